@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(runner VERSION 0.1.0 LANGUAGES CXX)
+
+option(RUNNER_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(RUNNER_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+# The build folder has the shape of an installation, so programs find their parts by relative paths in both.
+set(RUNNER_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(RUNNER_PRIVATE_DIR ${PROJECT_BINARY_DIR}/lib/runner)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${RUNNER_WERROR}>:-Werror>)
+add_link_options(LINKER:--as-needed)
+
+include(cmake/Sources.cmake)
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_subdirectory(actions)
+add_subdirectory(lodchain)
+add_subdirectory(runner)
+if(RUNNER_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

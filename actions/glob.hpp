@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace actions {
+
+// A list of patterns, in which the last one that matches a path decides and a leading `!` excludes.
+// Letter case is ignored, and `\` reads as `/`. Copies are cheap.
+class GlobList {
+ public:
+  GlobList() = default;
+  // Throws std::invalid_argument, with the cause, for a malformed pattern.
+  explicit GlobList(std::vector<std::string> patterns);
+
+  bool matches(std::string_view path) const;
+  // False only when nothing below `folder` can match, so that a walk may skip it.
+  bool may_match_below(std::string_view folder) const;
+  const std::vector<std::string>& patterns() const { return patterns_; }
+
+ private:
+  struct Compiled;
+  std::vector<std::string> patterns_;
+  std::shared_ptr<const Compiled> compiled_;
+};
+
+}  // namespace actions

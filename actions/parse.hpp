@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "actions/action.hpp"
+
+namespace actions {
+
+struct Diagnostic {
+  enum class Severity { error, warning };
+  Severity severity = Severity::error;
+  std::string file;  // From the project's root.
+  int line = 1;      // From 1.
+  int column = 1;    // From 1.
+  std::string message;
+  std::string cure;
+};
+
+// "FILE:LINE:COLUMN: error: MESSAGE", then the cure on a line of its own. No final line end.
+std::string describe(const Diagnostic& diagnostic);
+
+struct ParsedAction {
+  std::optional<Action> action;  // Absent when any diagnostic is an error.
+  std::vector<Diagnostic> diagnostics;
+};
+
+// `file` is the name within the actions folder.
+ParsedAction parse_action(std::string_view file, std::string_view text);
+
+}  // namespace actions

@@ -1,0 +1,29 @@
+find_package(CLI11 REQUIRED)
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.81 REQUIRED COMPONENTS filesystem)
+pkg_check_modules(libgit2 REQUIRED IMPORTED_TARGET libgit2)
+
+sources_under(os_sources os)
+add_library(runner_os STATIC ${os_sources})
+target_include_directories(runner_os PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(runner_os PUBLIC fmt::fmt PRIVATE Boost::filesystem)
+
+sources_under(worker_sources worker)
+add_library(runner_worker STATIC ${worker_sources})
+target_link_libraries(runner_worker PUBLIC runner_os actions nlohmann_json::nlohmann_json)
+
+file(GLOB lod_sources CONFIGURE_DEPENDS cli/lod*.cpp)
+add_executable(runner main.cpp ${lod_sources})
+target_link_libraries(runner PRIVATE runner_worker lodchain CLI11::CLI11)
+set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_BIN_DIR})
+
+sources_under(core_sources git ledger machine project sandbox scheduling workspace)
+add_library(runner_core STATIC ${core_sources} os/installation.cpp)
+target_link_libraries(runner_core PUBLIC runner_worker PRIVATE PkgConfig::libgit2)
+
+sources_under(cli_sources cli)
+list(REMOVE_ITEM cli_sources ${lod_sources})
+add_executable(runner-project ${cli_sources})
+target_link_libraries(runner-project PRIVATE runner_core CLI11::CLI11)
+target_compile_definitions(runner-project PRIVATE RUNNER_VERSION="${PROJECT_VERSION}")
+set_target_properties(runner-project PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_PRIVATE_DIR})

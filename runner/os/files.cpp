@@ -1,0 +1,50 @@
+#include "runner/os/files.hpp"
+
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "runner/os/error.hpp"
+
+namespace runner::os {
+
+namespace fs = std::filesystem;
+
+std::string read_file(const fs::path& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) throw Error(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+  std::ostringstream bytes;
+  bytes << file.rdbuf();
+  return std::move(bytes).str();
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
+  const fs::path draft = path.parent_path() / fmt::format(".runner-{}.tmp", gettid());
+  std::ofstream file(draft, std::ios::binary);
+  file.write(bytes.data(), std::ssize(bytes));
+  file.close();
+  if (file && std::rename(draft.c_str(), path.c_str()) == 0) return;
+  const std::string cause = std::strerror(errno);
+  fs::remove(draft, ignored);
+  throw Error(fmt::format("cannot write {}: {}", path.string(), cause));
+}
+
+void remove_tree(const fs::path& path) noexcept {
+  std::error_code failure;
+  fs::remove_all(path, failure);
+  if (!failure) return;
+  fs::permissions(path, fs::perms::owner_all, fs::perm_options::add | fs::perm_options::nofollow, failure);
+  for (fs::directory_iterator entry(path, failure); !failure && entry != fs::directory_iterator();
+       entry.increment(failure)) {
+    std::error_code ignored;
+    if (fs::is_directory(entry->symlink_status(ignored))) remove_tree(entry->path());
+  }
+  fs::remove_all(path, failure);
+}
+
+}  // namespace runner::os

@@ -1,0 +1,5 @@
+#include "runner/worker/worker.hpp"
+
+int runner::worker::worker_main(int, char**) {
+  return 2;
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "actions/action.hpp"
+
+namespace runner::workspace {
+
+// A file that the steps left different from how they found it.
+struct Difference {
+  std::string path;
+  actions::Kind kind = actions::Kind::added;
+  bool executable = false;
+};
+
+struct Survey {
+  std::vector<Difference> differences;  // In path order. Includes given files outside `write`: the caller judges those.
+  std::vector<std::string> notes;       // For the log: the scratch that was dropped, in a few lines at most.
+  std::vector<std::string> faults;      // Each fails the run: a link or a special file where an output should be.
+};
+
+// The fresh folder of one run.
+class Workspace {
+ public:
+  // Creates `folder`, which the caller removes.
+  explicit Workspace(const std::filesystem::path& folder);
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace();
+
+  const std::filesystem::path& folder() const;
+  // Gives the steps a file. Throws Error for a path that is absolute or has a `..` or `.git` part.
+  void add(std::string_view path, std::string_view bytes, bool executable);
+
+  // Call once the steps have ended. Neither follows a link.
+  Survey survey(const actions::Action& action) const;
+  std::string read(std::string_view path) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace runner::workspace

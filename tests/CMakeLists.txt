@@ -1,0 +1,26 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+sources_under(support_sources support)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC runner_os GTest::gmock_main nlohmann_json::nlohmann_json)
+target_compile_definitions(test_support PUBLIC RUNNER_PROGRAM="${RUNNER_BIN_DIR}/runner"
+                                               SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+# Test code is compiled far more often than it is hot.
+target_compile_options(test_support PUBLIC -O0)
+
+# One program for each folder of tests.
+function(add_tests folder)
+  sources_under(sources ${folder})
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
+  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+endfunction()
+
+add_tests(actions actions)
+add_tests(lodchain lodchain)
+add_tests(runner runner_core)
+add_tests(e2e)
