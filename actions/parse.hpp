@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,11 +24,18 @@ struct Diagnostic {
 std::string describe(const Diagnostic& diagnostic);
 
 struct ParsedAction {
+  std::string file;              // Its name within the actions folder.
   std::optional<Action> action;  // Absent when any diagnostic is an error.
   std::vector<Diagnostic> diagnostics;
 };
 
 // `file` is the name within the actions folder.
 ParsedAction parse_action(std::string_view file, std::string_view text);
+
+inline constexpr std::size_t kMaxActionBytes = std::size_t{256} * 1024;
+
+// The result for a file that is not worth reading.
+ParsedAction refuse_action(std::string_view file, std::string message, std::string cure);
+ParsedAction refuse_oversized_action(std::string_view file);
 
 }  // namespace actions

@@ -1,3 +1,220 @@
-int main() {
-  return 2;
+// The grammar of the command line, and the one place that turns an error into a message and an exit status.
+#include <cstdio>
+#include <functional>
+#include <limits>
+#include <map>
+#include <memory>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "runner/cli/commands.hpp"
+#include "runner/os/error.hpp"
+#include "runner/os/installation.hpp"
+#include "runner/os/process.hpp"
+
+namespace runner::cli {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kWrongUsage = 2;
+
+constexpr const char* kWalkthrough = R"(From an empty folder to a chain:
+  runner init my-game --template roblox
+  runner link my-game
+  runner start --in my-game             (leave it running in a second terminal)
+  cp hero.obj my-game/Characters/
+  runner save my-game -m "the hero mesh"
+  runner push my-game
+  runner runs --in my-game
+  runner sync my-game
+
+`runner help COMMAND` explains one command.)";
+
+CLI::Validator from_one() {
+  return CLI::Range(1, std::numeric_limits<int>::max()).description("");
+}
+
+class Grammar {
+ public:
+  Grammar() {
+    app_.set_version_flag("--version", "runner " RUNNER_VERSION);
+    app_.footer(kWalkthrough);
+    app_.require_subcommand(0, 1);
+    add_in(app_);
+    add_setting_up();
+    add_saving();
+    add_start();
+    add_runs();
+    add_trying();
+    app_.add_subcommand("lod", "Cut meshes into measured LOD chains, with no project");
+    app_.add_subcommand("help", "Explain a command")->add_option("COMMAND", help_topic_);
+  }
+
+  int dispatch(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& mistake) {
+      throw UsageError(mistake.what(), fmt::format("`runner help{}` shows how to use it.", words_of(chosen())));
+    }
+    if (app_.got_subcommand("help")) return help();
+    if (app_.got_subcommand("lod")) throw UsageError("`lod` takes no project", "Put it first: runner lod FILE");
+    if (chosen() != &app_) return handlers_.at(chosen())();
+    fmt::print(stderr, "{}", app_.help());
+    return kWrongUsage;
+  }
+
+ private:
+  template <typename Options>
+  struct Command {
+    CLI::App& app;
+    Options& options;
+  };
+
+  template <typename Options>
+  Command<Options> add(CLI::App& parent, const char* name, int (*handler)(const Options&), const char* summary,
+                       const std::string& examples) {
+    CLI::App& app = *parent.add_subcommand(name, summary)->footer("Examples:\n  " + examples);
+    add_in(app);
+    const auto options = std::make_shared<Options>();
+    handlers_[&app] = [this, handler, options] {
+      if (!in_.empty() && !folder_.empty()) throw UsageError("the project is named twice", "Give DIR or --in DIR.");
+      options->in = in_.empty() ? folder_ : in_;
+      return handler(*options);
+    };
+    return {app, *options};
+  }
+
+  void add_in(CLI::App& app) {
+    app.add_option("--in", in_, "The project (default: the one around the current folder)")->type_name("DIR");
+  }
+
+  void add_folder(CLI::App& app) { app.add_option("DIR", folder_, "The same as --in")->type_name(""); }
+
+  static void add_share_network(CLI::App& app, bool& share) {
+    app.add_flag("--share-network", share, "Let steps use this machine's network as it is, local services included");
+  }
+
+  static void add_run_number(CLI::App& app, int& number) {
+    app.add_option("N", number, "The run's number, as `runner runs` lists it")->required()->check(from_one());
+  }
+
+  static void add_action_and_files(CLI::App& app, std::string& action, std::vector<std::string>& files) {
+    app.add_option("ACTION", action, "The action's name or file name")->required();
+    app.add_option("FILE", files, "The files to run it for (default: all that match)");
+  }
+
+  void add_setting_up() {
+    const auto made = add(app_, "init", init, "Make a folder a project", "runner init my-game --template roblox");
+    add_folder(made.app);
+    made.app.add_option("--template", made.options.template_name, "Add an action that cuts LOD chains for Roblox")
+        ->check(CLI::IsMember({"roblox"}));
+
+    const auto linked = add(app_, "link", link, "Set the project's hub, where saves are pushed",
+                            "runner link my-game\n  runner link my-game git@example.com:studio/my-game.git");
+    add_folder(linked.app);
+    linked.app.add_option("URL", linked.options.url, "A Git repository (default: a new one on this disk)");
+  }
+
+  void add_saving() {
+    const auto saved = add(app_, "save", save, "Save every change in the project's folder",
+                           "runner save my-game -m \"the hero mesh\"");
+    add_folder(saved.app);
+    saved.app.add_option("-m,--message", saved.options.message, "What changed")->required();
+    add_folder(add(app_, "push", push, "Send your saves to the hub", "runner push my-game").app);
+    add_folder(add(app_, "sync", sync, "Bring the hub's saves into your folder", "runner sync my-game").app);
+  }
+
+  void add_start() {
+    const auto [app, options] = add(app_, "start", start, "Switch this machine on: run actions as saves are pushed",
+                                    "runner start --in my-game\n  runner start --name studio-pc --only team --jobs 4");
+    app.add_option("--name", options.name, "This machine's name (default: the host name)");
+    app.add_option("--only", options.only, "Take only these kinds of run")
+        ->delimiter(',')
+        ->check(CLI::IsMember({"maker", "team"}));
+    app.add_option("--jobs", options.jobs, "How many runs at once")->check(from_one())->capture_default_str();
+    app.add_flag("--once", options.once, "Do what is waiting, then exit");
+    add_share_network(app, options.share_network);
+  }
+
+  void add_runs() {
+    const auto [app, options] =
+        add(app_, "runs", runs, "List runs, newest first", "runner runs --in my-game\n  runner runs log 1");
+    app.add_flag("--json", options.json, "Print JSON");
+    auto* limit = app.add_option("--limit", options.limit, "How many to list")->check(from_one());
+    app.add_flag("--all", options.all, "List every run")->excludes(limit->capture_default_str());
+
+    const auto log = add(app, "log", runs_log, "Print a run's log", "runner runs log 1 --follow");
+    add_run_number(log.app, log.options.number);
+    log.app.add_flag("-f,--follow", log.options.follow, "Keep printing until the run ends");
+    const auto retry = add(app, "retry", runs_retry, "Queue a run again", "runner runs retry 3");
+    add_run_number(retry.app, retry.options.number);
+    const auto cancel = add(app, "cancel", runs_cancel, "Stop a run; it saves nothing", "runner runs cancel 3");
+    add_run_number(cancel.app, cancel.options.number);
+    const auto queue =
+        add(app, "add", runs_add, "Queue a run without a push", "runner runs add meshes Characters/hero.obj");
+    add_action_and_files(queue.app, queue.options.action, queue.options.files);
+  }
+
+  void add_trying() {
+    const auto [app, options] = add(app_, "run", run, "Try an action on the working folder; saves nothing",
+                                    "runner run meshes Characters/hero.obj");
+    add_action_and_files(app, options.action, options.files);
+    add_share_network(app, options.share_network);
+    add_folder(add(app_, "check", check, "Check the action files", "runner check --in my-game").app);
+  }
+
+  const CLI::App* chosen() const {
+    const CLI::App* app = &app_;
+    while (!app->get_subcommands().empty()) app = app->get_subcommands().front();
+    return app;
+  }
+
+  // " runs log" for that subcommand.
+  static std::string words_of(const CLI::App* app) {
+    return app->get_parent() == nullptr ? "" : words_of(app->get_parent()) + " " + app->get_name();
+  }
+
+  int help() {
+    if (help_topic_ == std::vector<std::string>{"lod"}) {
+      fmt::print("{}", os::run({.arguments = {os::runner_program(), "lod", "--help"}}).output);
+      return 0;
+    }
+    app_.clear();
+    const CLI::App* topic = &app_;
+    for (const std::string& word : help_topic_) {
+      const auto found = topic->get_subcommands([&](const CLI::App* app) { return app->get_name() == word; });
+      if (found.empty()) throw UsageError(fmt::format("there is no command `{}`", word), "`runner help` lists them.");
+      topic = found.front();
+    }
+    fmt::print("{}", topic->help(topic == &app_ ? "" : "runner" + words_of(topic->get_parent())));
+    return 0;
+  }
+
+  CLI::App app_{"Turns a push into finished assets: runs a project's actions and saves what they make.", "runner"};
+  std::map<const CLI::App*, std::function<int()>> handlers_;
+  std::string in_;
+  std::string folder_;
+  std::vector<std::string> help_topic_;
+};
+
+int report(const std::exception& failure) {
+  std::fflush(stdout);
+  fmt::print(stderr, "error: {}\n", failure.what());
+  const auto* error = dynamic_cast<const Error*>(&failure);
+  if (error != nullptr && !error->cure().empty()) fmt::print(stderr, "{}\n", error->cure());
+  return dynamic_cast<const UsageError*>(&failure) != nullptr ? kWrongUsage : kFailed;
+}
+
+}  // namespace
+}  // namespace runner::cli
+
+int main(int argc, char** argv) {
+  try {
+    return runner::cli::Grammar().dispatch(argc, argv);
+  } catch (const std::exception& failure) {
+    return runner::cli::report(failure);
+  }
 }

@@ -1,0 +1,5 @@
+#include "runner/cli/commands.hpp"
+
+int runner::cli::check(const ProjectOptions&) {
+  return 2;
+}

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+// Each command returns the exit status or throws Error. An empty `in` means the project around the current folder.
+namespace runner::cli {
+
+struct InitOptions {
+  std::filesystem::path in;
+  std::string template_name;
+};
+int init(const InitOptions& options);
+
+struct LinkOptions {
+  std::filesystem::path in;
+  std::string url;
+};
+int link(const LinkOptions& options);
+
+struct SaveOptions {
+  std::filesystem::path in;
+  std::string message;
+};
+int save(const SaveOptions& options);
+
+struct ProjectOptions {
+  std::filesystem::path in;
+};
+int push(const ProjectOptions& options);
+int sync(const ProjectOptions& options);
+int check(const ProjectOptions& options);
+
+struct StartOptions {
+  std::filesystem::path in;
+  std::string name;               // Empty: the default name.
+  std::vector<std::string> only;  // Empty: no restriction.
+  int jobs = 1;
+  bool once = false;
+  bool share_network = false;
+};
+int start(const StartOptions& options);
+
+struct RunsOptions {
+  std::filesystem::path in;
+  bool json = false;
+  std::size_t limit = 100;
+  bool all = false;
+};
+int runs(const RunsOptions& options);
+
+struct RunsLogOptions {
+  std::filesystem::path in;
+  int number = 0;
+  bool follow = false;
+};
+int runs_log(const RunsLogOptions& options);
+
+struct RunNumberOptions {
+  std::filesystem::path in;
+  int number = 0;
+};
+int runs_retry(const RunNumberOptions& options);
+int runs_cancel(const RunNumberOptions& options);
+
+struct RunsAddOptions {
+  std::filesystem::path in;
+  std::string action;
+  std::vector<std::string> files;
+};
+int runs_add(const RunsAddOptions& options);
+
+struct RunOptions {
+  std::filesystem::path in;
+  std::string action;
+  std::vector<std::string> files;
+  bool share_network = false;
+};
+int run(const RunOptions& options);
+
+}  // namespace runner::cli

@@ -1,0 +1,5 @@
+#include "runner/cli/commands.hpp"
+
+int runner::cli::run(const RunOptions&) {
+  return 2;
+}

@@ -1,0 +1,5 @@
+#include "runner/cli/commands.hpp"
+
+int runner::cli::save(const SaveOptions&) {
+  return 2;
+}
