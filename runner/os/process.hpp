@@ -2,10 +2,13 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace runner::os {
@@ -19,7 +22,11 @@ struct Command {
   // Puts the program in a session of its own, where it can neither prompt on the terminal nor get its Ctrl-C.
   bool detached = false;
   std::optional<std::chrono::milliseconds> time_limit;
-  std::stop_token stop;
+  std::stop_token stop;  // A stop, like the time limit, sends SIGTERM, and SIGKILL a second later.
+  // Where set, these get the text as it comes, on the calling thread, and Finished holds none of it.
+  std::function<void(std::string_view)> on_output;
+  std::function<void(std::string_view)> on_errors;
+  std::vector<int> descriptors;  // Open files that the program gets as 3, 4 and so on. It inherits no others.
 };
 
 struct Finished {
@@ -31,6 +38,30 @@ struct Finished {
 };
 
 // Runs a program to its end, from any thread. Throws Error when it cannot be started.
+// What the program's own children write after its end is not waited for.
 Finished run(const Command& command);
+
+// A program that runs beside its owner, and is killed with it.
+class Child {
+ public:
+  // Throws Error when it cannot be started. `command` must outlive the constructor only.
+  explicit Child(const Command& command);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  int id() const;
+  void signal(int number);
+  // Collects the output, and applies the time limit and the stop, until the program ends. Call it once.
+  // A program that writes more than a pipe holds pauses until then.
+  Finished wait();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// The executable file that `name` stands for, on `path` (this process's PATH if absent) unless it has a slash.
+std::optional<std::filesystem::path> find_program(std::string_view name, std::optional<std::string> path = {});
 
 }  // namespace runner::os

@@ -1,0 +1,263 @@
+#include "runner/os/process.hpp"
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <ranges>
+
+#define BOOST_PROCESS_V2_SEPARATE_COMPILATION
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/process/v2/posix/vfork_launcher.hpp>
+#include <boost/process/v2/process.hpp>
+#include <boost/process/v2/src.hpp>
+
+#include "runner/os/descriptor.hpp"
+#include "runner/os/error.hpp"
+
+namespace runner::os {
+namespace {
+
+namespace asio = boost::asio;
+namespace process = boost::process::v2;
+using Failure = boost::system::error_code;
+using Sink = std::function<void(std::string_view)>;
+
+constexpr auto kTimeToCleanUp = std::chrono::seconds(1);
+
+std::vector<std::string> environment_of(const Command& command) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!command.environment.contains({*entry, std::strcspn(*entry, "=")})) entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : command.environment) {
+    if (value) entries.push_back(name + "=" + *value);
+  }
+  return entries;
+}
+
+// Boost.Process's initializer. The child shares our memory until its exec, so it makes nothing but system calls.
+struct Preparation {
+  const Command& command;
+  std::vector<int> descriptors;  // By the number that each has in the child.
+  volatile int failure = 0;
+
+  Failure on_exec_setup(auto& launcher, const auto& program, const char* const* arguments) {
+    if (place_descriptors() && (!command.detached || setsid() >= 0) &&
+        (command.folder.empty() || chdir(command.folder.c_str()) == 0)) {
+      reset_signals();
+      // Left to the launcher, a failed exec would run the parent's exit handlers.
+      execve(program.c_str(), const_cast<char* const*>(arguments), const_cast<char* const*>(launcher.env));
+    }
+    failure = errno;
+    _exit(127);
+  }
+
+  bool place_descriptors() {
+    const int count = static_cast<int>(descriptors.size());
+    for (int& source : descriptors) source = fcntl(source, F_DUPFD, count);
+    for (int target = 0; target < count; ++target) {
+      if (dup2(descriptors[target], target) < 0) return false;
+    }
+    closefrom(count);
+    return true;
+  }
+
+  static void reset_signals() {
+    for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+  }
+};
+
+// Keeps our signal handlers from running in a child that still shares our memory.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before_);
+  }
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+std::filesystem::path program_of(const Command& command) {
+  const std::string& name = command.arguments.at(0);
+  if (name.contains('/')) return name;
+  const auto path = command.environment.find("PATH");
+  const auto found = find_program(name, path == command.environment.end() ? std::nullopt : path->second);
+  if (!found) throw Error(fmt::format("cannot start {}: it is not on PATH", name), fmt::format("Install {}.", name));
+  return *found;
+}
+
+// `context` must not have done any I/O yet: the launcher would have the child reopen its descriptors, in our memory.
+process::process launch(asio::io_context& context, const Command& command, int output, int errors) {
+  const process::filesystem::path program = program_of(command).string();
+  const std::vector<std::string> arguments(command.arguments.begin() + 1, command.arguments.end());
+  const auto entries = environment_of(command);
+  std::vector<const char*> environment(entries.size() + 1);
+  std::ranges::transform(entries, environment.begin(), &std::string::c_str);
+
+  // A file, unlike a pipe, neither blocks nor raises SIGPIPE when the program ignores it.
+  const Descriptor input = memory_file(command.input);
+  Preparation preparation{command, {input.get(), output, errors}};
+  std::ranges::copy(command.descriptors, std::back_inserter(preparation.descriptors));
+
+  process::posix::vfork_launcher launcher;
+  launcher.env = environment.data();
+  Failure failure;
+  const SignalsBlocked blocked;
+  auto child = launcher(context.get_executor(), failure, program, arguments, preparation);
+  if (!failure && preparation.failure == 0) return child;
+  if (!failure) child.wait(failure);
+  errno = preparation.failure != 0 ? preparation.failure : failure.value();
+  throw_errno(
+      fmt::format("start {}{}{}", command.arguments[0], command.folder.empty() ? "" : " in ", command.folder.string()));
+}
+
+// One of a child's two output pipes.
+class Stream {
+ public:
+  Stream(asio::io_context& context, Descriptor reader, Sink sink, std::string& kept)
+      : pipe_(context, fcntl(reader.get(), F_DUPFD_CLOEXEC, 0)),
+        sink_(sink ? std::move(sink) : Sink([&kept](std::string_view text) { kept += text; })) {}
+
+  void follow() {
+    pipe_.async_read_some(asio::buffer(block_), [this](Failure failure, std::size_t size) {
+      if (size > 0) sink_({block_.data(), size});
+      if (!failure && following_) follow();
+    });
+  }
+
+  void stop_following() {
+    following_ = false;
+    pipe_.cancel();
+  }
+
+  // Takes what the pipe holds now, since a grandchild may keep it open for good.
+  void drain() {
+    int size = 0;
+    ioctl(pipe_.native_handle(), FIONREAD, &size);
+    if (size > 0) sink_(read_all(pipe_.native_handle(), size));
+  }
+
+ private:
+  asio::posix::stream_descriptor pipe_;
+  Sink sink_;
+  bool following_ = true;
+  std::array<char, 65536> block_;
+};
+
+}  // namespace
+
+struct Child::State {
+  State(const Command& command, Pipe output_pipe, Pipe errors_pipe)
+      : child(launch(context, command, output_pipe.writer.get(), errors_pipe.writer.get())),
+        output(context, std::move(output_pipe.reader), command.on_output, finished.output),
+        errors(context, std::move(errors_pipe.reader), command.on_errors, finished.errors),
+        stop(command.stop),
+        detached(command.detached) {
+    if (command.time_limit) timer.expires_after(*command.time_limit);
+  }
+
+  void signal(int number) const {
+    if (!ended) kill(detached ? -child.id() : child.id(), number);
+  }
+
+  void terminate() {
+    if (ended || std::exchange(terminating, true)) return;
+    signal(SIGTERM);
+    timer.expires_after(kTimeToCleanUp);
+    timer.async_wait([this](Failure cancelled) {
+      if (!cancelled) signal(SIGKILL);
+    });
+  }
+
+  void note_end() {
+    ended = true;
+    const int status = child.native_exit_code();
+    finished.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    timer.cancel();
+    output.stop_following();
+    errors.stop_following();
+  }
+
+  asio::io_context context;
+  Finished finished;
+  process::process child;
+  Stream output;
+  Stream errors;
+  asio::steady_timer timer{context, asio::steady_timer::time_point::max()};
+  std::stop_token stop;
+  bool detached;
+  bool terminating = false;
+  bool ended = false;
+};
+
+Child::Child(const Command& command) : state_(std::make_unique<State>(command, make_pipe(), make_pipe())) {}
+
+Child::~Child() {
+  if (state_->ended) return;
+  state_->signal(SIGKILL);
+  Failure ignored;
+  state_->child.wait(ignored);
+}
+
+int Child::id() const {
+  return state_->child.id();
+}
+
+void Child::signal(int number) {
+  state_->signal(number);
+}
+
+Finished Child::wait() {
+  State& state = *state_;
+  state.output.follow();
+  state.errors.follow();
+  state.timer.async_wait([&state](Failure cancelled) {
+    if (cancelled || state.ended) return;
+    state.finished.timed_out = true;
+    state.terminate();
+  });
+  state.child.async_wait([&state](Failure, int) { state.note_end(); });
+  const std::stop_callback on_stop(state.stop,
+                                   [&state] { asio::post(state.context, [&state] { state.terminate(); }); });
+  state.context.run();
+  state.output.drain();
+  state.errors.drain();
+  return std::move(state.finished);
+}
+
+Finished run(const Command& command) {
+  return Child(command).wait();
+}
+
+std::optional<std::filesystem::path> find_program(std::string_view name, std::optional<std::string> path) {
+  const auto runnable = [](const std::filesystem::path& file) {
+    std::error_code ignored;
+    return access(file.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(file, ignored);
+  };
+  if (name.contains('/')) return runnable(name) ? std::optional(std::filesystem::absolute(name)) : std::nullopt;
+  const char* const own_path = std::getenv("PATH");
+  if (!path) path = own_path != nullptr ? own_path : "/usr/bin:/bin";
+  for (const auto folder : std::views::split(*path, ':')) {
+    // A relative entry would find a project's own files.
+    const auto file = std::filesystem::path(folder.begin(), folder.end()) / name;
+    if (file.is_absolute() && runnable(file)) return file;
+  }
+  return std::nullopt;
+}
+
+}  // namespace runner::os
