@@ -1,1 +1,91 @@
 #include "actions/action.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "actions/text.hpp"
+
+namespace actions {
+namespace {
+
+constexpr std::array<std::string_view, 3> kKindNames{"added", "changed", "deleted"};
+
+// The path as some collaborator's disk would read it: Windows takes `\` for a folder's end and drops a name's final
+// dots, blanks and `:stream`; macOS skips zero-width characters.
+std::string as_any_disk_reads(std::string_view path) {
+  std::u32string letters = decode(path);
+  std::ranges::replace(letters, U'\\', U'/');
+  std::erase_if(letters, [](char32_t letter) {
+    return (letter >= 0x200C && letter <= 0x200F) || (letter >= 0x202A && letter <= 0x202E) ||
+           (letter >= 0x206A && letter <= 0x206F) || letter == 0xFEFF;
+  });
+  std::string plain;
+  for (std::u32string_view name : split<char32_t>(letters, '/')) {
+    name = name.substr(0, name.find(':'));
+    name = name.substr(0, name.find_last_not_of(U". ") + 1);
+    if (!name.empty()) plain += (plain.empty() ? "" : "/") + encode(name);
+  }
+  return plain;
+}
+
+}  // namespace
+
+std::string_view name_of(Kind kind) {
+  return kKindNames.at(static_cast<std::size_t>(kind));
+}
+
+std::optional<Kind> kind_named(std::string_view name) {
+  const auto* found = std::ranges::find(kKindNames, name);
+  if (found == kKindNames.end()) return std::nullopt;
+  return static_cast<Kind>(found - kKindNames.begin());
+}
+
+bool Action::runs_on_branch(std::string_view branch) const {
+  return !branches || branches->matches(branch);
+}
+
+bool Action::watches(std::string_view path) const {
+  return paths.matches(path);
+}
+
+bool Action::may_read(std::string_view path) const {
+  return (path.starts_with(kActionsFolder) && path.substr(kActionsFolder.size()).starts_with('/')) || read.matches(path);
+}
+
+bool Action::may_write(std::string_view path) const {
+  return write.matches(path) && !is_protected(path);
+}
+
+bool Action::has_only_built_in_steps() const {
+  return std::ranges::none_of(steps, [](const Step& step) { return step.uses.empty(); });
+}
+
+std::string Action::built_in_settings() const {
+  std::string settings;
+  for (const Step& step : steps) {
+    if (!step.uses.empty()) settings += fmt::format("{}({})", step.uses, fmt::join(step.with, " "));
+  }
+  return settings;
+}
+
+bool is_protected(std::string_view path) {
+  // Each also as a folder. Names with `~1` are Windows' short forms.
+  static const GlobList kProtected({
+      "**/{.interlinked,interl~1,.git,git~1}{,/**}",
+      "**/.{gitattributes,gitignore,gitmodules,lfsconfig,mailmap}{,/**}",
+      ".{github,gitlab,gitea,forgejo,circleci,buildkite,woodpecker,builds,azure-pipelines}{,/**}",
+      "{.gitlab-ci,.travis,.drone,.woodpecker,.cirrus,.build,.appveyor,appveyor}.{yml,yaml}{,/**}",
+      "{{azure,.azure,bitbucket}-pipelines.{yml,yaml},Jenkinsfile}{,/**}",
+  });
+  return kProtected.matches(as_any_disk_reads(path));
+}
+
+bool is_action_file(std::string_view path) {
+  // Names that start with a dot are editors' locks and macOS's `._` files.
+  static const GlobList kActionFiles({fmt::format("{}/[!.]*.{{yml,yaml}}", kActionsFolder)});
+  return path.starts_with(kActionsFolder) && kActionFiles.matches(path);
+}
+
+}  // namespace actions

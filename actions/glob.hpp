@@ -18,6 +18,8 @@ class GlobList {
   bool matches(std::string_view path) const;
   // False only when nothing below `folder` can match, so that a walk may skip it.
   bool may_match_below(std::string_view folder) const;
+  // A few made-up paths that match, for telling whether two lists work together.
+  std::vector<std::string> examples() const;
   const std::vector<std::string>& patterns() const { return patterns_; }
 
  private:

@@ -1,1 +1,149 @@
 #include "actions/parse.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+
+#include "actions/reader.hpp"
+#include "actions/steps.hpp"
+#include "actions/text.hpp"
+#include "actions/warnings.hpp"
+
+namespace actions {
+namespace {
+
+using yaml::Node;
+
+Reader reader_for(std::string_view file) {
+  return Reader(fmt::format("{}/{}", kActionsFolder, file));
+}
+
+class ActionReader {
+ public:
+  ActionReader(Reader& reader, Action& action) : reader_(reader), action_(action) {}
+
+  void read(const Node& root) {
+    reader_.block(root,
+                  {
+                      {"name", [&](const Node& value) { action_.name = one_line(trimmed(reader_.text(value))); }},
+                      {"on", [&](const Node& value) { read_on(value); }},
+                      {"runs-on", [&](const Node& value) { action_.runs_on = reader_.text(value); }},
+                      {"needs", [&](const Node& value) { read_needs(value); }},
+                      {"env", [&](const Node& value) { action_.env = read_env(reader_, value); }},
+                      {"timeout-minutes", [&](const Node& value) { action_.timeout = read_timeout(reader_, value); }},
+                      {"steps", [&](const Node& value) { action_.steps = read_steps(reader_, value); }},
+                      {"save", [&](const Node& value) { read_save(value); }},
+                      {"split", [&](const Node& value) { not_supported(value); }},
+                  });
+    if (root.type != Node::Type::map && root.type != Node::Type::empty) return;
+    require(root, "on", "Say when it runs:\n  on:\n    push:\n      paths: [Characters/**/*.obj]");
+    require(root, "steps", "Say what it does:\n  steps:\n    - uses: lod-chain");
+  }
+
+ private:
+  void require(const Node& block, std::string_view key, const char* cure) {
+    if (find_entry(block, key) == nullptr) reader_.error(block.at, fmt::format("`{}` is missing", key), cure);
+  }
+
+  void not_supported(const Node& entry) {
+    reader_.error(entry.key_at, fmt::format("`{}` is not supported yet", entry.key), "Remove it.");
+  }
+
+  const Node& not_empty(const Node& list) {
+    if (list.type == Node::Type::list && list.children.empty()) {
+      reader_.error(list.at, fmt::format("`{}` is empty, so the action would never run", list.key),
+                    "Add an item, or remove the key.");
+    }
+    return list;
+  }
+
+  void read_on(const Node& node) {
+    static constexpr std::array<std::string_view, 1> kEvents{"push"};
+    if (node.type == Node::Type::text || node.type == Node::Type::list) {
+      for (const Node& event : reader_.texts(not_empty(node))) reader_.choice(event, kEvents);
+      return;
+    }
+    reader_.block(node, {{"push", [&](const Node& value) { read_push(value); }}});
+    if (node.children.empty()) require(node, "push", "Put `push:` on the next line, indented by two spaces.");
+  }
+
+  void read_push(const Node& node) {
+    reader_.block(node, {
+                            {"paths", [&](const Node& value) { action_.paths = reader_.globs(not_empty(value)); }},
+                            {"kinds", [&](const Node& value) { read_kinds(not_empty(value)); }},
+                            {"branches", [&](const Node& value) { action_.branches = reader_.globs(not_empty(value)); }},
+                        });
+  }
+
+  void read_kinds(const Node& node) {
+    const std::array names{name_of(Kind::added), name_of(Kind::changed), name_of(Kind::deleted)};
+    action_.kinds.clear();
+    for (const Node& item : reader_.texts(node)) {
+      if (const auto kind = kind_named(reader_.choice(item, names))) action_.kinds.insert(*kind);
+    }
+  }
+
+  void read_needs(const Node& node) {
+    reader_.block(node, {
+                            {"read", [&](const Node& value) { action_.read = reader_.globs(value); }},
+                            {"write", [&](const Node& value) { action_.write = reader_.globs(value); }},
+                            {"tools", [&](const Node& value) { read_tools(value); }},
+                            {"network", [&](const Node& value) { action_.network = reader_.boolean(value) == true; }},
+                            {"secrets", [&](const Node& value) { not_supported(value); }},
+                        });
+  }
+
+  void read_tools(const Node& node) {
+    for (const Node& tool : reader_.texts(node)) {
+      if (tool.text.find_first_of("/\\, \t\r\n") != std::string::npos || tool.text.starts_with('.')) {
+        reader_.error(tool.at, fmt::format("`{}` is not the name of a program", tool.text),
+                      "List programs as they are found on PATH: [node, npm].");
+      }
+      action_.tools.push_back(tool.text);
+    }
+  }
+
+  void read_save(const Node& node) {
+    reader_.block(node, {{"message", [&](const Node& value) { action_.message = trimmed(reader_.text(value)); }}});
+  }
+
+  Reader& reader_;
+  Action& action_;
+};
+
+}  // namespace
+
+std::string describe(const Diagnostic& diagnostic) {
+  return fmt::format("{}:{}:{}: {}: {}{}{}", one_line(diagnostic.file), diagnostic.line, diagnostic.column,
+                     diagnostic.severity == Diagnostic::Severity::error ? "error" : "warning", diagnostic.message,
+                     diagnostic.cure.empty() ? "" : "\n  ", diagnostic.cure);
+}
+
+ParsedAction refuse_action(std::string_view file, std::string_view message, std::string cure) {
+  Reader reader = reader_for(file);
+  reader.error({}, message, std::move(cure));
+  return {.file = std::string(file), .diagnostics = reader.diagnostics()};
+}
+
+ParsedAction refuse_oversized_action(std::string_view file) {
+  return refuse_action(file, fmt::format("an action file may have at most {} KB", kMaxActionBytes / 1024),
+                       "Move long scripts into files of their own, beside the action.");
+}
+
+ParsedAction parse_action(std::string_view file, std::string_view text) {
+  if (text.size() > kMaxActionBytes) return refuse_oversized_action(file);
+  Reader reader = reader_for(file);
+  Action action{.file = std::string(file), .name = one_line(file.substr(0, file.rfind('.'))), .paths = GlobList(std::vector<std::string>{"**"})};
+  if (const auto root = yaml::load(text)) {
+    ActionReader(reader, action).read(*root);
+    if (!reader.failed()) warn_of_mismatches(reader, *root, action);
+  } else {
+    reader.error(root.error().at, root.error().message, root.error().cure);
+  }
+  if (action.message.empty()) action.message = action.name;
+  ParsedAction parsed{.file = action.file, .diagnostics = reader.diagnostics()};
+  if (!reader.failed()) parsed.action = std::move(action);
+  return parsed;
+}
+
+}  // namespace actions

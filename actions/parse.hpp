@@ -35,7 +35,7 @@ ParsedAction parse_action(std::string_view file, std::string_view text);
 inline constexpr std::size_t kMaxActionBytes = std::size_t{256} * 1024;
 
 // The result for a file that is not worth reading.
-ParsedAction refuse_action(std::string_view file, std::string message, std::string cure);
+ParsedAction refuse_action(std::string_view file, std::string_view message, std::string cure);
 ParsedAction refuse_oversized_action(std::string_view file);
 
 }  // namespace actions

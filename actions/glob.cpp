@@ -1,0 +1,74 @@
+#include "actions/glob.hpp"
+
+#include <algorithm>
+#include <ranges>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "actions/pattern.hpp"
+#include "actions/text.hpp"
+
+namespace actions {
+
+struct GlobList::Compiled {
+  struct Rule {
+    Pattern pattern;
+    bool excludes;
+  };
+  std::vector<Rule> rules;
+
+  void add(std::string_view written) {
+    if (written.size() > kMaxPatternBytes) {
+      throw std::invalid_argument(fmt::format("it is longer than {} bytes", kMaxPatternBytes));
+    }
+    const bool excludes = written.starts_with('!');
+    std::u32string text = decode(written.substr(excludes ? 1 : 0));
+    std::ranges::replace(text, U'\\', U'/');
+    for (const auto& alternative : expand_braces(text)) rules.push_back({Pattern(alternative), excludes});
+    if (rules.size() > kMaxPatterns) {
+      throw std::invalid_argument(fmt::format("the list has over {} patterns, with braces expanded", kMaxPatterns));
+    }
+  }
+};
+
+GlobList::GlobList(std::vector<std::string> patterns) : patterns_(std::move(patterns)) {
+  auto compiled = std::make_shared<Compiled>();
+  for (const std::string& pattern : patterns_) compiled->add(pattern);
+  compiled_ = std::move(compiled);
+}
+
+bool GlobList::matches(std::string_view path) const {
+  if (!compiled_) return false;
+  const std::u32string letters = folded(path);
+  const auto names = split<char32_t>(letters, '/');
+  for (const auto& [pattern, excludes] : compiled_->rules | std::views::reverse) {
+    if (pattern.matches(names)) return !excludes;
+  }
+  return false;
+}
+
+bool GlobList::may_match_below(std::string_view folder) const {
+  if (!compiled_) return false;
+  const std::u32string letters = folded(folder);
+  auto names = split<char32_t>(letters, '/');
+  std::erase(names, U"");
+  for (const auto& [pattern, excludes] : compiled_->rules | std::views::reverse) {
+    if (excludes ? pattern.matches_all_below(names) : pattern.may_match_below(names)) return !excludes;
+  }
+  return false;
+}
+
+std::vector<std::string> GlobList::examples() const {
+  std::vector<std::string> paths;
+  if (!compiled_) return paths;
+  for (const auto& [pattern, excludes] : compiled_->rules) {
+    for (const auto* folders : {U"", U"folder/"}) {
+      std::string path = pattern.example(folders);
+      if (!excludes && matches(path)) paths.push_back(std::move(path));
+    }
+  }
+  return paths;
+}
+
+}  // namespace actions

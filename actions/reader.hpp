@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "actions/parse.hpp"
+#include "actions/yaml.hpp"
+
+namespace actions {
+
+// A key that a block may hold, and what reads its value.
+struct Field {
+  std::string_view key;
+  std::function<void(const yaml::Node&)> read;
+};
+
+struct NumberRule {
+  std::string_view wanted;  // "a number above 0"
+  bool (*allows)(double);
+};
+
+// Reads typed values from YAML nodes. A mistake is noted and reading goes on, so that a file's are all found at once.
+class Reader {
+ public:
+  explicit Reader(std::string file) : file_(std::move(file)) {}
+
+  void error(yaml::Position at, std::string_view message, std::string cure);
+  void warn(yaml::Position at, std::string_view message, std::string cure);
+  bool failed() const { return failed_; }
+  // In the file's order.
+  std::vector<Diagnostic> diagnostics() const;
+
+  // The entries of a block, without repeated keys. An empty value is an empty block.
+  std::vector<const yaml::Node*> entries(const yaml::Node& node);
+  void block(const yaml::Node& node, const std::vector<Field>& fields);
+  // The items of a list that are text; one text stands for a list of it.
+  std::vector<yaml::Node> texts(const yaml::Node& node);
+  // Empty after a mistake; a blank text is one.
+  std::string text(const yaml::Node& node);
+  std::string choice(const yaml::Node& node, std::span<const std::string_view> choices);
+  std::optional<double> number(const yaml::Node& node, const NumberRule& rule);
+  std::optional<bool> boolean(const yaml::Node& node);
+  GlobList globs(const yaml::Node& node);
+
+ private:
+  void unknown_key(const yaml::Node& entry, const std::vector<Field>& fields);
+  void wrong_value(const yaml::Node& node, std::string_view wanted, std::string cure);
+
+  std::string file_;
+  std::vector<Diagnostic> diagnostics_;
+  bool failed_ = false;
+};
+
+// The entry of a block with this key, if any.
+const yaml::Node* find_entry(const yaml::Node& block, std::string_view key);
+
+// The choice that `word` is most likely a slip for.
+std::optional<std::string_view> nearest(std::string_view word, std::span<const std::string_view> choices);
+
+}  // namespace actions

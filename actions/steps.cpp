@@ -1,0 +1,137 @@
+#include "actions/steps.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "actions/text.hpp"
+
+namespace actions {
+namespace {
+
+using yaml::Node;
+
+constexpr std::array<std::string_view, 1> kBuiltInSteps{"lod-chain"};
+constexpr std::array<std::string_view, 1> kEach{"changed"};
+constexpr std::array<std::string_view, 3> kRunnersVariables{"FILE", "FILE_KIND", "IFILE_OUTPUT"};
+
+constexpr NumberRule kCount{"a whole number from 1 to 1000000000",
+                            [](double value) { return value >= 1 && value <= 1e9 && value == std::floor(value); }};
+constexpr NumberRule kPositive{"a number above 0", [](double value) { return value > 0; }};
+constexpr NumberRule kFraction{"a number from 0 to 1", [](double value) { return value >= 0 && value <= 1; }};
+constexpr NumberRule kMinutes{"a number above 0 and up to 10080 (a week)",
+                              [](double value) { return value > 0 && value <= 10080; }};
+
+// Each turns an entry of `with:` into an option of `runner lod`, or into nothing.
+template <const NumberRule& kRule>
+std::string number_option(Reader& reader, const Node& entry) {
+  const auto value = reader.number(entry, kRule);
+  return value ? fmt::format("--{}={}", entry.key, std::abs(*value)) : "";
+}
+
+std::string flag_option(Reader& reader, const Node& entry) {
+  return reader.boolean(entry).value_or(false) ? "--" + entry.key : "";
+}
+
+struct Setting {
+  std::string_view key;
+  std::string (*option)(Reader&, const Node&);
+};
+
+// schemas/action.schema.json and docs/actions.md list the same keys.
+constexpr std::array kSettings{
+    Setting{"cap", number_option<kCount>},      Setting{"floor", number_option<kCount>},
+    Setting{"levels", number_option<kCount>},   Setting{"budget", number_option<kPositive>},
+    Setting{"looks", number_option<kFraction>}, Setting{"surface", number_option<kFraction>},
+    Setting{"force", flag_option},
+};
+
+std::vector<std::string> read_with(Reader& reader, const Node& node) {
+  std::vector<std::string> options(kSettings.size());
+  std::vector<Field> fields;
+  fields.reserve(kSettings.size());
+  for (std::size_t index = 0; index < kSettings.size(); ++index) {
+    fields.push_back({kSettings[index].key,
+                      [&, index](const Node& entry) { options[index] = kSettings[index].option(reader, entry); }});
+  }
+  reader.block(node, fields);
+  std::erase(options, "");
+  return options;
+}
+
+void check_kind_of_step(Reader& reader, const Node& node) {
+  const Node* run = find_entry(node, "run");
+  const Node* uses = find_entry(node, "uses");
+  if (run == nullptr && uses == nullptr) {
+    reader.error(node.at, "this step has neither `run` nor `uses`", "Add `run: COMMAND` or `uses: lod-chain`.");
+  } else if (run != nullptr && uses != nullptr) {
+    reader.error(uses->key_at, "this step has both `run` and `uses`", "Make them two steps, each starting with `- `.");
+  } else if (const Node* with = find_entry(node, "with"); with != nullptr && run != nullptr) {
+    reader.error(with->key_at, "`with` is only for a built-in step", "Give a script its settings with `env`.");
+  }
+}
+
+Step read_step(Reader& reader, const Node& node) {
+  Step step;
+  if (node.type != Node::Type::map) {
+    reader.error(node.at, "a step is a block of keys", "Write `- run: COMMAND` or `- uses: lod-chain`.");
+    return step;
+  }
+  reader.block(node, {
+                         {"name", [&](const Node& value) { step.name = one_line(trimmed(reader.text(value))); }},
+                         {"run", [&](const Node& value) { step.run = reader.text(value); }},
+                         {"uses", [&](const Node& value) { step.uses = reader.choice(value, kBuiltInSteps); }},
+                         {"with", [&](const Node& value) { step.with = read_with(reader, value); }},
+                         {"each", [&](const Node& value) { step.each_changed = !reader.choice(value, kEach).empty(); }},
+                         {"env", [&](const Node& value) { step.env = read_env(reader, value); }},
+                         {"timeout-minutes", [&](const Node& value) { step.timeout = read_timeout(reader, value); }},
+                     });
+  check_kind_of_step(reader, node);
+  if (!step.uses.empty()) step.each_changed = true;
+  if (step.name.empty()) step.name = step.uses.empty() ? one_line(split(trimmed(step.run), '\n').front()) : step.uses;
+  return step;
+}
+
+bool is_variable_name(std::string_view name) {
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+         std::ranges::all_of(name, [](unsigned char letter) { return letter == '_' || std::isalnum(letter) != 0; });
+}
+
+}  // namespace
+
+std::vector<Step> read_steps(Reader& reader, const Node& node) {
+  std::vector<Step> steps;
+  if (node.type != Node::Type::list || node.children.empty()) {
+    reader.error(node.at, "`steps` needs a list of at least one step", "Start each with a dash: `- run: COMMAND`.");
+    return steps;
+  }
+  steps.reserve(node.children.size());
+  for (const Node& item : node.children) steps.push_back(read_step(reader, item));
+  return steps;
+}
+
+Variables read_env(Reader& reader, const Node& node) {
+  Variables env;
+  for (const Node* entry : reader.entries(node)) {
+    if (!is_variable_name(entry->key)) {
+      reader.error(entry->key_at, fmt::format("`{}` cannot name a variable", entry->key),
+                   "Use letters, digits and `_`, and no digit first.");
+    } else if (std::ranges::count(kRunnersVariables, entry->key) > 0) {
+      reader.error(entry->key_at, fmt::format("`{}` is set by runner itself", entry->key), "Choose another name.");
+    } else {
+      const bool is_one_value = entry->type == Node::Type::text || entry->type == Node::Type::empty;
+      env[entry->key] = is_one_value ? entry->text : reader.text(*entry);
+    }
+  }
+  return env;
+}
+
+std::chrono::milliseconds read_timeout(Reader& reader, const Node& node) {
+  const std::chrono::duration<double, std::ratio<60>> minutes(reader.number(node, kMinutes).value_or(0));
+  return std::max(std::chrono::round<std::chrono::milliseconds>(minutes), std::chrono::milliseconds(1));
+}
+
+}  // namespace actions

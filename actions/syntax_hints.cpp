@@ -1,0 +1,110 @@
+#include "actions/syntax_hints.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "actions/text.hpp"
+
+namespace actions::yaml {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+// The column from 0 at which the line's value starts, after any `- ` and `key: `.
+std::size_t value_start(std::string_view line) {
+  const std::size_t key = std::min(line.find_first_not_of("- "), line.size());
+  const std::size_t colon = line.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-", key);
+  if (colon == kNowhere || !line.substr(colon).starts_with(": ")) return key;
+  return std::min(line.find_first_not_of(' ', colon + 1), line.size());
+}
+
+// Where an item of `[a, b]` holds, outside quotes, a character that YAML takes for its own.
+std::size_t unquoted_glob_in_list(std::string_view list) {
+  bool item_starts = true;
+  for (std::size_t at = 1; at < list.size() && list[at] != ']'; ++at) {
+    const char letter = list[at];
+    if (item_starts && (letter == '"' || letter == '\'')) {
+      at = list.find(letter, at + 1);
+      if (at == kNowhere) break;
+    } else if (std::string_view(item_starts ? "*!?[" : "{?[").contains(letter)) {
+      return at;
+    }
+    if (letter != ' ') item_starts = letter == ',';
+  }
+  return kNowhere;
+}
+
+std::optional<Mistake> explain_line(std::string_view line, int number) {
+  const auto at = [&](std::size_t column) { return Position{number, static_cast<int>(column) + 1}; };
+  if (const std::size_t tab = line.find('\t'); tab < line.find_first_not_of(" \t")) {
+    return Mistake{at(tab), "this line is indented with a tab", "YAML allows only spaces: use two for each level."};
+  }
+  const std::size_t start = value_start(line);
+  const std::string_view value = trimmed(line.substr(start));
+  if (value.empty() || std::string_view("\"'#").contains(value[0])) return std::nullopt;
+  if (value[0] == '[') {
+    const std::size_t glob = unquoted_glob_in_list(value);
+    if (glob == kNowhere) return std::nullopt;
+    return Mistake{at(start + glob), fmt::format("an unquoted `{}` here is YAML syntax, not a pattern", value[glob]),
+                   "Put each pattern in quotes: [\"*.obj\", \"Props/*.{obj,glb}\"]."};
+  }
+  const std::string cure = fmt::format("Put the value in quotes: \"{}\".", one_line(value.substr(0, 200)));
+  if (std::string_view("*!@`%").contains(value[0]) || (value[0] == '{' && !value.contains(": "))) {
+    return Mistake{at(start), fmt::format("a value that starts with `{}` needs quotes", value[0]), cure};
+  }
+  if (const std::size_t colon = value.find(": "); colon != kNowhere && value[0] != '{') {
+    return Mistake{at(start + colon), "a value that holds `: ` needs quotes", cure};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Mistake> find_lost_indentation(std::string_view text) {
+  std::optional<Mistake> found;
+  bool after_on = false;
+  int number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    ++number;
+    if (trimmed(line).empty() || trimmed(line).starts_with('#')) continue;
+    if (line.starts_with(' ') || line.starts_with('\t')) return std::nullopt;
+    if (after_on && line.starts_with("push:")) {
+      found = {{number, 1},
+               "this file has lost its indentation, as happens when YAML is pasted from a web page",
+               "Indent each key under its parent by two spaces:\n"
+               "  on:\n    push:\n      paths: [...]\n  needs:\n    read: [...]\n"
+               "  steps:\n    - name: ...\n      run: ...\n  save:\n    message: ..."};
+    }
+    after_on = line.starts_with("on:");
+  }
+  return found;
+}
+
+Mistake explain_syntax_error(std::string_view text, Position at, std::string_view complaint) {
+  const auto lines = split(text, '\n');
+  if (complaint.ends_with("in scalar")) {
+    const auto open = std::ranges::find_if(lines, [](std::string_view line) {
+      const std::string_view value = line.substr(value_start(line));
+      return value.find_first_of("\"'[") == 0 && std::ranges::count(value, value[0] == '\'' ? '\'' : '"') % 2 == 1;
+    });
+    if (open != lines.end()) {
+      return {{static_cast<int>(open - lines.begin()) + 1, static_cast<int>(value_start(*open)) + 1},
+              "a quote is never closed", "Close it at the end of the value."};
+    }
+  }
+  at.line = std::min(at.line, static_cast<int>(lines.size()));
+  if (complaint.starts_with("unknown escape") || complaint.starts_with("bad character found while scanning hex")) {
+    return {at, "a `\\` within double quotes starts an escape", "Write `/` between folders, or use single quotes."};
+  }
+  // The parser often notices a mistake only on the next line.
+  for (int number = at.line; number >= std::max(at.line - 1, 1); --number) {
+    if (auto mistake = explain_line(lines[number - 1], number)) return *mistake;
+  }
+  return {at, fmt::format("this is not valid YAML: {}", one_line(complaint)),
+          complaint.contains("flow") ? "Close each `[` and `{` on or above this line, with commas between the items."
+                                     : "Check the indentation here and on the line above: the keys of one block start "
+                                       "in the same column, and each has `: ` after it."};
+}
+
+}  // namespace actions::yaml

@@ -1,0 +1,125 @@
+// Two pattern lists are compared by made-up paths, so each warning can show a file that would go wrong.
+#include "actions/warnings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+namespace actions {
+namespace {
+
+using yaml::Node;
+
+const Node* find_below(const Node& root, std::initializer_list<std::string_view> keys) {
+  const Node* node = &root;
+  for (const std::string_view key : keys) node = node == nullptr ? nullptr : find_entry(*node, key);
+  return node;
+}
+
+std::string first_level_of(std::filesystem::path mesh) {
+  return mesh.replace_extension(".lod0" + mesh.extension().string());
+}
+
+class Review {
+ public:
+  Review(Reader& reader, const Node& root, const Action& action) : reader_(reader), root_(root), action_(action) {}
+
+  void run() {
+    check_list({"on", "push", "paths"}, action_.paths);
+    if (action_.branches) check_list({"on", "push", "branches"}, *action_.branches);
+    check_list({"needs", "read"}, action_.read);
+    check_list({"needs", "write"}, action_.write);
+    check_inputs();
+    check_levels();
+    check_outputs();
+    check_machine();
+  }
+
+ private:
+  void warn(std::initializer_list<std::string_view> keys, std::string_view message, std::string cure) {
+    const Node* node = find_below(root_, keys);
+    if (node == nullptr) node = find_entry(root_, *keys.begin());
+    reader_.warn(node == nullptr ? root_.at : node->key_at, message, std::move(cure));
+  }
+
+  bool cuts_chains() const { return !action_.built_in_settings().empty(); }
+
+  void check_list(std::initializer_list<std::string_view> keys, const GlobList& list) {
+    if (!list.patterns().empty() && list.examples().empty()) {
+      warn(keys, fmt::format("`{}` excludes everything that it names", *std::rbegin(keys)),
+           "The last pattern that matches decides: put each `!` after a pattern that includes, such as \"**\".");
+    }
+    for (const std::string& pattern : list.patterns()) {
+      if (pattern.starts_with("\u201C") || pattern.starts_with("\u2018")) {
+        warn(keys, fmt::format("the curly quotes of {} are part of the pattern", pattern), "Use straight quotes.");
+      }
+    }
+  }
+
+  void check_inputs() {
+    const bool takes_files = std::ranges::any_of(action_.steps, &Step::each_changed);
+    if (action_.kinds == std::set{Kind::deleted} || (!takes_files && action_.read.patterns().empty())) return;
+    const auto inputs = action_.paths.examples();
+    const auto readable = [&](const std::string& path) { return action_.may_read(path); };
+    const auto unread = std::ranges::find_if_not(inputs, readable);
+    if (unread == inputs.end() || (!takes_files && std::ranges::any_of(inputs, readable))) return;
+    warn({"needs", "read"}, fmt::format("a file such as {} sets the action off, but steps cannot read it", *unread),
+         "Make `needs.read` cover `paths`. A whole folder is written Characters/**.");
+  }
+
+  void check_levels() {
+    // A script that writes levels where it cannot read has a `write` that was not changed along with `paths`.
+    const auto outputs = action_.write.examples();
+    const bool strays = std::ranges::any_of(
+        outputs, [&](const std::string& path) { return path.contains(".lod") && !action_.may_read(path); });
+    if (!cuts_chains() && !strays) return;
+    for (std::string mesh : action_.paths.examples()) {
+      if (!std::filesystem::path(mesh).has_extension() || mesh.ends_with(".name")) mesh += ".obj";
+      if (!action_.watches(mesh)) continue;
+      const std::string level = first_level_of(mesh);
+      if (!action_.may_write(level)) {
+        warn({"needs", "write"}, fmt::format("a level such as {} would not be saved", level),
+             "Make `needs.write` cover the levels of `paths`, as Characters/**/*.lod*.* does for Characters/.");
+        return;
+      }
+      if (action_.may_read(mesh) && !action_.may_read(level)) {
+        warn({"needs", "read"}, fmt::format("steps cannot see an old level such as {}, so stale ones would stay", level),
+             "Make `needs.read` cover the levels too.");
+        return;
+      }
+    }
+  }
+
+  void check_outputs() {
+    const auto outputs = action_.write.examples();
+    if (const auto barred = std::ranges::find_if(outputs, is_protected); barred != outputs.end()) {
+      warn({"needs", "write"}, fmt::format("no run may write a file such as {}", *barred),
+           "Actions, Git's own files and CI configuration are changed only by people.");
+    }
+    if (action_.write.patterns().empty() && !cuts_chains() && find_below(root_, {"save", "message"}) != nullptr) {
+      warn({"save"}, "nothing is ever saved, as `needs.write` names no files", "List the steps' outputs there.");
+    }
+  }
+
+  void check_machine() {
+    static constexpr std::array<std::string_view, 3> kPlaces{"maker", "team", "hosted"};
+    const auto meant = action_.runs_on.ends_with("-latest") ? "hosted" : nearest(action_.runs_on, kPlaces);
+    if (!meant || *meant == action_.runs_on) return;
+    warn({"runs-on"}, fmt::format("runs will wait for a machine named `{}`", action_.runs_on),
+         fmt::format("Did you mean `{}`?", *meant));
+  }
+
+  Reader& reader_;
+  const Node& root_;
+  const Action& action_;
+};
+
+}  // namespace
+
+void warn_of_mismatches(Reader& reader, const Node& root, const Action& action) {
+  Review(reader, root, action).run();
+}
+
+}  // namespace actions

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "actions/reader.hpp"
+
+namespace actions {
+
+// Warns of keys that are each valid but cannot work together. `action` was read from `root` without an error.
+void warn_of_mismatches(Reader& reader, const yaml::Node& root, const Action& action);
+
+}  // namespace actions
