@@ -15,6 +15,8 @@ set(RUNNER_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(RUNNER_PRIVATE_DIR ${PROJECT_BINARY_DIR}/lib/runner)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${RUNNER_WERROR}>:-Werror>)
+# GCC 12 sees an overlap in every `"text" + std::string` (GCC bug 105329).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 add_link_options(LINKER:--as-needed)
 
 include(cmake/Sources.cmake)
