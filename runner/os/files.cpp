@@ -34,6 +34,17 @@ void write_file(const fs::path& path, std::string_view bytes) {
   throw Error(fmt::format("cannot write {}: {}", path.string(), cause));
 }
 
+bool is_plain_file(const fs::path& root, const fs::path& path) {
+  fs::path reached = root;
+  fs::file_status status;
+  for (const auto& part : path) {
+    std::error_code missing;
+    status = fs::symlink_status(reached /= part, missing);
+    if (fs::is_symlink(status)) return false;
+  }
+  return fs::is_regular_file(status);
+}
+
 void remove_tree(const fs::path& path) noexcept {
   std::error_code failure;
   fs::remove_all(path, failure);

@@ -11,6 +11,9 @@ std::string read_file(const std::filesystem::path& path);
 // Replaces the file by a rename, so that nobody sees half of it. Creates its folder.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+// Whether `path` below `root` is a regular file, with no link on the way to it.
+bool is_plain_file(const std::filesystem::path& root, const std::filesystem::path& path);
+
 // Removes a folder, also where a step took its permissions away. Follows no link and never throws.
 void remove_tree(const std::filesystem::path& path) noexcept;
 

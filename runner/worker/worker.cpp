@@ -1,5 +1,23 @@
 #include "runner/worker/worker.hpp"
 
-int runner::worker::worker_main(int, char**) {
-  return 2;
+#include <cstdio>
+#include <exception>
+
+#include <unistd.h>
+
+#include "runner/worker/steps.hpp"
+
+namespace runner::worker {
+
+int worker_main(int, char**) try {
+  const Init init;
+  os::write_all(STDOUT_FILENO, kReady);
+  const Plan plan = decode_plan(os::read_all(STDIN_FILENO));
+  if (os::read_all(kControl, 1).empty()) return 1;
+  return os::write_all(STDOUT_FILENO, encode(run_plan(plan, init))) ? 0 : 1;
+} catch (const std::exception& failure) {
+  std::fprintf(stderr, "error: %s\n", failure.what());
+  return 1;
 }
+
+}  // namespace runner::worker

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -21,7 +22,11 @@ struct Survey {
   std::vector<Difference> differences;  // In path order. Includes given files outside `write`: the caller judges those.
   std::vector<std::string> notes;       // For the log: the scratch that was dropped, in a few lines at most.
   std::vector<std::string> faults;      // Each fails the run: a link or a special file where an output should be.
+  std::vector<std::string> scratch;     // What is new and outside `write`, in path order; a new folder counts as one.
 };
+
+// Whether the project has a file or a folder at this path.
+using InProject = std::function<bool(std::string_view path)>;
 
 // The fresh folder of one run.
 class Workspace {
@@ -37,7 +42,8 @@ class Workspace {
   void add(std::string_view path, std::string_view bytes, bool executable);
 
   // Call once the steps have ended. Neither follows a link.
-  Survey survey(const actions::Action& action) const;
+  // With `in_project`, a new file outside `write` that lands on one the steps were not given is a change, not scratch.
+  Survey survey(const actions::Action& action, const InProject& in_project = {}) const;
   std::string read(std::string_view path) const;
 
  private:

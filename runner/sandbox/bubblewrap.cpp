@@ -1,0 +1,119 @@
+#include "runner/sandbox/bubblewrap.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+#include "runner/os/error.hpp"
+#include "runner/os/files.hpp"
+#include "runner/os/installation.hpp"
+#include "runner/sandbox/environment.hpp"
+#include "runner/sandbox/network.hpp"
+#include "runner/sandbox/tools.hpp"
+#include "runner/worker/protocol.hpp"
+
+namespace runner::sandbox {
+namespace {
+
+namespace fs = std::filesystem;
+using Arguments = std::vector<std::string>;
+
+// Paths inside. They lie where no tool is installed, since tools keep their own paths.
+constexpr const char* kWorkspace = "/run/runner/workspace";
+constexpr const char* kHome = "/run/runner/home";
+constexpr const char* kExchange = "/run/runner/exchange";
+constexpr const char* kProgram = "/run/runner/bin/runner";
+constexpr const char* kPrivateFolder = "/run/runner/lib/runner";
+
+constexpr const char* kNoSandboxCure =
+    "Install bubblewrap, and let it make user namespaces. On Ubuntu 24.04 and later: sudo sysctl "
+    "kernel.apparmor_restrict_unprivileged_userns=0. In Docker: --privileged.";
+
+void append(Arguments& arguments, const Arguments& more) {
+  arguments.insert(arguments.end(), more.begin(), more.end());
+}
+
+Arguments isolation() {
+  return {"bwrap", "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--as-pid-1", "--die-with-parent",
+          "--new-session", "--clearenv", "--hostname", "localhost", "--dev", "/dev", "--proc", "/proc",
+          // Root needs no capability to change the kernel's settings.
+          "--ro-bind", "/proc/sys", "/proc/sys"};
+}
+
+Arguments scratch_folders(const Job& job) {
+  Arguments arguments{"--bind", job.workspace, kWorkspace, "--chdir", kWorkspace};
+  for (const fs::path inside : {"/tmp", kHome, kExchange}) {
+    const auto folder = job.scratch / inside.filename();
+    fs::create_directory(folder);
+    append(arguments, {"--bind", folder, inside});
+  }
+  return arguments;
+}
+
+// /etc starts with files of our own, in place of those that describe this machine and its users.
+Arguments own_settings(const Job& job, Reach reach) {
+  const auto folder = job.scratch / "etc";
+  os::write_file(folder / "passwd", fmt::format("runner:x:{}:{}::{}:/bin/sh\n", getuid(), getgid(), kHome));
+  os::write_file(folder / "group", fmt::format("runner:x:{}:\n", getgid()));
+  os::write_file(folder / "nsswitch.conf", "hosts: files dns\n");
+  if (reach != Reach::nothing) {
+    const auto own = access("/etc/resolv.conf", R_OK) == 0 ? os::read_file("/etc/resolv.conf") : "";
+    os::write_file(folder / "resolv.conf", reach == Reach::internet ? resolver_settings(own) : own);
+  }
+  return {"--bind", folder, "/etc"};
+}
+
+Arguments system_and_tools(const Job& job) {
+  auto hidden = job.hidden;
+  hidden.insert(hidden.end(), {job.workspace, job.scratch});
+  View view(hidden);
+  for (const auto& tool : job.action.tools) show_tool(view, tool);
+  auto arguments = view.bubblewrap_arguments();
+  append(arguments, {"--ro-bind", os::runner_program(), kProgram, "--ro-bind", os::private_folder(), kPrivateFolder});
+  return arguments;
+}
+
+worker::Plan plan_of(const Job& job) {
+  auto environment = inherited_environment();
+  auto& path = environment["PATH"];
+  path = fmt::format("{}:{}{}/usr/local/bin:/usr/bin:/bin", fs::path(kProgram).parent_path().string(), path,
+                     path.empty() ? "" : ":");
+  environment["HOME"] = kHome;
+  environment["TMPDIR"] = "/tmp";
+  for (const auto& [name, value] : job.action.env) environment[name] = value;
+  return {job.action.steps, job.files, environment, job.action.timeout, kProgram, kExchange};
+}
+
+}  // namespace
+
+os::Command worker_command(const Job& job, Reach reach, int control, int info) {
+  auto arguments = isolation();
+  if (reach == Reach::this_machine) arguments.emplace_back("--share-net");
+  append(arguments, scratch_folders(job));
+  append(arguments, own_settings(job, reach));
+  append(arguments, system_and_tools(job));
+  append(arguments, {"--remount-ro", "/etc", "--remount-ro", "/"});
+  append(arguments, {"--info-fd", std::to_string(worker::kControl + 1), kProgram, "worker"});
+  return {.arguments = arguments,
+          .input = worker::encode(plan_of(job)),
+          .detached = true,
+          .descriptors = {control, info}};
+}
+
+int worker_process(const std::string& info) {
+  return nlohmann::json::parse(info).at("child-pid").get<int>();
+}
+
+void require_sandbox() {
+  if (!os::find_program("bwrap")) throw Error("steps need a sandbox, and bubblewrap is not installed", kNoSandboxCure);
+  auto arguments = isolation();
+  append(arguments, View({}).bubblewrap_arguments());
+  append(arguments, {"/bin/sh", "-c", ":"});
+  const auto trial = os::run({.arguments = arguments, .detached = true});
+  if (trial.ok()) return;
+  throw Error(fmt::format("steps need a sandbox, and this machine refuses to make one: {}",
+                          trial.errors.substr(0, trial.errors.find('\n'))),
+              kNoSandboxCure);
+}
+
+}  // namespace runner::sandbox

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "actions/action.hpp"
+
+namespace runner::sandbox {
+
+// Without a final slash; empty where the owner has none.
+std::filesystem::path owners_home();
+
+// The part of the owner's environment that steps get: PATH, and the locale, proxy and certificate settings.
+actions::Variables inherited_environment();
+
+// The files and folders that those certificate settings name.
+std::vector<std::filesystem::path> certificate_paths();
+
+}  // namespace runner::sandbox

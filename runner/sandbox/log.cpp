@@ -1,0 +1,117 @@
+#include "runner/sandbox/log.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "runner/sandbox/environment.hpp"
+
+namespace runner::sandbox {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+constexpr std::size_t kLongestLine = 64 << 10;
+
+bool is_in_a_name(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '-';
+}
+
+std::string without_url_credentials(std::string_view text) {
+  std::string result;
+  for (auto scheme = text.find("://"); scheme != npos; scheme = text.find("://")) {
+    result += text.substr(0, scheme + 3);
+    text.remove_prefix(scheme + 3);
+    const auto at = text.substr(0, text.find_first_of("/ \t\r\n\"<>")).rfind('@');
+    if (at == npos) continue;
+    result += "***";
+    text.remove_prefix(at);
+  }
+  return result.append(text);
+}
+
+std::string without_home(std::string_view text) {
+  const std::string home = owners_home();
+  if (home.size() < 2) return std::string(text);
+  std::string result;
+  for (auto start = text.find(home); start != npos; start = text.find(home)) {
+    result += text.substr(0, start);
+    text.remove_prefix(start + home.size());
+    const bool is_whole = (result.empty() || !is_in_a_name(result.back())) && (text.empty() || !is_in_a_name(text[0]));
+    result += is_whole ? std::string_view("~") : home;
+  }
+  return result.append(text);
+}
+
+std::string without_terminal_codes(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (text.substr(at).starts_with("\x1b[")) {
+      at = std::min(text.find_first_not_of("0123456789;:?", at + 2), text.size());
+    } else if (c == '\r') {
+      if (!text.substr(at).starts_with("\r\n")) result += '\n';
+    } else if (c == '\n' || c == '\t' || std::iscntrl(static_cast<unsigned char>(c)) == 0) {
+      result += c;
+    }
+  }
+  return result;
+}
+
+std::string valid_utf8(const std::string& text) {
+  using nlohmann::json;
+  return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace)).get<std::string>();
+}
+
+}  // namespace
+
+std::string masked(std::string_view text) {
+  return without_home(without_url_credentials(text));
+}
+
+std::string printable(std::string_view text) {
+  return valid_utf8(masked(without_terminal_codes(text)));
+}
+
+void LogFilter::write(std::string_view bytes) {
+  pending_ += bytes;
+  if (passed_ >= kHead) {
+    if (pending_.size() > 2 * kTail) drop(pending_.size() - kTail);
+    return;
+  }
+  // Masks and characters must not be cut in two, so the end of a line or at least of a word is waited for.
+  if (const auto end = bytes.find_last_of("\n\r", bytes.size() - (bytes.ends_with('\r') ? 2 : 1)); end != npos) {
+    pass_on(pending_.size() - bytes.size() + end + 1);
+  } else if (pending_.size() > kLongestLine) {
+    pass_on(std::min(pending_.rfind(' '), pending_.size() - 1) + 1);
+  }
+}
+
+void LogFilter::finish() {
+  if (pending_.size() > kTail) drop(pending_.size() - kTail);
+  if (dropped_ > 0) {
+    const auto line_end = pending_.find('\n');
+    const auto cut = line_end < kLongestLine ? line_end : pending_.find(' ');
+    if (cut < kLongestLine) drop(cut + 1);
+    log_(fmt::format("\n[{} bytes left out here: a log keeps its first {} KB and its last {} KB]\n", dropped_,
+                     kHead >> 10, kTail >> 10));
+  }
+  if (pending_.empty()) return;
+  if (!pending_.ends_with('\n')) pending_ += '\n';
+  pass_on(pending_.size());
+}
+
+void LogFilter::pass_on(std::size_t size) {
+  const std::string text = printable(std::string_view(pending_).substr(0, size));
+  pending_.erase(0, size);
+  passed_ += std::max(size, text.size());
+  log_(text);
+}
+
+void LogFilter::drop(std::size_t size) {
+  pending_.erase(0, size);
+  dropped_ += size;
+}
+
+}  // namespace runner::sandbox

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "runner/sandbox/sandbox.hpp"
+
+namespace runner::sandbox {
+
+// Masked, valid UTF-8, and without the codes that steer a terminal.
+std::string printable(std::string_view text);
+
+// Turns the steps' raw output into printable whole lines. Past a size limit, it keeps the end for `finish`.
+class LogFilter {
+ public:
+  static constexpr std::size_t kHead = 768 << 10;
+  static constexpr std::size_t kTail = 256 << 10;
+
+  explicit LogFilter(Log log) : log_(std::move(log)) {}
+
+  void write(std::string_view bytes);
+  void finish();
+
+ private:
+  void pass_on(std::size_t size);
+  void drop(std::size_t size);
+
+  Log log_;
+  std::string pending_;
+  std::size_t passed_ = 0;
+  std::size_t dropped_ = 0;
+};
+
+}  // namespace runner::sandbox

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runner/os/descriptor.hpp"
+#include "runner/os/process.hpp"
+
+namespace runner::sandbox {
+
+// A sandbox's way out, through slirp4netns, which leads everywhere but to this machine's loopback.
+class Network {
+ public:
+  // Connects the network namespace of `process`. Throws Error with the reason where that cannot be done.
+  explicit Network(int process);
+
+ private:
+  os::Descriptor lifeline_;  // slirp4netns ends when this closes, however we end.
+  std::optional<os::Child> slirp_;
+};
+
+// The resolv.conf for such a sandbox, given this machine's.
+std::string resolver_settings(std::string_view own);
+
+}  // namespace runner::sandbox

@@ -1,0 +1,122 @@
+#include "runner/sandbox/sandbox.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include <fmt/format.h>
+
+#include "actions/message.hpp"
+#include "runner/os/error.hpp"
+#include "runner/os/shown.hpp"
+#include "runner/sandbox/bubblewrap.hpp"
+#include "runner/sandbox/log.hpp"
+#include "runner/sandbox/network.hpp"
+#include "runner/worker/protocol.hpp"
+
+namespace runner::sandbox {
+namespace {
+
+// The worker keeps the time limits. This much later, we do it for the worker.
+constexpr auto kPatience = std::chrono::seconds(10);
+
+Reach reach_of(const Job& job) {
+  if (!job.action.network || job.action.has_only_built_in_steps()) return Reach::nothing;
+  return job.share_network ? Reach::this_machine : Reach::internet;
+}
+
+// The pipe that the worker obeys. We hold its other end too, so that a write never raises SIGPIPE.
+class Control {
+ public:
+  int reader() const { return pipe_.reader.get(); }
+  void start_steps() {
+    const std::scoped_lock lock(mutex_);
+    if (pipe_.writer) os::write_all(pipe_.writer.get(), "G");
+  }
+  void end_steps() {
+    const std::scoped_lock lock(mutex_);
+    pipe_.writer.close();
+  }
+
+ private:
+  std::mutex mutex_;
+  os::Pipe pipe_ = os::make_pipe();
+};
+
+void connect(std::optional<Network>& network, int process, LogFilter& log) {
+  try {
+    network.emplace(process);
+  } catch (const Error& failure) {
+    log.write(fmt::format(
+        "Steps have no network, since it cannot be kept apart from this machine's own services: {}.\n"
+        "Install slirp4netns and allow /dev/net/tun, or pass --share-network to let steps reach those services too.\n",
+        failure.what()));
+  }
+}
+
+// bubblewrap ends after the worker, and the worker after every other process of the sandbox.
+worker::Result run_worker(const Job& job, LogFilter& log, const std::stop_token& stop) {
+  Control control;
+  const std::stop_callback on_stop(stop, [&] { control.end_steps(); });
+  auto info = os::make_pipe();
+  const Reach reach = reach_of(job);
+  std::optional<Network> network;
+  std::string answer;
+
+  auto command = worker_command(job, reach, control.reader(), info.writer.get());
+  command.time_limit = job.action.timeout + kPatience;
+  command.on_errors = [&](std::string_view bytes) { log.write(bytes); };
+  command.on_output = [&](std::string_view bytes) {
+    if (answer.empty()) {
+      info.writer.close();
+      if (reach == Reach::internet) connect(network, worker_process(os::read_all(info.reader.get())), log);
+      control.start_steps();
+    }
+    answer += bytes;
+  };
+  const auto finished = os::run(command);
+  if (finished.ok()) return worker::decode_result(std::string_view(answer).substr(worker::kReady.size()));
+  if (answer.empty()) return {.failure = "the sandbox could not be started; the log has the cause"};
+  if (finished.timed_out) return {.failure = "the run went past its time limit (`timeout-minutes`)"};
+  return {.failure = fmt::format("the sandbox ended early, with exit status {}", finished.status)};
+}
+
+std::string one_line(std::string_view text) {
+  auto line = printable(text);
+  std::ranges::replace(line, '\n', ' ');
+  return line;
+}
+
+std::string describe_failed_files(const std::map<std::string, std::string>& failed) {
+  const auto& [path, cause] = *failed.begin();
+  const auto first = cause.contains(path) ? cause : fmt::format("{}: {}", os::shown(path), cause);
+  return failed.size() == 1 ? first : fmt::format("{} (and {} more)", first, failed.size() - 1);
+}
+
+Outcome outcome_of(worker::Result result) {
+  if (!result.failure.empty()) return {.end = Outcome::End::failed, .failure = one_line(result.failure)};
+  Outcome outcome{.end = Outcome::End::succeeded,
+                  .side_files = std::move(result.side_files),
+                  .values = actions::parse_outputs(result.values)};
+  for (auto& [key, value] : outcome.values) value = one_line(value);
+  if (result.failed_files.empty()) return outcome;
+  outcome.end = Outcome::End::some_files_failed;
+  outcome.failure = one_line(describe_failed_files(result.failed_files));
+  for (const auto& [path, cause] : result.failed_files) outcome.failed_files.push_back(path);
+  return outcome;
+}
+
+}  // namespace
+
+Outcome run_steps(const Job& job, const Log& log, const std::stop_token& stop) {
+  if (const auto missing = missing_tools(job.action); !missing.empty()) {
+    return outcome_of({.failure = fmt::format("`needs.tools` names what is not on this machine's PATH: {}",
+                                              fmt::join(missing, ", "))});
+  }
+  LogFilter filter(log);
+  auto result = run_worker(job, filter, stop);
+  filter.finish();
+  if (stop.stop_requested()) return {.end = Outcome::End::stopped, .failure = "the run was stopped"};
+  return outcome_of(std::move(result));
+}
+
+}  // namespace runner::sandbox

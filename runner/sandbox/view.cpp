@@ -1,0 +1,102 @@
+#include "runner/sandbox/view.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "runner/sandbox/environment.hpp"
+
+namespace runner::sandbox {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kMostLinks = 40;
+
+// /etc also holds the machine's keys and tokens, so only what programs need to work is taken from it.
+constexpr auto kSystem = std::to_array<const char*>({"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64",
+    "/nix/store", "/sys/devices/system/cpu", "/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/os-release",
+    "/etc/hosts", "/etc/protocols", "/etc/services", "/etc/mime.types", "/etc/fonts", "/etc/ssl/certs",
+    "/etc/ssl/cert.pem", "/etc/ssl/openssl.cnf", "/etc/ca-certificates/extracted", "/etc/crypto-policies",
+    "/etc/pki/ca-trust", "/etc/pki/tls/certs", "/etc/pki/tls/cert.pem", "/etc/pki/tls/openssl.cnf"});
+
+// Settings without which a system's package of the same name does not run.
+constexpr auto kSettingsPrefixes = std::to_array<std::string_view>({"java", "ImageMagick-", "texmf"});
+
+bool holds(const fs::path& folder, const fs::path& path) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+}  // namespace
+
+View::View(const std::vector<fs::path>& hidden) {
+  std::error_code ignored;
+  for (const char* path : kSystem) show(path);
+  for (const auto& entry : fs::directory_iterator("/etc", ignored)) {
+    const std::string name = entry.path().filename();
+    if (std::ranges::any_of(kSettingsPrefixes, [&](auto prefix) { return name.starts_with(prefix); })) show(entry);
+  }
+  auto folders = hidden;
+  folders.push_back(owners_home());
+  for (const auto& folder : folders) {
+    const auto real = fs::canonical(folder, ignored);
+    if (!fs::is_directory(real, ignored)) continue;
+    private_.insert(real);
+    // A system account's home may be /bin, which cannot be hidden.
+    if (shows(real) && std::ranges::distance(real) > 3) shown_[real] = false;
+  }
+  for (const auto& path : certificate_paths()) show(path);
+}
+
+std::optional<fs::path> View::show(const fs::path& path) {
+  auto real = path.is_absolute() ? resolve(path, kMostLinks) : std::nullopt;
+  if (real && !shows(*real) && !is_private(*real)) shown_[*real] = true;
+  return real;
+}
+
+bool View::shows(const fs::path& real_path) const {
+  for (auto path = real_path; path.has_relative_path(); path = path.parent_path()) {
+    if (const auto entry = shown_.find(path); entry != shown_.end()) return entry->second;
+  }
+  return false;
+}
+
+bool View::is_private(const fs::path& real_path) const {
+  return !real_path.has_relative_path() ||
+         std::ranges::any_of(private_, [&](const auto& folder) { return holds(real_path, folder); });
+}
+
+std::optional<fs::path> View::resolve(const fs::path& path, int links_left) {
+  fs::path real = "/";
+  for (const auto& part : path.relative_path()) {
+    if (part.empty() || part == ".") continue;
+    real = part == ".." ? real.parent_path() : real / part;
+    std::error_code failure;
+    const auto status = fs::symlink_status(real, failure);
+    if (failure) return std::nullopt;
+    if (!fs::is_symlink(status)) continue;
+    const auto target = real.parent_path() / fs::read_symlink(real, failure);
+    const auto resolved = failure || links_left == 0 ? std::nullopt : resolve(target, links_left - 1);
+    if (!resolved) return std::nullopt;
+    links_[real] = *resolved;
+    real = *resolved;
+  }
+  return real;
+}
+
+std::vector<std::string> View::bubblewrap_arguments() const {
+  std::vector<std::string> arguments;
+  // A map lists a folder before what it holds.
+  for (const auto& [path, is_shown] : shown_) {
+    if (!is_shown) {
+      arguments.insert(arguments.end(), {"--tmpfs", path});
+    } else if (!shows(path.parent_path())) {
+      arguments.insert(arguments.end(), {"--ro-bind", path, path});
+    }
+  }
+  for (const auto& [link, target] : links_) {
+    if (!shows(link)) arguments.insert(arguments.end(), {"--symlink", target, link});
+  }
+  return arguments;
+}
+
+}  // namespace runner::sandbox

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "actions/action.hpp"
+#include "runner/os/descriptor.hpp"
+
+namespace runner::worker {
+
+using Clock = std::chrono::steady_clock;
+
+struct Program {
+  std::vector<std::string> arguments;  // The first is its path.
+  actions::Variables environment;
+  std::optional<std::string> input;
+  bool network = true;
+};
+
+// The duties of a PID namespace's first process. The kernel shields that process from the signals of the others, and
+// kills them all when it ends.
+class Init {
+ public:
+  // Throws Error in any other process.
+  Init();
+
+  // The wait status, or nothing once `deadline` has passed. Throws Error when the control pipe closes.
+  std::optional<int> run(const Program& program, Clock::time_point deadline) const;
+  void kill_others() const;
+
+ private:
+  os::Descriptor child_signals_;
+  os::Descriptor no_input_;
+};
+
+}  // namespace runner::worker

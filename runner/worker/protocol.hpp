@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "actions/action.hpp"
+
+// The worker reads a Plan on its standard input. On its standard output it writes kReady and, at the end, a Result.
+// Its standard error is the log. It starts the steps on a byte from kControl, and ends them when that pipe closes.
+namespace runner::worker {
+
+inline constexpr int kControl = 3;
+inline constexpr std::string_view kReady = "R";
+
+struct Plan {
+  std::vector<actions::Step> steps;
+  std::vector<actions::ChangedFile> files;
+  actions::Variables environment;  // All that a step gets, before its own `env`.
+  std::chrono::milliseconds time_limit{};
+  std::string program;  // `runner`, for built-in steps.
+  std::string folder;   // For IFILE_OUTPUT and the reports of built-in steps.
+};
+
+struct Result {
+  std::string failure;                              // Empty when every step ran.
+  std::map<std::string, std::string> failed_files;  // With the cause for each.
+  std::map<std::string, std::vector<std::string>> side_files;
+  std::string values;  // The text of IFILE_OUTPUT.
+};
+
+// As CBOR, whose strings hold any bytes. Decoding throws for a message that was cut short.
+std::string encode(const Plan& plan);
+std::string encode(const Result& result);
+Plan decode_plan(std::string_view bytes);
+Result decode_result(std::string_view bytes);
+
+}  // namespace runner::worker
