@@ -1,5 +1,132 @@
-#include "runner/cli/commands.hpp"
+#include <algorithm>
+#include <cstdio>
 
-int runner::cli::run(const RunOptions&) {
-  return 2;
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include "actions/message.hpp"
+#include "runner/cli/commands.hpp"
+#include "runner/os/descriptor.hpp"
+#include "runner/os/error.hpp"
+#include "runner/os/files.hpp"
+#include "runner/os/shown.hpp"
+#include "runner/os/user_folders.hpp"
+#include "runner/project/action_files.hpp"
+#include "runner/sandbox/sandbox.hpp"
+#include "runner/workspace/verdict.hpp"
+#include "runner/workspace/working_files.hpp"
+
+namespace runner::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using End = sandbox::Outcome::End;
+
+void print_now(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
 }
+
+// A project's folder in the cache, which one try at a time has to itself and finds empty.
+class TryFolder {
+ public:
+  explicit TryFolder(const fs::path& project)
+      : path_(os::cache_folder() / "tries" / fmt::format("{:08x}", static_cast<std::uint32_t>(hash_value(project)))) {
+    fs::create_directories(path_);
+    fs::permissions(path_, fs::perms::owner_all);
+    lock_ = os::Descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
+    if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      print_now("Waiting for another `runner run` in this project to end\n");
+      flock(lock_.get(), LOCK_EX);
+    }
+    os::remove_tree(outputs());
+    os::remove_tree(path_ / "run");
+    fs::create_directories(scratch());
+  }
+  ~TryFolder() { os::remove_tree(path_ / "run"); }
+
+  fs::path workspace() const { return path_ / "run/workspace"; }
+  fs::path scratch() const { return path_ / "run/scratch"; }
+  fs::path outputs() const { return path_ / "outputs"; }
+
+ private:
+  fs::path path_;
+  os::Descriptor lock_;
+};
+
+std::vector<fs::path> clone_and_hub(const project::Project& project) {
+  std::vector<fs::path> folders{project.root()};
+  const auto hub = project.ask_git({"remote", "get-url", project.remote()});
+  if (hub && project::is_local_path(*hub)) folders.push_back(project.root() / *hub);
+  if (hub && hub->starts_with("file://")) folders.emplace_back(hub->substr(std::size("file://") - 1));
+  return folders;
+}
+
+std::vector<workspace::Difference> outputs_of(const workspace::Workspace& workspace,
+                                              const workspace::WorkingFiles& working, const actions::Action& action) {
+  auto survey = workspace.survey(action, [&](std::string_view path) { return working.has(path); });
+  for (const auto& note : survey.notes) fmt::print("{}\n", note);
+  // The steps may have remade a file that they could not read.
+  std::erase_if(survey.differences, [&](const auto& difference) {
+    return difference.kind == actions::Kind::changed && working.holds(difference, workspace.read(difference.path));
+  });
+  auto verdict = workspace::judge(survey, action);
+  if (verdict.faults.empty()) return std::move(verdict.outputs);
+  throw Error(fmt::format("{}", fmt::join(verdict.faults, "\n")), "A real run would fail, and save nothing.");
+}
+
+void keep_copies(const std::vector<workspace::Difference>& outputs, const TryFolder& folder) {
+  for (const auto& output : outputs) {
+    if (output.kind == actions::Kind::deleted) continue;
+    const auto copy = folder.outputs() / output.path;
+    fs::create_directories(copy.parent_path());
+    fs::copy_file(folder.workspace() / output.path, copy);
+    fs::permissions(copy, fs::perms(output.executable ? 0755 : 0644));
+  }
+}
+
+void report(const std::vector<workspace::Difference>& outputs, const std::string& message, const TryFolder& folder) {
+  if (outputs.empty()) return print_now("\nNo file changed, so a real run would make no save.\n");
+  fmt::print("\nA real run would save \"{}\":\n", message);
+  for (const auto& output : outputs) fmt::print("  {:8}{}\n", actions::name_of(output.kind), os::shown(output.path));
+  if (fs::exists(folder.outputs())) fmt::print("Copies are in {}\n", folder.outputs().string());
+  print_now("Your folder is unchanged.\n");
+}
+
+}  // namespace
+
+int run(const RunOptions& options) {
+  const auto project = project::Project::around(options.in);
+  const auto parsed = project::load_actions(project);
+  const auto& action = project::find_action(parsed, options.action);
+  workspace::WorkingFiles working(project);
+  const auto files = working.choose(action, options.files);
+  sandbox::require_sandbox();
+
+  const TryFolder folder(project.root());
+  workspace::Workspace workspace(folder.workspace());
+  for (const auto& path : working.fill(workspace, action)) {
+    print_now(fmt::format("{} is a link or is not a plain file, so the steps do not get it\n", os::shown(path)));
+  }
+  if (files.empty()) {
+    throw Error(fmt::format("no file matches {}", fmt::join(action.paths.patterns(), ", ")),
+                "Add one to the project. If Git ignores it, name it after the action.");
+  }
+
+  const auto outcome = sandbox::run_steps(
+      {action, files, workspace.folder(), folder.scratch(), clone_and_hub(project), options.share_network}, print_now,
+      {});
+  if (outcome.end == End::failed) throw Error(outcome.failure, "A real run would fail, and save nothing.");
+
+  const auto outputs = outputs_of(workspace, working, action);
+  const auto count = std::ranges::count_if(files, [&](const auto& file) {
+    return file.kind != actions::Kind::deleted && !std::ranges::binary_search(outcome.failed_files, file.path);
+  });
+  keep_copies(outputs, folder);
+  report(outputs, actions::fill_message(action.message, outcome.values, count), folder);
+  if (outcome.end != End::succeeded) throw Error(outcome.failure);
+  return 0;
+}
+
+}  // namespace runner::cli

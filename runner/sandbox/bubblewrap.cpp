@@ -1,8 +1,8 @@
 #include "runner/sandbox/bubblewrap.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 #include <unistd.h>
+#include <nlohmann/json.hpp>
 
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
@@ -94,10 +94,8 @@ os::Command worker_command(const Job& job, Reach reach, int control, int info) {
   append(arguments, system_and_tools(job));
   append(arguments, {"--remount-ro", "/etc", "--remount-ro", "/"});
   append(arguments, {"--info-fd", std::to_string(worker::kControl + 1), kProgram, "worker"});
-  return {.arguments = arguments,
-          .input = worker::encode(plan_of(job)),
-          .detached = true,
-          .descriptors = {control, info}};
+  return {
+      .arguments = arguments, .input = worker::encode(plan_of(job)), .detached = true, .descriptors = {control, info}};
 }
 
 int worker_process(const std::string& info) {

@@ -10,16 +10,17 @@
 namespace runner::sandbox {
 namespace {
 
-constexpr auto kSettings = std::to_array<std::string_view>({"PATH", "LANG", "LANGUAGE", "TZ", "HTTP_PROXY",
-    "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy"});
+constexpr auto kSettings =
+    std::to_array<std::string_view>({"PATH", "LANG", "LANGUAGE", "TZ", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY",
+                                     "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy"});
 
-constexpr auto kLocaleCategories = std::to_array<std::string_view>({"LC_ALL", "LC_ADDRESS", "LC_COLLATE", "LC_CTYPE",
-    "LC_IDENTIFICATION", "LC_MEASUREMENT", "LC_MESSAGES", "LC_MONETARY", "LC_NAME", "LC_NUMERIC", "LC_PAPER",
-    "LC_TELEPHONE", "LC_TIME"});
+constexpr auto kLocaleCategories = std::to_array<std::string_view>(
+    {"LC_ALL", "LC_ADDRESS", "LC_COLLATE", "LC_CTYPE", "LC_IDENTIFICATION", "LC_MEASUREMENT", "LC_MESSAGES",
+     "LC_MONETARY", "LC_NAME", "LC_NUMERIC", "LC_PAPER", "LC_TELEPHONE", "LC_TIME"});
 
-constexpr auto kCertificates = std::to_array<std::string_view>({"SSL_CERT_FILE", "SSL_CERT_DIR", "NIX_SSL_CERT_FILE",
-    "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "AWS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH",
-    "PIP_CERT", "NPM_CONFIG_CAFILE", "npm_config_cafile"});
+constexpr auto kCertificates = std::to_array<std::string_view>(
+    {"SSL_CERT_FILE", "SSL_CERT_DIR", "NIX_SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "AWS_CA_BUNDLE",
+     "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "PIP_CERT", "NPM_CONFIG_CAFILE", "npm_config_cafile"});
 
 void inherit(const auto& names, actions::Variables& variables) {
   for (const std::string_view name : names) {

@@ -23,12 +23,12 @@ Network::Network(int process) {
   auto ready = os::make_pipe();
   auto lifeline = os::make_pipe();
   lifeline_ = std::move(lifeline.writer);
-  slirp_.emplace(os::Command{
-      .arguments = {"slirp4netns", "--configure", "--mtu=65520", "--disable-host-loopback", "--enable-seccomp",
-                    "--ready-fd=3", "--exit-fd=4", "--userns-path=/proc/self/fd/5", "--netns-type=path",
-                    "/proc/self/fd/6", "tap0"},
-      .detached = true,
-      .descriptors = {ready.writer.get(), lifeline.reader.get(), owner.get(), network.get()}});
+  slirp_.emplace(
+      os::Command{.arguments = {"slirp4netns", "--configure", "--mtu=65520", "--disable-host-loopback",
+                                "--enable-seccomp", "--ready-fd=3", "--exit-fd=4", "--userns-path=/proc/self/fd/5",
+                                "--netns-type=path", "/proc/self/fd/6", "tap0"},
+                  .detached = true,
+                  .descriptors = {ready.writer.get(), lifeline.reader.get(), owner.get(), network.get()}});
   ready.writer.close();
   if (!os::read_all(ready.reader.get(), 1).empty()) return;
   const std::string words = slirp_->wait().errors;

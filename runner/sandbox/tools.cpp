@@ -17,9 +17,9 @@ namespace fs = std::filesystem;
 constexpr int kMostInterpreters = 4;
 
 // The parts of an installation or a version manager that hold code. Settings and tokens lie beside them, or in etc.
-constexpr auto kInstalledParts = std::to_array<const char*>({"bin", "sbin", "lib", "lib64", "libexec", "include",
-    "share", "ssl/cacert.pem", "ssl/cert.pem", "ssl/openssl.cnf", "pyvenv.cfg", "shims", "versions", "version",
-    "installs", "plugins", "pyenv.d", "rbenv.d"});
+constexpr auto kInstalledParts = std::to_array<const char*>(
+    {"bin", "sbin", "lib", "lib64", "libexec", "include", "share", "ssl/cacert.pem", "ssl/cert.pem", "ssl/openssl.cnf",
+     "pyvenv.cfg", "shims", "versions", "version", "installs", "plugins", "pyenv.d", "rbenv.d"});
 
 bool is_named_after(const fs::path& folder, const fs::path& program) {
   return strcasestr(folder.filename().c_str(), program.stem().c_str()) != nullptr;

@@ -13,11 +13,32 @@ namespace fs = std::filesystem;
 constexpr int kMostLinks = 40;
 
 // /etc also holds the machine's keys and tokens, so only what programs need to work is taken from it.
-constexpr auto kSystem = std::to_array<const char*>({"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64",
-    "/nix/store", "/sys/devices/system/cpu", "/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/os-release",
-    "/etc/hosts", "/etc/protocols", "/etc/services", "/etc/mime.types", "/etc/fonts", "/etc/ssl/certs",
-    "/etc/ssl/cert.pem", "/etc/ssl/openssl.cnf", "/etc/ca-certificates/extracted", "/etc/crypto-policies",
-    "/etc/pki/ca-trust", "/etc/pki/tls/certs", "/etc/pki/tls/cert.pem", "/etc/pki/tls/openssl.cnf"});
+constexpr auto kSystem = std::to_array<const char*>({"/usr",
+                                                     "/bin",
+                                                     "/sbin",
+                                                     "/lib",
+                                                     "/lib32",
+                                                     "/lib64",
+                                                     "/nix/store",
+                                                     "/sys/devices/system/cpu",
+                                                     "/etc/alternatives",
+                                                     "/etc/ld.so.cache",
+                                                     "/etc/localtime",
+                                                     "/etc/os-release",
+                                                     "/etc/hosts",
+                                                     "/etc/protocols",
+                                                     "/etc/services",
+                                                     "/etc/mime.types",
+                                                     "/etc/fonts",
+                                                     "/etc/ssl/certs",
+                                                     "/etc/ssl/cert.pem",
+                                                     "/etc/ssl/openssl.cnf",
+                                                     "/etc/ca-certificates/extracted",
+                                                     "/etc/crypto-policies",
+                                                     "/etc/pki/ca-trust",
+                                                     "/etc/pki/tls/certs",
+                                                     "/etc/pki/tls/cert.pem",
+                                                     "/etc/pki/tls/openssl.cnf"});
 
 // Settings without which a system's package of the same name does not run.
 constexpr auto kSettingsPrefixes = std::to_array<std::string_view>({"java", "ImageMagick-", "texmf"});

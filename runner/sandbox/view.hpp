@@ -15,7 +15,8 @@ class View {
   // The system, without the owner's home and `hidden`.
   explicit View(const std::vector<std::filesystem::path>& hidden);
 
-  // Adds a file or folder and the links that lead to it, but never a private folder. Returns its real path if it exists.
+  // Adds a file or folder and the links that lead to it, but never a private folder. Returns its real path if it
+  // exists.
   std::optional<std::filesystem::path> show(const std::filesystem::path& path);
   bool shows(const std::filesystem::path& real_path) const;
   // Whether a folder is, or holds, the home or a hidden folder.

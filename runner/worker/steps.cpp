@@ -131,7 +131,7 @@ class Steps {
   os::Descriptor open_values() const {
     os::Descriptor file(open(values_file_.c_str(), O_RDONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600));
     if (!file && errno == ELOOP) throw Error("made IFILE_OUTPUT a link, where it must stay a plain file");
-    struct stat status {};
+    struct stat status{};
     if (!file || fstat(file.get(), &status) != 0) {
       throw Error(fmt::format("left IFILE_OUTPUT unreadable: {}", std::strerror(errno)));
     }

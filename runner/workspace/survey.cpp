@@ -73,7 +73,7 @@ class Surveyor {
   }
 
   void visit(const std::string& path) {
-    struct stat status {};
+    struct stat status{};
     if (lstat((root_ / path).c_str(), &status) != 0) {
       faults_[path] = fmt::format("cannot be read: {}", std::strerror(errno));
     } else if (S_ISDIR(status.st_mode)) {

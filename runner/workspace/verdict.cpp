@@ -13,9 +13,9 @@ Verdict judge(const Survey& survey, const actions::Action& action) {
       verdict.outputs.push_back(difference);
       continue;
     }
-    verdict.faults.push_back(fmt::format(
-        "a step {} {}, which {}", actions::name_of(difference.kind), os::shown(difference.path),
-        actions::is_protected(difference.path) ? "no run may write" : "is outside `needs.write`"));
+    verdict.faults.push_back(
+        fmt::format("a step {} {}, which {}", actions::name_of(difference.kind), os::shown(difference.path),
+                    actions::is_protected(difference.path) ? "no run may write" : "is outside `needs.write`"));
   }
   return verdict;
 }

@@ -57,8 +57,8 @@ void Workspace::add(std::string_view path, std::string_view bytes, bool executab
     const auto [name, is_new] = state_->given.folders.emplace(path.substr(0, slash));
     if (is_new && mkdir((folder() / *name).c_str(), 0755) != 0 && errno != EEXIST) fail();
   }
-  const os::Descriptor file(open((folder() / path).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
-                                 executable ? 0755 : 0644));
+  const os::Descriptor file(
+      open((folder() / path).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, executable ? 0755 : 0644));
   const std::array times{state_->given_time, state_->given_time};
   Given::File given{.status = {}, .hash = std::hash<std::string_view>()(bytes)};
   if (!file || !os::write_all(file.get(), bytes) || futimens(file.get(), times.data()) != 0 ||
