@@ -1,0 +1,155 @@
+#include "actions/parse.hpp"
+
+#include <regex>
+
+#include <gmock/gmock.h>
+
+#include "runner/os/files.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using actions::parse_action;
+using runner::os::read_file;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const fs::path kSamples = SOURCE_FOLDER "/tests/schemas/action";
+const std::string kOn = "on: push\n";
+const std::string kSteps = "steps:\n  - run: ls\n";
+
+std::string report(const std::string& text) {
+  std::string lines;
+  for (const auto& diagnostic : parse_action("a.yml", text).diagnostics) lines += describe(diagnostic) + "\n";
+  return lines;
+}
+
+std::string with_paths(const std::string& paths) {
+  return "on:\n  push:\n    paths: " + paths + "\n" + kSteps;
+}
+
+TEST(Parse, AgreesWithTheSchemaOnItsSamples) {
+  for (const auto& sample : fs::directory_iterator(kSamples / "valid")) {
+    EXPECT_EQ(report(read_file(sample)), "") << sample;
+  }
+  for (const auto& sample : fs::directory_iterator(kSamples / "invalid")) {
+    EXPECT_FALSE(parse_action("a.yml", read_file(sample)).action) << sample;
+  }
+}
+
+TEST(Parse, ReadsEveryKeyAlsoAsWindowsSavesIt) {
+  const std::string clean = read_file(kSamples / "valid/every-key.yml");
+  for (const std::string& text : {clean, "\xEF\xBB\xBF" + std::regex_replace(clean, std::regex("\n"), "\r\n")}) {
+    const actions::Action action = parse_action("a.yaml", text).action.value();
+    EXPECT_EQ(action.name, "Every key");
+    EXPECT_TRUE(action.watches("Props/a.glb") && !action.watches("Props/Drafts/a.glb"));
+    EXPECT_TRUE(action.runs_on_branch("release/1") && !action.runs_on_branch("topic"));
+    EXPECT_EQ(action.kinds.size(), 3);
+    EXPECT_EQ(action.runs_on, "team");
+    EXPECT_THAT(action.tools, ElementsAre("python3"));
+    EXPECT_FALSE(action.network);
+    EXPECT_EQ(action.env, (actions::Variables{{"QUALITY", "3"}, {"DRY", "true"}, {"EMPTY", ""}}));
+    EXPECT_EQ(action.timeout, 5min);
+    EXPECT_THAT(action.steps.at(0).with, ElementsAre("--cap=4000", "--floor=100", "--levels=3", "--budget=0.1",
+                                                     "--looks=0.9", "--surface=0", "--force"));
+    EXPECT_EQ(action.steps.at(1).run, "mkdir -p Reports\nls Props > Reports/props.txt\n");
+    EXPECT_EQ(action.steps.at(1).timeout, 30s);
+    EXPECT_EQ(action.message, "Props: {count}");
+  }
+}
+
+TEST(Parse, HasDefaults) {
+  const actions::Action action = parse_action("tidy.up.yml", kOn + kSteps).action.value();
+  EXPECT_EQ(action.name, "tidy.up");
+  EXPECT_EQ(action.message, "tidy.up");
+  EXPECT_EQ(action.runs_on, "maker");
+  EXPECT_THAT(action.kinds, ElementsAre(actions::Kind::added, actions::Kind::changed));
+  EXPECT_TRUE(action.watches("any/file") && action.runs_on_branch("any") && action.network);
+  EXPECT_FALSE(action.may_read("any/file") || action.may_write("any/file"));
+}
+
+TEST(Parse, SettingsDependOnValuesAndNotOnSpelling) {
+  const auto settings = [](const std::string& with) {
+    return parse_action("a.yml", kOn + "steps: [{uses: lod-chain, with: {" + with + "}}]").action->built_in_settings();
+  };
+  EXPECT_EQ(settings("cap: 4000, looks: 0.80"), settings("looks: .8, force: false, cap: 4e3"));
+  EXPECT_NE(settings("cap: 4000"), settings("cap: 4001"));
+}
+
+TEST(Parse, NamesAMistakeWithItsPlaceAndCure) {
+  const std::vector<std::array<std::string, 3>> cases{
+      {kOn + "runs_on: team\n" + kSteps, "a.yml:2:1: error", "Did you mean `runs-on`?"},
+      {with_paths("*.obj"), ":3:12:", "quotes"},
+      {with_paths("[a, **/*.obj]"), ":3:16:", "quotes"},
+      {with_paths("[a/*.{obj,glb}]"), ":3:17:", "quotes"},
+      {with_paths("[a?.obj]"), ":3:14:", "quotes"},
+      {with_paths("\n      - a/**\n      - !a/b/**"), ":5:9:", "quotes"},
+      {with_paths("\"Props\\*.obj\""), ":3:", "single quotes"},
+      {with_paths("[a, \"b[\"]"), ":3:16:", "never closed"},
+      {with_paths("[a, b"), ":4:", "Close each `[`"},
+      {"on:\n  push:\n  paths: [a]\n" + kSteps, ":3:3:", "it goes under `push:`"},
+      {"on:\npush:\npaths: [a]\nsteps:\n- name: a\nrun: b\n- run: c\n", ":2:1:", "lost its indentation"},
+      {"on:\n\tpush:\n" + kSteps, ":2:1:", "tab"},
+      {"on:\n\u00A0\u00A0push:\n" + kSteps, ":2:1:", "no-break spaces"},
+      {kOn + kSteps + "    run: pwd\n", ":4:5:", "already set on line 3"},
+      {kOn + "steps:\n  - run: echo a: b\n", ":3:16:", "quotes"},
+      {kOn + kSteps + "save:\n  message: {count} meshes\n", ":5:12:", "quotes"},
+      {kOn + kSteps + "save:\n  message: \"open\n", ":5:12:", "never closed"},
+      {kOn + kSteps + "---\n" + kOn, ":5:1:", "a file of its own"},
+      {kOn + kSteps + "name: caf\xe9\n", ":4:7:", "UTF-8"},
+      {kOn + kSteps + "split: 2\n", ":4:1:", "not supported yet"},
+      {"", ":1:1:", "`steps` is missing"},
+      {",\n", ":1:1:", "error"},
+  };
+  for (const auto& [text, place, words] : cases) {
+    EXPECT_THAT(report(text), AllOf(HasSubstr(place), HasSubstr(words))) << text;
+    EXPECT_FALSE(parse_action("a.yml", text).action) << text;
+  }
+}
+
+TEST(Parse, ReportsAllMistakesAtOnce) {
+  const auto parsed = parse_action("a.yml", "nmae: a\non: pull\nsteps:\n  - uses: lod\n    with: {cap: 0}\n");
+  std::vector<int> lines(parsed.diagnostics.size());
+  std::ranges::transform(parsed.diagnostics, lines.begin(), &actions::Diagnostic::line);
+  EXPECT_THAT(lines, ElementsAre(1, 2, 4, 5));
+}
+
+TEST(Parse, RefusesFilesPastItsLimits) {
+  std::string laughs = "a0: &a0 [x, x]\n";
+  for (int level = 1; level < 30; ++level) {
+    const std::string own = "a" + std::to_string(level);
+    const std::string alias = "*a" + std::to_string(level - 1);
+    laughs.append(own).append(": &").append(own).append(" [").append(alias).append(", ").append(alias).append("]\n");
+  }
+  EXPECT_THAT(report(laughs), HasSubstr("too many values"));
+  EXPECT_THAT(report("a: &a [*a]"), HasSubstr("its own anchor"));
+  EXPECT_THAT(report("a: " + std::string(100'000, '[')), HasSubstr("nested"));
+  EXPECT_THAT(report(std::string(actions::kMaxActionBytes + 1, '#')), HasSubstr("at most 256 KB"));
+}
+
+TEST(Parse, WarnsOfPatternsThatCannotWorkTogether) {
+  const auto chain = [](const std::string& paths, const std::string& read, const std::string& write) {
+    return report("on: {push: {paths: '" + paths + "'}}\nneeds:\n  read: '" + read + "'\n  write: '" + write +
+                  "'\nsteps: [{uses: lod-chain}]\n");
+  };
+  EXPECT_EQ(chain("A/**/*.obj", "A/**", "A/**/*.lod*.*"), "");
+  EXPECT_EQ(chain("A/**", "**", "**/*.lod[0-9].obj"), "");
+  EXPECT_THAT(chain("B/*.obj", "A/**", "B/**"), HasSubstr(":3:3: warning: a file such as B/name.obj"));
+  EXPECT_THAT(chain("A/**/*.obj", "A/**", "A/*.lod*.obj"), HasSubstr("A/folder/name.lod0.obj would not be saved"));
+  EXPECT_THAT(chain("A/hero.obj", "A/hero.obj", "A/**"), HasSubstr("stale"));
+  EXPECT_THAT(chain("!A/**", "A/**", "A/**"), HasSubstr("excludes everything"));
+  EXPECT_THAT(chain("A/*.obj", "A/**", ".github/**"), HasSubstr("no run may write"));
+  EXPECT_THAT(report(kOn + "runs-on: Team\n" + kSteps), HasSubstr("Did you mean `team`?"));
+}
+
+TEST(Parse, TakesIfilesOwnAction) {
+  const auto file = test::reference_file("ifile/meshes.yml");
+  if (!file) GTEST_SKIP();
+  EXPECT_EQ(report(read_file(*file)), "");
+  EXPECT_THAT(report(std::regex_replace(read_file(*file), std::regex("\n +"), "\n")), HasSubstr("lost its indent"));
+}
+
+}  // namespace

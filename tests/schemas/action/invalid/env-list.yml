@@ -1,0 +1,3 @@
+on: push
+env: {A: [b]}
+steps: [{run: ls}]

@@ -1,0 +1,3 @@
+on: push
+env: {FILE: a}
+steps: [{run: ls}]

@@ -1,0 +1,2 @@
+on: {push: {paths: []}}
+steps: [{run: ls}]

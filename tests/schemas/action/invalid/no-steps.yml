@@ -1,0 +1,2 @@
+on: push
+steps: []

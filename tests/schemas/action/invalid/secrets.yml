@@ -1,0 +1,3 @@
+on: push
+needs: {secrets: [KEY]}
+steps: [{run: ls}]

@@ -1,0 +1,3 @@
+on: push
+split: 2
+steps: [{run: ls}]

@@ -1,0 +1,3 @@
+on: push
+timeout-minutes: 0
+steps: [{run: ls}]

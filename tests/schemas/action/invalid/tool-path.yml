@@ -1,0 +1,3 @@
+on: push
+needs: {tools: [/bin/sh]}
+steps: [{run: ls}]

@@ -1,0 +1,3 @@
+on: push
+step: 1
+steps: [{run: ls}]

@@ -1,0 +1,2 @@
+on: {push: {kinds: [renamed]}}
+steps: [{run: ls}]

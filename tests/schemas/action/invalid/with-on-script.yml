@@ -1,0 +1,2 @@
+on: push
+steps: [{run: ls, with: {cap: 5}}]

@@ -1,0 +1,10 @@
+on:
+  push:
+    paths: &props [Props/**]
+needs:
+  read: *props
+  write: []
+env:
+steps:
+  - run: ls
+save:
