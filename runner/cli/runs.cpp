@@ -1,21 +1,87 @@
+#include <chrono>
+#include <cstdio>
+#include <limits>
+#include <thread>
+
+#include <fmt/core.h>
+
 #include "runner/cli/commands.hpp"
+#include "runner/cli/run_text.hpp"
+#include "runner/machine/listing.hpp"
+#include "runner/machine/requests.hpp"
+#include "runner/machine/run_folder.hpp"
+#include "runner/os/text.hpp"
 
-int runner::cli::runs(const RunsOptions&) {
-  return 2;
+namespace runner::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct FreshSite : machine::Site {
+  explicit FreshSite(const std::filesystem::path& folder) : Site(project::Project::around(folder)) { refresh(); }
+};
+
+int tell_queued(machine::Site& site, int number) {
+  for (const ledger::Run& run : machine::list_runs(site, 0)) {
+    if (run.number == number) fmt::print("Queued run {}. {}\n", number, news_of(run));
+  }
+  return 0;
 }
 
-int runner::cli::runs_log(const RunsLogOptions&) {
-  return 2;
+}  // namespace
+
+int runs(const RunsOptions& options) {
+  FreshSite site(options.in);
+  const auto listed = machine::list_runs(site, options.all ? std::numeric_limits<std::size_t>::max() : options.limit);
+  if (options.json) {
+    fmt::print("{}", json_of(listed));
+  } else if (listed.empty()) {
+    fmt::print("No runs yet. Push a file that an action watches, and it will show here.\n");
+  } else {
+    fmt::print("{}", table_of(listed));
+    if (listed.back().number > 1 && !options.all) fmt::print("`runner runs --all` lists the older runs too.\n");
+  }
+  return 0;
 }
 
-int runner::cli::runs_retry(const RunNumberOptions&) {
-  return 2;
+int runs_log(const RunsLogOptions& options) {
+  FreshSite site(options.in);
+  std::size_t printed = 0;
+  for (auto looked = std::chrono::steady_clock::now();;) {
+    const ledger::Ledger ledger = site.ledger();
+    const ledger::Run& run = machine::require_run(ledger, options.number);
+    const std::string log = machine::log_of(site, ledger, run);
+    if (log.size() > printed) fmt::print("{}", std::string_view(log).substr(std::exchange(printed, log.size())));
+    std::fflush(stdout);
+    if (!run.is_open()) return 0;
+    if (!options.follow) {
+      fmt::print(stderr, "Run {} is still {}; --follow waits for the rest.\n", run.number, name_of(run.status));
+      return 0;
+    }
+    std::this_thread::sleep_for(50ms);
+    if (std::chrono::steady_clock::now() - looked < (site.hub().settings().folder ? 200ms : 2s)) continue;
+    site.refresh();
+    looked = std::chrono::steady_clock::now();
+  }
 }
 
-int runner::cli::runs_cancel(const RunNumberOptions&) {
-  return 2;
+int runs_retry(const RunNumberOptions& options) {
+  FreshSite site(options.in);
+  return tell_queued(site, machine::retry_run(site, options.number).number);
 }
 
-int runner::cli::runs_add(const RunsAddOptions&) {
-  return 2;
+int runs_cancel(const RunNumberOptions& options) {
+  FreshSite site(options.in);
+  fmt::print("Cancelled run {}. It will save nothing.\n", machine::cancel_run(site, options.number).number);
+  return 0;
 }
+
+int runs_add(const RunsAddOptions& options) {
+  FreshSite site(options.in);
+  std::vector<std::string> paths;
+  paths.reserve(options.files.size());
+  for (const std::string& file : options.files) paths.push_back(site.project().path_of(file));
+  return tell_queued(site, machine::add_run(site, options.action, paths).number);
+}
+
+}  // namespace runner::cli

@@ -1,0 +1,92 @@
+#include "runner/cli/run_text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "runner/os/text.hpp"
+
+namespace runner::cli {
+namespace {
+
+using ledger::Status;
+
+std::string duration_of(const ledger::Run& run) {
+  if (run.seconds <= 0) return "-";
+  if (run.seconds < 60) return fmt::format("{:.2f} s", run.seconds);
+  const auto seconds = static_cast<long>(run.seconds);
+  return fmt::format("{} min {:02} s", seconds / 60, seconds % 60);
+}
+
+std::string outcome_of(const ledger::Run& run) {
+  if (run.save.empty()) return run.status == Status::succeeded ? "nothing to save" : run.reason;
+  const std::string save = fmt::format("{:.7} {}", run.save, run.message.substr(0, run.message.find('\n')));
+  return run.reason.empty() ? save : fmt::format("{}; {}", save, run.reason);
+}
+
+// In terminal columns, as fmt pads.
+std::size_t width_of(std::string_view text) {
+  const std::size_t roomy = 2 * text.size();
+  return roomy - (fmt::formatted_size("{:<{}}", text, roomy) - text.size());
+}
+
+nlohmann::ordered_json or_null(const auto& value) {
+  return value == std::decay_t<decltype(value)>{} ? nlohmann::ordered_json() : nlohmann::ordered_json(value);
+}
+
+}  // namespace
+
+std::string news_of(const ledger::Run& run) {
+  const std::string subject =
+      fmt::format("{} on {}, {}", run.action, run.branch, os::counted(run.files.size(), "file"));
+  if (run.status == Status::queued) return os::printable(fmt::format("{}: {}", subject, run.reason));
+  if (run.status == Status::running) return os::printable(fmt::format("Run {} began: {}", run.number, subject));
+  return os::printable(fmt::format(
+      "Run {} {}{}: {}{}", run.number, name_of(run.status), run.seconds > 0 ? " after " + duration_of(run) : "",
+      outcome_of(run), run.status == Status::failed ? fmt::format(" (see `runner runs log {}`)", run.number) : ""));
+}
+
+std::string table_of(std::span<const ledger::Run> runs) {
+  using Row = std::array<std::string, 7>;
+  std::vector<Row> rows{{"RUN", "ACTION", "BRANCH", "STATUS", "MACHINE", "TIME", "SAVE"}};
+  for (const ledger::Run& run : runs) {
+    rows.push_back({run.number != 0 ? std::to_string(run.number) : "-", run.action, run.branch,
+                    std::string(name_of(run.status)), run.machine.empty() ? "-" : run.machine, duration_of(run),
+                    outcome_of(run)});
+  }
+  std::array<std::size_t, std::tuple_size_v<Row> - 1> widths{};
+  for (Row& row : rows) {
+    for (std::string& cell : row) cell = os::printable(cell);
+    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+  }
+  std::string table;
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < widths.size(); ++i) table += fmt::format("{:<{}}  ", row[i], widths[i]);
+    table += row.back() + '\n';
+  }
+  return table;
+}
+
+std::string json_of(std::span<const ledger::Run> runs) {
+  auto list = nlohmann::ordered_json::array();
+  for (const ledger::Run& run : runs) {
+    list.push_back({{"number", or_null(run.number)},
+                    {"action", run.action},
+                    {"status", name_of(run.status)},
+                    {"machine", or_null(run.machine)},
+                    {"branch", run.branch},
+                    {"commit", run.commit},
+                    {"count", run.count},
+                    {"seconds", run.seconds},
+                    {"save", or_null(run.save)},
+                    {"message", run.save.empty() ? run.reason : run.message},
+                    {"reason", run.reason},
+                    {"started", or_null(run.started)}});
+  }
+  return list.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace runner::cli

@@ -1,0 +1,65 @@
+#include "runner/git/hub_settings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include <fmt/core.h>
+
+namespace runner::git {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<fs::path> git_folder_at(std::string url) {
+  constexpr std::string_view kFileScheme = "file://";
+  if (url.starts_with(kFileScheme)) url.erase(0, kFileScheme.size());
+  if (!project::is_local_path(url)) return std::nullopt;
+  // In the order in which Git tries them.
+  for (const char* ending : {"/.git", "", ".git/.git", ".git"}) {
+    std::error_code missing;
+    const fs::path folder = fs::canonical(url + ending, missing);
+    if (!missing && fs::is_directory(folder / "objects", missing)) return folder;
+  }
+  return std::nullopt;
+}
+
+bool is_about_transport(std::string_view key, std::string_view scope) {
+  constexpr std::array kPrefixes{"credential.", "http.",           "url.",         "ssh.",
+                                 "protocol.",   "core.sshcommand", "core.askpass", "core.gitproxy"};
+  // The user's own settings apply to our repository too, but for those under `includeIf`. Repeating them does no
+  // harm, except that a header would be sent twice.
+  if (key.ends_with(".extraheader") && (scope == "system" || scope == "global")) return false;
+  return std::ranges::any_of(kPrefixes, [&](const char* prefix) { return key.starts_with(prefix); });
+}
+
+}  // namespace
+
+HubSettings hub_settings_of(const project::Project& project) {
+  HubSettings settings{.clone = project.root(), .remote = project.remote(), .url = project.hub_url()};
+  settings.folder = git_folder_at(settings.url);
+  settings.config = {{fmt::format("remote.{}.url", kHubRemote), settings.url}, {"core.hooksPath", "/dev/null"}};
+
+  const std::string remote_prefix = fmt::format("remote.{}.", settings.remote);
+  Person user;
+  std::istringstream listing(project.git({"config", "--null", "--list", "--show-scope"}));
+  for (std::string scope, entry; std::getline(listing, scope, '\0') && std::getline(listing, entry, '\0');) {
+    const auto split = entry.find('\n');
+    const std::string key = entry.substr(0, split);
+    const std::string value = split == std::string::npos ? "true" : entry.substr(split + 1);
+    if (key == "user.name") user.name = value;
+    if (key == "user.email") user.email = value;
+    if (is_about_transport(key, scope)) settings.config.emplace_back(key, value);
+    for (const char* name : {"pushurl", "proxy", "proxyauthmethod", "uploadpack", "receivepack"}) {
+      if (key == remote_prefix + name)
+        settings.config.emplace_back(fmt::format("remote.{}.{}", kHubRemote, name), value);
+    }
+  }
+  const auto is_signable = [](const std::string& text) {
+    return !text.empty() && text.find_first_of("<>\n") == std::string::npos;
+  };
+  if (is_signable(user.name) && is_signable(user.email)) settings.user = user;
+  return settings;
+}
+
+}  // namespace runner::git

@@ -1,0 +1,174 @@
+#include "runner/git/repository.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "runner/git/libgit2.hpp"
+
+namespace runner::git {
+namespace {
+
+void start_libgit2() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    check(git_libgit2_init(), "start libgit2");
+    // The owner's Git settings must not change what a run sees or saves.
+    for (const int level : {GIT_CONFIG_LEVEL_SYSTEM, GIT_CONFIG_LEVEL_XDG, GIT_CONFIG_LEVEL_GLOBAL}) {
+      git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, level, "");
+    }
+    // Git hashed every object on its way in.
+    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
+    // By default a folder of more than about a hundred files is parsed again at each look-up.
+    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, std::size_t{16} << 20);
+    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, ssize_t{32} << 20);
+  });
+}
+
+using Signature = Owned<git_signature, git_signature_free>;
+
+Signature sign(const Person& person) {
+  return acquire<Signature>("name a save's author", git_signature_now, person.name.c_str(), person.email.c_str());
+}
+
+TreeHandle edited(git_repository* repository, TreeHandle tree, const std::vector<Edit>& edits, bool removals) {
+  std::vector<git_tree_update> updates;
+  for (const auto& [path, entry] : edits) {
+    if (entry.id.empty() != removals) continue;
+    updates.push_back(removals ? git_tree_update{GIT_TREE_UPDATE_REMOVE, {}, GIT_FILEMODE_BLOB, path.c_str()}
+                               : git_tree_update{GIT_TREE_UPDATE_UPSERT, to_oid(entry.id),
+                                                 static_cast<git_filemode_t>(entry.mode), path.c_str()});
+  }
+  if (updates.empty() && tree) return tree;
+  git_oid oid;
+  check(git_tree_create_updated(&oid, repository, tree.get(), updates.size(), updates.data()), "write a folder");
+  return acquire<TreeHandle>("read a folder", git_tree_lookup, repository, &oid);
+}
+
+}  // namespace
+
+Repository::Repository(const std::filesystem::path& folder) : folder_(folder) {
+  start_libgit2();
+  const auto doing = fmt::format("open {}", folder.string());
+  check(std::filesystem::exists(folder / "HEAD") ? git_repository_open_bare(&handle_, folder.c_str())
+                                                 : git_repository_init(&handle_, folder.c_str(), 1),
+        doing);
+}
+
+Repository::~Repository() {
+  git_repository_free(handle_);
+}
+
+bool Repository::has_commit(const Id& commit) const {
+  git_oid oid;
+  git_commit* found = nullptr;
+  if (commit.size() != GIT_OID_HEXSZ || git_oid_fromstr(&oid, commit.c_str()) < 0) return false;
+  git_commit_lookup(&found, handle_, &oid);
+  return CommitHandle(found) != nullptr;
+}
+
+CommitFacts Repository::facts(const Id& commit) const {
+  const auto found = find_commit(handle_, commit);
+  const git_signature* author = git_commit_author(found.get());
+  CommitFacts facts{.author = {author->name, author->email}, .time = git_commit_time(found.get())};
+  for (unsigned i = 0; i < git_commit_parentcount(found.get()); ++i) {
+    facts.parents.push_back(to_id(*git_commit_parent_id(found.get(), i)));
+  }
+  return facts;
+}
+
+bool Repository::is_behind(const Id& ancestor, const Id& commit) const {
+  if (!has_commit(ancestor) || !has_commit(commit)) return false;
+  const git_oid older = to_oid(ancestor);
+  const git_oid newer = to_oid(commit);
+  return ancestor == commit || git_graph_descendant_of(handle_, &newer, &older) == 1;
+}
+
+Id Repository::merge_base(const Id& one, const Id& other) const {
+  if (one.empty() || other.empty()) return {};
+  const git_oid first = to_oid(one);
+  const git_oid second = to_oid(other);
+  git_oid base;
+  const int status = git_merge_base(&base, handle_, &first, &second);
+  if (status == GIT_ENOTFOUND) return {};
+  check(status, "find where two branches part");
+  return to_id(base);
+}
+
+std::vector<Id> Repository::commits_between(const Id& base, const Id& tip) const {
+  constexpr std::string_view kDoing = "walk the history";
+  const auto walk = acquire<Owned<git_revwalk, git_revwalk_free>>(kDoing, git_revwalk_new, handle_);
+  git_revwalk_sorting(walk.get(), GIT_SORT_TOPOLOGICAL | GIT_SORT_TIME);
+  git_oid oid = to_oid(tip);
+  check(git_revwalk_push(walk.get(), &oid), kDoing);
+  if (!base.empty()) {
+    oid = to_oid(base);
+    check(git_revwalk_hide(walk.get(), &oid), kDoing);
+  }
+  std::vector<Id> commits;
+  for (int status = 0; (status = git_revwalk_next(&oid, walk.get())) != GIT_ITEROVER;) {
+    check(status, kDoing);
+    commits.push_back(to_id(oid));
+  }
+  return commits;
+}
+
+std::string Repository::blob(const Id& id) const {
+  const git_oid oid = to_oid(id);
+  const auto found = acquire<BlobHandle>("read a file", git_blob_lookup, handle_, &oid);
+  return {static_cast<const char*>(git_blob_rawcontent(found.get())), git_blob_rawsize(found.get())};
+}
+
+std::optional<std::string> Repository::attribute(const Id& commit, const std::string& path, const char* name) const {
+  git_attr_options options{
+      .version = GIT_ATTR_OPTIONS_VERSION,
+      .flags = GIT_ATTR_CHECK_INDEX_ONLY | GIT_ATTR_CHECK_NO_SYSTEM | GIT_ATTR_CHECK_INCLUDE_COMMIT,
+      .attr_commit_id = to_oid(commit)};
+  const char* value = nullptr;
+  check(git_attr_get_ext(&value, handle_, &options, path.c_str(), name), "read .gitattributes");
+  switch (git_attr_value(value)) {
+    case GIT_ATTR_VALUE_TRUE:
+      return "true";
+    case GIT_ATTR_VALUE_FALSE:
+      return "false";
+    case GIT_ATTR_VALUE_STRING:
+      return value;
+    default:
+      return std::nullopt;
+  }
+}
+
+Id Repository::write_blob(std::string_view bytes) {
+  git_oid oid;
+  check(git_blob_create_from_buffer(&oid, handle_, bytes.empty() ? "" : bytes.data(), bytes.size()), "store a file");
+  return to_id(oid);
+}
+
+Id Repository::write_commit(const NewCommit& commit) {
+  // Removals go first, so that a file can take the name of a folder that went.
+  TreeHandle tree = edited(handle_, tree_of(handle_, commit.base), commit.edits, true);
+  tree = edited(handle_, std::move(tree), commit.edits, false);
+
+  std::vector<CommitHandle> owned;
+  std::vector<const git_commit*> parents;
+  parents.reserve(commit.parents.size());
+  for (const Id& parent : commit.parents) parents.push_back(owned.emplace_back(find_commit(handle_, parent)).get());
+  const std::string message = commit.message.ends_with('\n') ? commit.message : commit.message + '\n';
+  git_oid oid;
+  check(git_commit_create(&oid, handle_, nullptr, sign(commit.author).get(), sign(commit.committer).get(), nullptr,
+                          message.c_str(), tree.get(), parents.size(), parents.data()),
+        "write a commit");
+  return to_id(oid);
+}
+
+Id Repository::ref(const std::string& name) const {
+  git_oid oid;
+  return git_reference_name_to_id(&oid, handle_, name.c_str()) == 0 ? to_id(oid) : Id{};
+}
+
+void Repository::set_ref(const std::string& name, const Id& commit) {
+  const git_oid oid = to_oid(commit);
+  acquire<Owned<git_reference, git_reference_free>>("move a ref", git_reference_create, handle_, name.c_str(), &oid, 1,
+                                                    nullptr);
+}
+
+}  // namespace runner::git

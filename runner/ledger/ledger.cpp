@@ -1,0 +1,192 @@
+#include "runner/ledger/ledger.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <ranges>
+
+#include <fmt/core.h>
+
+#include "runner/os/hash.hpp"
+
+namespace runner::ledger {
+namespace {
+
+constexpr const char* kSummaryFile = "ledger.json";
+constexpr std::string_view kJson = ".json";
+// A commit without a parent is pushed and fetched whole, so the history is cut seldom.
+constexpr int kCommitsPerHistory = 1000;
+constexpr std::size_t kVersionsPerFile = 200;
+
+std::string run_file(int number, std::string_view ending) {
+  return fmt::format("runs/{}/{}{}", number / 100, number, ending);
+}
+
+std::string branch_file(std::string_view branch) {
+  std::string file = "branches/";
+  for (const unsigned char byte : branch) {
+    const bool plain = byte < 0x80 && (std::isalnum(byte) != 0 || byte == '-' || byte == '_');
+    file += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+  }
+  return file += kJson;
+}
+
+std::string branch_of_file(std::string_view name) {
+  std::string branch;
+  for (name.remove_suffix(kJson.size()); !name.empty();) {
+    unsigned char byte = name[0];
+    const bool escaped = byte == '%' && name.size() >= 3;
+    if (escaped) std::from_chars(name.data() + 1, name.data() + 3, byte, 16);
+    branch += static_cast<char>(byte);
+    name.remove_prefix(escaped ? 3 : 1);
+  }
+  return branch;
+}
+
+// Goes by the path up to its name's first dot, so that a mesh and its levels share a file.
+std::string history_file(std::string_view path) {
+  const std::uint64_t hash = os::stable_hash(path.substr(0, path.find('.', path.rfind('/') + 1)));
+  return fmt::format("files/{}/{}.json", hash % 32, hash / 32 % 32);
+}
+
+std::string version_key(const git::Id& before, const git::Id& after) {
+  return after.empty() ? "-" + before : after;
+}
+
+void append(std::vector<BlobOfRun>& versions, BlobOfRun version) {
+  if (versions.size() >= kVersionsPerFile) versions.erase(versions.begin());
+  versions.push_back(std::move(version));
+}
+
+}  // namespace
+
+Ledger::Ledger(git::Repository& repository, git::Id commit) : repository_(repository), commit_(std::move(commit)) {
+  if (is_new()) return;
+  const git::Entry entry = repository_.entry(commit_, kSummaryFile);
+  summary_ = decode<Summary>(entry.is_file() ? repository_.blob(entry.id) : "", kSummaryFile);
+}
+
+template <typename Record>
+Record& Ledger::load(Files<Record>& files, const std::string& file) const {
+  if (const auto found = files.find(file); found != files.end()) return found->second;
+  const git::Entry entry = repository_.entry(commit_, file);
+  return files.emplace(file, entry.is_file() ? decode<Record>(repository_.blob(entry.id), file) : Record{})
+      .first->second;
+}
+
+const Run* Ledger::run(int number) const {
+  const Run& found = load(runs_, run_file(number, kJson));
+  return number > 0 && found.number == number ? &found : nullptr;
+}
+
+std::vector<Run> Ledger::open_runs() const {
+  std::vector<Run> open;
+  for (const int number : summary_.open_runs) {
+    if (const Run* found = run(number)) open.push_back(*found);
+  }
+  return open;
+}
+
+int Ledger::put(Run run) {
+  if (run.number == 0) run.number = ++summary_.last_run;
+  const int number = run.number;
+  std::erase(summary_.open_runs, number);
+  if (run.is_open()) summary_.open_runs.insert(std::ranges::lower_bound(summary_.open_runs, number), number);
+  if (run.status == Status::succeeded || run.status == Status::failed) remember_files(run);
+  const std::string file = run_file(number, kJson);
+  runs_[file] = std::move(run);
+  edited_.insert(file);
+  return number;
+}
+
+void Ledger::remember_files(const Run& run) {
+  for (const DueFile& file : run.files) {
+    if (file.failed_in == 0) append(edit_history(file.path).taken, {file.blob, run.number});
+    for (const std::string& side_file : file.side_files) {
+      auto& users = edit_history(side_file).side_file_of;
+      const auto place = std::ranges::lower_bound(users, file.path);
+      if (place == users.end() || *place != file.path) users.insert(place, file.path);
+    }
+  }
+  for (const Output& output : run.outputs) {
+    append(edit_history(output.path).written, {version_key(output.before, output.after), run.number});
+  }
+}
+
+std::string Ledger::log(int number) const {
+  const git::Entry entry = repository_.entry(commit_, run_file(number, ".log"));
+  return entry.is_file() ? repository_.blob(entry.id) : "";
+}
+
+void Ledger::put_log(int number, std::string_view text) {
+  logs_[run_file(number, ".log")] = repository_.write_blob(text);
+}
+
+std::vector<std::string> Ledger::branches() const {
+  std::vector<std::string> names;
+  for (const std::string& name : repository_.names(commit_, "branches")) {
+    if (name.ends_with(kJson)) names.push_back(branch_of_file(name));
+  }
+  return names;
+}
+
+const BranchProgress& Ledger::progress(const std::string& branch) const {
+  return load(branches_, branch_file(branch));
+}
+
+git::Id Ledger::progress_version(const std::string& branch) const {
+  return repository_.entry(commit_, branch_file(branch)).id;
+}
+
+void Ledger::put_progress(const std::string& branch, BranchProgress progress) {
+  const std::string file = branch_file(branch);
+  branches_[file] = std::move(progress);
+  edited_.insert(file);
+}
+
+const FileHistory& Ledger::history(const std::string& path) const {
+  static const FileHistory kNone;
+  const FileHistories& histories = load(histories_, history_file(path));
+  const auto found = histories.find(path);
+  return found != histories.end() ? found->second : kNone;
+}
+
+FileHistory& Ledger::edit_history(const std::string& path) {
+  const std::string file = history_file(path);
+  edited_.insert(file);
+  return load(histories_, file)[path];
+}
+
+int Ledger::writer_of(const std::string& path, const git::Id& before, const git::Id& after) const {
+  const std::string key = version_key(before, after);
+  for (const BlobOfRun& version : history(path).written | std::views::reverse) {
+    if (version.blob == key) return version.run;
+  }
+  return 0;
+}
+
+git::Id Ledger::write(const std::string& message, const git::Person& author) {
+  git::NewCommit commit{.base = commit_, .message = message, .author = author, .committer = author};
+  if (!is_new() && summary_.commits < kCommitsPerHistory) commit.parents = {commit_};
+  summary_.commits = commit.parents.empty() ? 1 : summary_.commits + 1;
+
+  const auto store = [&](const std::string& file, const auto& record) {
+    commit.edits.push_back({file, {repository_.write_blob(encode(record)), git::Mode::file}});
+  };
+  store(kSummaryFile, summary_);
+  for (const std::string& file : edited_) {
+    if (runs_.contains(file)) {
+      store(file, runs_.at(file));
+    } else if (histories_.contains(file)) {
+      store(file, histories_.at(file));
+    } else if (!branches_.at(file).empty()) {
+      store(file, branches_.at(file));
+    } else if (repository_.entry(commit_, file).is_file()) {
+      commit.edits.push_back({file, {}});
+    }
+  }
+  for (const auto& [file, blob] : logs_) commit.edits.push_back({file, {blob, git::Mode::file}});
+  return repository_.write_commit(commit);
+}
+
+}  // namespace runner::ledger

@@ -1,0 +1,99 @@
+#pragma once
+
+// What the ledger stores. docs/ledger.md describes the format.
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "actions/action.hpp"
+#include "runner/git/objects.hpp"
+
+namespace runner::ledger {
+
+inline constexpr int kFormatVersion = 1;
+
+enum class Status { queued, running, succeeded, failed, cancelled, superseded };
+std::string_view name_of(Status status);
+
+// A file that set an action off.
+struct DueFile {
+  std::string path;
+  actions::Kind kind = actions::Kind::added;
+  git::Id cause;      // The save that set it off: a clone that made or pushed it is its maker.
+  std::string maker;  // The id of a machine that is its maker without such evidence.
+  int failed_in = 0;  // The run that left it unsaved. It rests until that run's files or action change.
+  git::Id blob;       // In a run's record: what the run took. None for a deleted file.
+  std::vector<std::string> side_files;  // In a run's record: what the built-in step opened or looked for beside it.
+  bool operator==(const DueFile&) const = default;
+};
+
+struct Output {
+  std::string path;
+  git::Id before;
+  git::Id after;  // None for a deletion.
+};
+
+struct Lease {
+  std::string nonce;  // Makes each claim unique, since Git accepts a push of what a ref already holds.
+  int renewals = 0;
+  int seconds = 0;
+  bool operator==(const Lease&) const = default;
+};
+
+struct Run {
+  int number = 0;  // 0 until it is in the ledger.
+  Status status = Status::queued;
+  std::string action;
+  std::string action_file;
+  std::string settings;  // Of its built-in steps.
+  std::string branch;
+  git::Id commit;
+  std::string machine;
+  Lease lease;
+  std::int64_t started = 0;  // Unix seconds, by its machine's clock.
+  double seconds = 0;
+  std::size_t count = 0;
+  git::Id save;
+  std::string message;  // The save's.
+  std::string reason;   // Why it failed, waits or ended early.
+  std::vector<DueFile> files;
+  std::vector<Output> outputs;
+
+  bool is_open() const { return status == Status::queued || status == Status::running; }
+};
+
+// How far one action has come on one branch.
+struct Progress {
+  git::Id handled;                // Each change up to this commit was taken by a run, or is waiting.
+  std::vector<DueFile> waiting;   // In path order.
+  bool owes_older_files = false;  // Files older than the action become due when the branch next moves.
+  git::Id broken;                 // The version of the action file whose mistakes were reported.
+};
+
+// By the action file's name.
+using BranchProgress = std::map<std::string, Progress>;
+
+struct BlobOfRun {
+  std::string blob;  // A deletion is "-" and the blob that went.
+  int run = 0;
+};
+
+// What runs did with one path, on any branch, oldest first.
+struct FileHistory {
+  std::vector<BlobOfRun> taken;
+  std::vector<BlobOfRun> written;
+  std::vector<std::string> side_file_of;
+};
+
+struct Summary {
+  int last_run = 0;
+  std::vector<int> open_runs;
+  int commits = 0;  // Since the ledger's history was last cut.
+  // The branches as they stood when the ledger began.
+  std::map<std::string, git::Id> first_tips;
+};
+
+}  // namespace runner::ledger

@@ -1,0 +1,73 @@
+#include "runner/machine/authorship.hpp"
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include <fmt/core.h>
+
+namespace runner::machine {
+namespace {
+
+// How far another computer's clock may run ahead of ours.
+constexpr std::int64_t kClockSlack = 2L * 24 * 3600;
+
+// A reflog's message reads "COMMAND: DETAIL".
+bool tells_of_new_commit(std::string_view message) {
+  const std::string_view command = message.substr(0, message.find(": "));
+  const std::string_view detail = message.substr(command.size());
+  if (command.starts_with("commit")) return true;
+  if (command == "cherry-pick" || command == "revert" || command == "am") return detail != ": fast-forward";
+  if (!command.starts_with("merge") && !command.starts_with("pull") && !command.starts_with("rebase")) return false;
+  constexpr std::array kRebaseSteps{"(pick)", "(reword)", "(edit)", "(squash)", "(fixup)", "(merge)", "(continue)"};
+  return message.contains(": Merge made by") ||
+         std::ranges::any_of(kRebaseSteps, [&](const char* step) { return command.ends_with(step); });
+}
+
+}  // namespace
+
+Authorship::Authorship(const project::Project& project, std::string remote, const git::Repository& repository)
+    : project_(project), remote_(std::move(remote)), repository_(repository) {}
+
+void Authorship::read_reflogs() {
+  read_ = true;
+  const std::string tracking = fmt::format("refs/remotes/{}/", remote_);
+  std::istringstream lines(
+      project_.git({"log", "--walk-reflogs", "--all", "--no-show-signature", "--date=unix", "--format=%H %gD %gs"}));
+  for (std::string commit, selector, message; lines >> commit >> selector && std::getline(lines, message);) {
+    message.erase(0, 1);
+    const auto brace = selector.rfind("@{");
+    if (brace == std::string::npos) continue;
+    const Move move{commit, std::stoll(selector.substr(brace + 2)), message == "update by push"};
+    const bool is_tracking = selector.starts_with(tracking);
+    if (is_tracking) moves_[selector.substr(tracking.size(), brace - tracking.size())].push_back(move);
+    if ((is_tracking && !move.pushed) || message.starts_with("clone: ")) received_.push_back(move);
+    if (!is_tracking && tells_of_new_commit(message)) made_.insert(commit);
+  }
+}
+
+bool Authorship::pushed(const std::vector<Move>& moves, const git::Id& commit) const {
+  const std::int64_t earliest = repository_.facts(commit).time - kClockSlack;
+  for (auto move = moves.begin(); move != moves.end() && move->time >= earliest; ++move) {
+    if (!move->pushed || !repository_.is_behind(commit, move->to)) continue;
+    // A rewind or a new branch sends no commit, yet sets files off in the name of its tip.
+    if (move->to == commit) return true;
+    const auto brought_it = [&](const Move& earlier) {
+      return earlier.time <= move->time && repository_.is_behind(commit, earlier.to);
+    };
+    // Git logs no move for the branches that a clone starts with.
+    if (move + 1 != moves.end() ? !brought_it(move[1]) : std::ranges::none_of(received_, brought_it)) return true;
+  }
+  return false;
+}
+
+bool Authorship::made_or_pushed(const std::string& branch, const git::Id& commit) {
+  const auto [answer, is_new] = answers_.try_emplace({branch, commit});
+  if (is_new && repository_.has_commit(commit)) {
+    if (!read_) read_reflogs();
+    answer->second = made_.contains(commit) || pushed(moves_[branch], commit);
+  }
+  return answer->second;
+}
+
+}  // namespace runner::machine

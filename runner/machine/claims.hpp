@@ -1,0 +1,53 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "runner/machine/run_folder.hpp"
+#include "runner/machine/site.hpp"
+
+namespace runner::machine {
+
+struct Claim {
+  ledger::Run run;  // Failed already, and without a folder, where the action file is broken.
+  actions::Action action;
+  std::unique_ptr<RunFolder> folder;
+};
+
+std::int64_t unix_time();
+
+// How a broken action file shows among the runs.
+ledger::Run failure_of(const actions::ParsedAction& broken, const scheduling::Plan& plan);
+
+// Why this machine leaves a queued run alone, with the cure; nothing if it would take it. `only` is that of `start`.
+std::optional<std::string> why_not_here(const Identity& identity, const std::vector<std::string>& only,
+                                        const scheduling::QueuedRun& queued);
+
+// Finds the runs that this machine should take, and makes them its own in the ledger.
+class Claims {
+ public:
+  Claims(Site& site, std::vector<std::string> only, std::chrono::seconds lease);
+
+  std::optional<Claim> claim_next();
+  // The runs that the last search passed over, each with why.
+  const std::vector<ledger::Run>& left() const { return left_; }
+
+ private:
+  std::optional<Claim> claim_on(const scheduling::View& view, ledger::Ledger& ledger, const std::string& branch,
+                                const scheduling::IsMaker& is_maker);
+  Claim take(scheduling::QueuedRun queued) const;
+
+  Site& site_;
+  std::vector<std::string> only_;
+  std::chrono::seconds lease_;
+  std::vector<ledger::Run> left_;
+  // Each branch that had nothing queued, with what that rested on: a hub can have hundreds.
+  std::map<std::string, std::string> quiet_;
+};
+
+}  // namespace runner::machine

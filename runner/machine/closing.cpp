@@ -1,0 +1,129 @@
+#include "runner/machine/closing.hpp"
+
+#include <fmt/core.h>
+
+#include "runner/os/text.hpp"
+#include "runner/sandbox/sandbox.hpp"
+#include "runner/scheduling/landing.hpp"
+
+namespace runner::machine {
+namespace {
+
+using ledger::Status;
+
+std::string line_for_hub(std::string_view text) {
+  return sandbox::masked(os::printable(text));
+}
+
+// Writes an ended run into the ledger, with what it leaves waiting on its branch.
+Proposal record(const scheduling::View& view, ledger::Ledger& ledger, ledger::Run& run, std::string log) {
+  if (view.tips.of(run.branch).empty()) {
+    run.status = Status::cancelled;
+    run.reason = fmt::format("the branch {} was deleted", run.branch);
+  } else {
+    scheduling::Plan plan(view, run.branch);
+    std::vector<ledger::DueFile> unsaved = run.files;
+    if (run.status == Status::superseded) {
+      for (ledger::DueFile& file : unsaved) file.failed_in = 0;
+    } else {
+      std::erase_if(unsaved, [](const ledger::DueFile& file) { return file.failed_in == 0; });
+    }
+    plan.give_back(run.action_file, std::move(unsaved));
+    if (!run.save.empty()) plan.pass(run.save);
+    ledger.put_progress(run.branch, plan.progress());
+  }
+  run.reason = line_for_hub(run.reason);
+  if (!log.empty() && !log.ends_with('\n')) log += '\n';
+  if (!run.reason.empty() && !log.contains(run.reason)) log += fmt::format("{}: {}\n", name_of(run.status), run.reason);
+  ledger.put(run);
+  ledger.put_log(run.number, log);
+  return {fmt::format("Run {} {}", run.number, name_of(run.status)), run.branch, run.save};
+}
+
+// Puts the outputs on top of the tip, where they are still wanted. Returns notes for the log.
+std::string make_save(Site& site, const scheduling::View& view, Result& result, const actions::Action& action) {
+  ledger::Run& run = result.run;
+  const git::Id tip = view.tips.of(run.branch);
+  if (tip.empty() || run.status == Status::superseded) return {};
+
+  scheduling::Landing landing = scheduling::plan_landing(view, run, action, result.outputs);
+  if (landing.overtaken) {
+    run.status = Status::superseded;
+    run.reason = *landing.overtaken;
+  } else if (!landing.edits.empty()) {
+    try {
+      run.save =
+          site.hub().repository().write_commit({.base = tip,
+                                                .edits = std::move(landing.edits),
+                                                .parents = {tip},
+                                                .message = result.message,
+                                                .author = site.author(),
+                                                .committer = site.hub().settings().user.value_or(site.author())});
+      run.message = result.message;
+      run.outputs = std::move(landing.outputs);
+    } catch (const Error& problem) {
+      fail(result, problem.what());
+    }
+  }
+  std::string notes;
+  for (const std::string& note : landing.notes) notes += line_for_hub(note) + '\n';
+  return notes;
+}
+
+}  // namespace
+
+bool still_holds(const ledger::Ledger& ledger, const ledger::Run& claimed) {
+  const ledger::Run* run = ledger.run(claimed.number);
+  return run != nullptr && run->status == Status::running && run->lease.nonce == claimed.lease.nonce;
+}
+
+ledger::Run close_run(Site& site, Result result, const actions::Action& action, const std::string& log) {
+  ledger::Run closed;
+  const auto edit = [&](const scheduling::View& view, ledger::Ledger& ledger) -> std::optional<Proposal> {
+    if (still_holds(ledger, result.run)) {
+      Result attempt = result;
+      const std::string notes = make_save(site, view, attempt, action);
+      closed = std::move(attempt.run);
+      return record(view, ledger, closed, log + notes);
+    }
+    const ledger::Run* ended = ledger.run(result.run.number);
+    if (ended == nullptr || ended->lease.nonce != result.run.lease.nonce) {
+      closed = result.run;
+      closed.status = Status::superseded;
+      closed.reason = "the ledger no longer has this run";
+      return std::nullopt;
+    }
+    closed = *ended;
+    if (closed.status != Status::cancelled || closed.seconds > 0) return std::nullopt;
+    // Whoever cancelled it had neither its log nor its duration.
+    closed.seconds = result.run.seconds;
+    ledger.put(closed);
+    ledger.put_log(closed.number, fmt::format("{}cancelled: {}\n", log, closed.reason));
+    return Proposal{fmt::format("Run {} stopped", closed.number)};
+  };
+
+  try {
+    site.update(edit);
+  } catch (const git::Refusal& refusal) {
+    if (closed.save.empty()) throw;
+    // The record went down with the save, so it needs a push of its own.
+    fail(result, refusal.what());
+    site.update(edit);
+  }
+  return closed;
+}
+
+std::optional<ledger::Run> reclaim_run(Site& site, const ledger::Run& run, const std::string& reason) {
+  ledger::Run ended;
+  const bool done = site.update([&](const scheduling::View& view, ledger::Ledger& ledger) -> std::optional<Proposal> {
+    const ledger::Run* newest = ledger.run(run.number);
+    if (newest == nullptr || newest->status != run.status || newest->lease != run.lease) return std::nullopt;
+    ended = run;
+    ended.status = run.status == Status::queued ? Status::cancelled : Status::superseded;
+    ended.reason = reason;
+    return record(view, ledger, ended, local_log(site, run.lease).value_or(ledger.log(run.number)));
+  });
+  return done ? std::optional(ended) : std::nullopt;
+}
+
+}  // namespace runner::machine

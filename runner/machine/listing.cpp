@@ -1,0 +1,77 @@
+#include "runner/machine/listing.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include <fmt/core.h>
+
+#include "runner/machine/claims.hpp"
+#include "runner/machine/run_folder.hpp"
+#include "runner/os/lock.hpp"
+
+namespace runner::machine {
+namespace {
+
+std::string what_it_waits_for(Site& site, const scheduling::QueuedRun& queued) {
+  if (const auto why = why_not_here(site.identity(), {}, queued)) return *why;
+  if (os::FolderLock::is_held(site.switch_folder())) return "waits for its turn";
+  return queued.action.runs_on == "team" ? "waits for a team machine: switch this one on with `runner start`"
+                                         : "waits for this machine: switch it on with `runner start`";
+}
+
+std::vector<ledger::Run> queued_runs(Site& site, const ledger::Ledger& ledger) {
+  const scheduling::View view = site.view(ledger);
+  const scheduling::IsMaker is_maker = site.maker_test();
+  std::vector<ledger::Run> runs;
+  for (const auto& [branch, tip] : view.tips.branches) {
+    const scheduling::Plan plan(view, branch);
+    for (const actions::ParsedAction* broken : plan.unreported()) {
+      runs.push_back(failure_of(*broken, plan));
+    }
+    for (scheduling::QueuedRun& queued : plan.queue(is_maker)) {
+      queued.run.reason = what_it_waits_for(site, queued);
+      runs.push_back(std::move(queued.run));
+    }
+  }
+  return runs;
+}
+
+void bring_up_to_date(Site& site, ledger::Run& running) {
+  if (was_abandoned_here(site, running.lease)) {
+    running.reason = "runner ended during the run: `runner start` takes its files up again";
+  } else {
+    running.seconds = static_cast<double>(std::max<std::int64_t>(0, unix_time() - running.started));
+  }
+}
+
+}  // namespace
+
+std::vector<ledger::Run> list_runs(Site& site, std::size_t limit) {
+  const ledger::Ledger ledger = site.ledger();
+  std::vector<ledger::Run> runs;
+  std::map<int, ledger::Run, std::greater<>> numbered;
+  for (ledger::Run& run : queued_runs(site, ledger))
+    (run.number == 0 ? runs.emplace_back() : numbered[run.number]) = run;
+  for (const ledger::Run& run : ledger.open_runs()) numbered.try_emplace(run.number, run);
+  for (int number = ledger.summary().last_run; number > 0 && runs.size() + numbered.size() < limit; --number) {
+    if (const ledger::Run* run = ledger.run(number)) numbered.try_emplace(number, *run);
+  }
+  for (ledger::Run& run : numbered | std::views::values) {
+    if (run.status == ledger::Status::running) bring_up_to_date(site, run);
+    runs.push_back(std::move(run));
+  }
+  return runs;
+}
+
+const ledger::Run& require_run(const ledger::Ledger& ledger, int number) {
+  const ledger::Run* run = ledger.run(number);
+  if (run == nullptr) throw Error(fmt::format("there is no run {}", number), "`runner runs` lists the runs.");
+  return *run;
+}
+
+std::string log_of(Site& site, const ledger::Ledger& ledger, const ledger::Run& run) {
+  const auto live = run.status == ledger::Status::running ? local_log(site, run.lease) : std::nullopt;
+  return live ? *live : ledger.log(run.number);
+}
+
+}  // namespace runner::machine

@@ -1,0 +1,48 @@
+#include "runner/machine/lookout.hpp"
+
+#include <algorithm>
+
+namespace runner::machine {
+namespace {
+
+using namespace std::chrono_literals;
+using Depth = os::Watcher::Depth;
+
+constexpr auto kPollInterval = 2s;
+constexpr auto kFirstRetry = 250ms;
+constexpr int kMostDoublings = 8;
+
+}  // namespace
+
+Lookout::Lookout(Site& site)
+    : hub_folder_(site.hub().settings().folder),
+      reflogs_(site.project().git({"rev-parse", "--path-format=absolute", "--git-common-dir"}) + "/logs") {}
+
+void Lookout::begin_look() {
+  news_ = false;
+  next_look_.reset();
+  // The clone's reflog tells that it pushed a moment after the hub does, and when it changes branch.
+  watcher_.watch(reflogs_, Depth::tree);
+  const bool watched =
+      hub_folder_ && watcher_.watch(*hub_folder_, Depth::folder) && watcher_.watch(*hub_folder_ / "refs", Depth::tree);
+  if (hub_folder_) watcher_.watch(*hub_folder_ / "reftable", Depth::folder);
+  if (!watched) look_again_in(kPollInterval);
+}
+
+void Lookout::look_again_in(Clock::duration delay) {
+  next_look_ = std::min(Clock::now() + delay, next_look_.value_or(Clock::time_point::max()));
+}
+
+int Lookout::back_off() {
+  next_look_ = Clock::now() + kFirstRetry * (1 << std::min(failures_, kMostDoublings));
+  return ++failures_;
+}
+
+void Lookout::wait(std::optional<Clock::time_point> deadline) {
+  if (next_look_) deadline = std::min(*next_look_, deadline.value_or(*next_look_));
+  std::optional<std::chrono::milliseconds> limit;
+  if (deadline) limit = std::chrono::ceil<std::chrono::milliseconds>(*deadline - Clock::now());
+  news_ = watcher_.wait(limit);
+}
+
+}  // namespace runner::machine

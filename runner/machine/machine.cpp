@@ -1,0 +1,217 @@
+#include "runner/machine/machine.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <list>
+#include <set>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "runner/machine/claims.hpp"
+#include "runner/machine/closing.hpp"
+#include "runner/machine/execution.hpp"
+#include "runner/machine/lookout.hpp"
+#include "runner/machine/orphans.hpp"
+#include "runner/os/lock.hpp"
+
+namespace runner::machine {
+namespace {
+
+constexpr int kRenewalsPerLease = 3;
+constexpr int kTriesBeforeLeaving = 4;
+constexpr auto kTidyInterval = std::chrono::hours(1);
+
+// A claimed run, whose steps have a thread of their own.
+struct ActiveRun {
+  Claim claim;
+  Clock::time_point renew_at;
+  Result result;
+  std::atomic<bool> done = false;
+  std::jthread thread;
+};
+
+// Only the thread that calls `serve` talks to the hub, so a machine's own runs never race each other.
+class Machine {
+ public:
+  Machine(Site& site, const Options& options, const Listener& listener, std::stop_token stop)
+      : site_(site),
+        options_(options),
+        listener_(listener),
+        stop_(std::move(stop)),
+        claims_(site, options.only, options.lease),
+        lookout_(site) {}
+
+  int serve() {
+    const os::FolderLock switched_on(site_.switch_folder(), os::FolderLock::Sharing::shared);
+    const std::stop_callback on_stop(stop_, [this] { lookout_.wake(); });
+    for (;;) {
+      const bool worked = try_round();
+      if (worked && is_leaving() && active_.empty()) break;
+      lookout_.wait(worked ? next_renewal() : std::nullopt);
+    }
+    return failed_runs_;
+  }
+
+ private:
+  bool is_leaving() const { return options_.once || stop_.stop_requested(); }
+
+  bool try_round() {
+    try {
+      round();
+      lookout_.succeeded();
+      last_trouble_.clear();
+      return true;
+    } catch (const Error& trouble) {
+      if (stop_.stop_requested() && active_.empty()) return true;
+      const int failures = lookout_.back_off();
+      const bool steps_running = std::ranges::any_of(active_, [](const ActiveRun& run) { return !run.done; });
+      if (is_leaving() && !steps_running && (active_.empty() || failures >= kTriesBeforeLeaving)) throw;
+      if (std::exchange(last_trouble_, trouble.what()) != trouble.what()) listener_.trouble(trouble);
+      return false;
+    }
+  }
+
+  void round() {
+    if (stop_.stop_requested()) {
+      for (ActiveRun& run : active_) run.thread.request_stop();
+      lookout_.begin_look();
+      return close_finished_runs();
+    }
+    // A push checks for itself that it rests on the newest state, so it need not wait for a look.
+    close_finished_runs();
+    if (lookout_.has_news()) {
+      lookout_.begin_look();
+      site_.refresh(stop_);
+    }
+    renew_leases();
+    reclaim_orphans();
+    stop_lost_runs();
+    begin_runs();
+    if (active_.empty()) tidy();
+  }
+
+  void report(const ledger::Run& run) {
+    if (run.status == ledger::Status::failed) ++failed_runs_;
+    listener_.run_moved(run);
+  }
+
+  std::string log_of(const ActiveRun& run) const { return local_log(site_, run.claim.run.lease).value_or(""); }
+
+  void close_finished_runs() {
+    for (auto run = active_.begin(); run != active_.end();) {
+      if (!run->done) {
+        ++run;
+        continue;
+      }
+      report(close_run(site_, run->result, run->claim.action, log_of(*run)));
+      run = active_.erase(run);
+      untidy_ = true;
+    }
+  }
+
+  Clock::time_point renewal_from_now() const {
+    return Clock::now() + Clock::duration(options_.lease) / kRenewalsPerLease;
+  }
+
+  std::optional<Clock::time_point> next_renewal() const {
+    if (active_.empty() || stop_.stop_requested()) return std::nullopt;
+    return std::ranges::min_element(active_, {}, &ActiveRun::renew_at)->renew_at;
+  }
+
+  // All in one push.
+  void renew_leases() {
+    if (next_renewal().value_or(Clock::time_point::max()) > Clock::now()) return;
+    site_.update([&](const scheduling::View&, ledger::Ledger& ledger) {
+      std::optional<Proposal> proposal;
+      for (const ActiveRun& run : active_) {
+        if (!still_holds(ledger, run.claim.run)) continue;
+        ledger::Run renewed = *ledger.run(run.claim.run.number);
+        ++renewed.lease.renewals;
+        ledger.put_log(ledger.put(renewed), log_of(run));
+        proposal = Proposal{"Renew leases"};
+      }
+      return proposal;
+    });
+    for (ActiveRun& run : active_) run.renew_at = renewal_from_now();
+  }
+
+  void reclaim_orphans() {
+    const Orphans orphans = find_orphans(site_);
+    for (const auto& [run, reason] : orphans.found) {
+      if (const auto ended = reclaim_run(site_, run, reason)) report(*ended);
+    }
+    if (orphans.next_lapse) lookout_.look_again_in(*orphans.next_lapse);
+    if (!std::exchange(swept_, true) || !orphans.found.empty()) sweep_run_folders(site_);
+  }
+
+  void stop_lost_runs() {
+    const ledger::Ledger ledger = site_.ledger();
+    for (ActiveRun& run : active_) {
+      if (!still_holds(ledger, run.claim.run)) run.thread.request_stop();
+    }
+  }
+
+  void begin_runs() {
+    while (std::ssize(active_) < options_.jobs && !stop_.stop_requested()) {
+      std::optional<Claim> claim = claims_.claim_next();
+      if (!claim) return report_left_runs();
+      report(claim->run);
+      if (claim->folder) begin(std::move(*claim));
+    }
+  }
+
+  void report_left_runs() {
+    std::set<std::string> left;
+    for (const ledger::Run& run : claims_.left()) {
+      const std::string key = fmt::format("{}\n{}\n{}", run.branch, run.action_file, run.reason);
+      if (left.insert(key).second && !reported_left_.contains(key)) report(run);
+    }
+    reported_left_ = std::move(left);
+  }
+
+  void begin(Claim claim) {
+    const git::HubSettings& hub = site_.hub().settings();
+    Surroundings surroundings{site_.hub().repository().folder(), {hub.clone}, options_.share_network};
+    if (hub.folder) surroundings.hidden.push_back(*hub.folder);
+
+    ActiveRun& run = active_.emplace_back(std::move(claim), renewal_from_now());
+    run.thread = std::jthread([this, &run, surroundings](const std::stop_token& stop) {
+      const auto began = Clock::now();
+      run.result = execute(run.claim.run, run.claim.action, *run.claim.folder, surroundings, stop);
+      run.result.run.seconds =
+          std::chrono::duration<double>(std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - began)).count();
+      run.done = true;
+      lookout_.wake();
+    });
+  }
+
+  void tidy() {
+    if (!untidy_ || Clock::now() < next_tidy_) return;
+    site_.hub().tidy();
+    untidy_ = false;
+    next_tidy_ = Clock::now() + kTidyInterval;
+  }
+
+  Site& site_;
+  const Options& options_;
+  const Listener& listener_;
+  std::stop_token stop_;
+  Claims claims_;
+  Lookout lookout_;
+  std::list<ActiveRun> active_;
+  std::set<std::string> reported_left_;
+  std::string last_trouble_;
+  int failed_runs_ = 0;
+  bool swept_ = false;
+  bool untidy_ = false;
+  Clock::time_point next_tidy_;
+};
+
+}  // namespace
+
+int serve(Site& site, const Options& options, const Listener& listener, const std::stop_token& stop) {
+  return Machine(site, options, listener, stop).serve();
+}
+
+}  // namespace runner::machine

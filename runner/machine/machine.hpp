@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "runner/machine/site.hpp"
+
+namespace runner::machine {
+
+struct Options {
+  std::vector<std::string> only;
+  int jobs = 1;
+  bool once = false;
+  bool share_network = false;
+  std::chrono::seconds lease = std::chrono::minutes(10);
+};
+
+struct Listener {
+  std::function<void(const ledger::Run&)> run_moved;  // It was left in the queue, began or ended.
+  std::function<void(const Error&)> trouble;          // The machine will try again.
+};
+
+// Takes runs until `stop`, or with `once` until none is left. Returns how many failed.
+int serve(Site& site, const Options& options, const Listener& listener, const std::stop_token& stop);
+
+}  // namespace runner::machine

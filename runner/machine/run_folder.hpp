@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runner/ledger/records.hpp"
+#include "runner/machine/site.hpp"
+#include "runner/os/lock.hpp"
+
+namespace runner::machine {
+
+// Where one claim keeps its workspace and its log so far. It is locked for as long as its process lives.
+class RunFolder {
+ public:
+  explicit RunFolder(const Site& site);
+  RunFolder(const RunFolder&) = delete;
+  RunFolder& operator=(const RunFolder&) = delete;
+  ~RunFolder();
+
+  // Names the claim in the ledger.
+  const std::string& nonce() const { return nonce_; }
+  const std::filesystem::path& path() const { return path_; }
+  void log(std::string_view text) const;
+  // One of the runner's own lines.
+  void note(std::string_view line) const;
+
+ private:
+  std::string nonce_;
+  std::filesystem::path path_;
+  std::unique_ptr<os::FolderLock> lock_;
+};
+
+// The log so far, if the run is or was running on this machine and its folder is still there.
+std::optional<std::string> local_log(const Site& site, const ledger::Lease& lease);
+
+// Whether this machine made the claim, in a process that is gone.
+bool was_abandoned_here(const Site& site, const ledger::Lease& lease);
+
+// Removes the folders of processes that are gone.
+void sweep_run_folders(const Site& site);
+
+}  // namespace runner::machine

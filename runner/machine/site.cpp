@@ -1,0 +1,76 @@
+#include "runner/machine/site.hpp"
+
+#include <memory>
+
+#include <fmt/core.h>
+
+#include "runner/machine/authorship.hpp"
+#include "runner/os/hash.hpp"
+#include "runner/os/user_folders.hpp"
+
+namespace runner::machine {
+namespace {
+
+std::string key_of(const project::Project& project) {
+  return fmt::format("{:.64}-{:016x}", project.root().filename().string(), os::stable_hash(project.root().native()));
+}
+
+git::Hub open_hub(const project::Project& project, const std::filesystem::path& cache) {
+  git::HubSettings settings = git::hub_settings_of(project);
+  const auto mirror = cache / fmt::format("hub-{:016x}.git", os::stable_hash(settings.url));
+  return {std::move(settings), mirror};
+}
+
+}  // namespace
+
+Site::Site(project::Project project, const std::string& name)
+    : project_(std::move(project)),
+      identity_(load_identity(os::state_folder() / "machines" / (key_of(project_) + ".json"), name)),
+      cache_(os::cache_folder() / "projects" / key_of(project_)),
+      hub_(open_hub(project_, cache_)) {}
+
+git::Person Site::author() const {
+  return {fmt::format("runner on {}", identity_.name), "runner@runner.invalid"};
+}
+
+void Site::refresh(const std::stop_token& stop) {
+  hub_.refresh(stop);
+  own_branch_ = project_.branch().value_or("");
+}
+
+ledger::Ledger Site::ledger() {
+  return {hub_.repository(), hub_.tips().ledger};
+}
+
+scheduling::View Site::view(const ledger::Ledger& ledger) {
+  return {hub_.repository(), hub_.tips(), ledger, own_branch_};
+}
+
+scheduling::IsMaker Site::maker_test() {
+  return [this, authorship = std::make_shared<Authorship>(project_, hub_.settings().remote, hub_.repository())](
+             const std::string& branch, const ledger::DueFile& file) {
+    return file.maker == identity_.id || authorship->made_or_pushed(branch, file.cause);
+  };
+}
+
+void Site::drop_what_branches_outgrew(ledger::Ledger& ledger) {
+  const git::Tips& tips = hub_.tips();
+  auto first_tips = ledger.is_new() ? tips.branches : ledger.summary().first_tips;
+  std::erase_if(first_tips, [&](const auto& first) { return tips.of(first.first) != first.second; });
+  ledger.set_first_tips(std::move(first_tips));
+  for (const std::string& branch : ledger.branches()) {
+    if (tips.of(branch).empty()) ledger.put_progress(branch, {});
+  }
+}
+
+bool Site::update(const Edit& edit) {
+  for (;;) {
+    ledger::Ledger newest = ledger();
+    const std::optional<Proposal> proposal = edit(view(newest), newest);
+    if (!proposal) return false;
+    drop_what_branches_outgrew(newest);
+    if (hub_.push({newest.write(proposal->message, author()), proposal->branch, proposal->save})) return true;
+  }
+}
+
+}  // namespace runner::machine

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "runner/git/hub.hpp"
+#include "runner/ledger/ledger.hpp"
+#include "runner/machine/identity.hpp"
+#include "runner/project/project.hpp"
+#include "runner/scheduling/plan.hpp"
+
+namespace runner::machine {
+
+// What an edit of the ledger asks to have pushed.
+struct Proposal {
+  std::string message;
+  std::string branch;  // The branch whose tip the edit rests on, if any.
+  git::Id save;
+};
+
+// One project on this computer: the clone, its hub, and the files that we keep for it outside both.
+class Site {
+ public:
+  // A `name` renames the machine.
+  explicit Site(project::Project project, const std::string& name = {});
+
+  const project::Project& project() const { return project_; }
+  const Identity& identity() const { return identity_; }
+  git::Hub& hub() { return hub_; }
+  git::Person author() const;
+  // Can be deleted at any time that no machine is on.
+  const std::filesystem::path& cache() const { return cache_; }
+  // A switched-on machine holds a shared lock on it.
+  std::filesystem::path switch_folder() const { return cache_ / "on"; }
+
+  // Looks at the hub, and at which branch the clone is on.
+  void refresh(const std::stop_token& stop = {});
+  // As of the last look or push.
+  ledger::Ledger ledger();
+  scheduling::View view(const ledger::Ledger& ledger);
+  // Knows the clone's reflogs as they are when it is first asked.
+  scheduling::IsMaker maker_test();
+
+  // Calls `edit` on the newest ledger and pushes the result, again after each lost race. False if it proposes nothing.
+  using Edit = std::function<std::optional<Proposal>(const scheduling::View&, ledger::Ledger&)>;
+  bool update(const Edit& edit);
+
+ private:
+  void drop_what_branches_outgrew(ledger::Ledger& ledger);
+
+  project::Project project_;
+  Identity identity_;
+  std::filesystem::path cache_;
+  git::Hub hub_;
+  std::string own_branch_;
+};
+
+}  // namespace runner::machine

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "actions/action.hpp"
+#include "runner/scheduling/view.hpp"
+
+namespace runner::scheduling {
+
+// Tells whether a run of one action, on any branch, has already done a file's work for one tip.
+// It goes by content, so it sees through a rebase, a squash or a cherry-pick.
+class EarlierRuns {
+ public:
+  EarlierRuns(const View& view, const actions::Action& action, git::Id tip);
+
+  // A run took this content, and the tip has all of its outputs.
+  bool outputs_are_here(const std::string& path, const git::Id& blob);
+  // The same, and `before` lacked some: the file came together with what was made of it.
+  bool outputs_came_along(const std::string& path, const git::Id& blob, const git::Id& before);
+  // The outputs are here, or the run's result is behind the tip.
+  bool is_settled(const std::string& path, const git::Id& blob);
+
+ private:
+  bool any(const std::string& path, const git::Id& blob, const std::function<bool(const ledger::Run&)>& test) const;
+  bool holds_outputs(const git::Id& commit, const ledger::Run& run);
+
+  const View& view_;
+  std::string action_file_;
+  std::string settings_;
+  git::Id tip_;
+  std::map<std::pair<git::Id, int>, bool> holds_outputs_;
+  std::map<int, bool> is_behind_;
+};
+
+}  // namespace runner::scheduling
