@@ -1,0 +1,54 @@
+#include <unistd.h>
+
+#include "runner/os/files.hpp"
+#include "tests/e2e/sandbox_fixture.hpp"
+
+namespace test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* kMachine = SOURCE_FOLDER "/tests/e2e/sandbox_machine.py";
+constexpr const char* kProbe = "python3 -S in/machine.py probe";
+
+class SandboxNetwork : public Sandbox {
+ protected:
+  void SetUp() override {
+    if (getuid() != 0 || access("/dev/net/tun", W_OK) != 0) GTEST_SKIP() << "needs root and /dev/net/tun";
+    Sandbox::SetUp();
+    project_.write("in/machine.py", runner::os::read_file(kMachine));
+    write_script(kProbe, "network: true");
+  }
+
+  Result try_on_machine(const std::string& tun, const Words& more = {}) const {
+    return {runner::os::run(command(more, {"unshare", "--mount", "--net", "/usr/bin/python3", "-S", kMachine, tun}))};
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(As, SandboxNetwork, testing::Values("self", "nobody"),
+                         [](const auto& user) { return user.param; });
+
+TEST_P(SandboxNetwork, ReachesOtherHostsByNameButNotThisMachine) {
+  EXPECT_THAT(try_on_machine("tun"), Ends(0, "reached: outside name\n"));
+}
+
+TEST_P(SandboxNetwork, CanBeSwitchedOff) {
+  write_script(kProbe, "network: false");
+  const auto result = try_on_machine("tun", {"--share-network"});
+  EXPECT_THAT(result, Ends(0, "reached:\n"));
+  EXPECT_THAT(result.output, Not(HasSubstr("no network")));
+}
+
+TEST_P(SandboxNetwork, IsOffWithAReasonWhereItCannotBeKeptApart) {
+  const auto result = try_on_machine("no-tun");
+  EXPECT_THAT(result, Ends(0, "reached:\n"));
+  EXPECT_THAT(result.output, HasSubstr("cannot use /dev/net/tun"));
+}
+
+TEST_P(SandboxNetwork, IsSharedOnRequest) {
+  EXPECT_THAT(try_on_machine("no-tun", {"--share-network"}), Ends(0, "reached: outside loopback abstract name\n"));
+}
+
+}  // namespace
+}  // namespace test
