@@ -7,6 +7,7 @@
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/installation.hpp"
+#include "runner/os/user_folders.hpp"
 #include "runner/sandbox/environment.hpp"
 #include "runner/sandbox/network.hpp"
 #include "runner/sandbox/tools.hpp"
@@ -65,7 +66,7 @@ Arguments own_settings(const Job& job, Reach reach) {
 
 Arguments system_and_tools(const Job& job) {
   auto hidden = job.hidden;
-  hidden.insert(hidden.end(), {job.workspace, job.scratch});
+  hidden.insert(hidden.end(), {job.workspace, job.scratch, os::data_folder().parent_path()});
   View view(hidden);
   for (const auto& tool : job.action.tools) show_tool(view, tool);
   auto arguments = view.bubblewrap_arguments();

@@ -81,7 +81,8 @@ void LogFilter::write(std::string_view bytes) {
     return;
   }
   // Masks and characters must not be cut in two, so the end of a line or at least of a word is waited for.
-  if (const auto end = bytes.find_last_of("\n\r", bytes.size() - (bytes.ends_with('\r') ? 2 : 1)); end != npos) {
+  const auto settled = bytes.substr(0, bytes.size() - (bytes.ends_with('\r') ? 1 : 0));
+  if (const auto end = settled.find_last_of("\n\r"); end != npos) {
     pass_on(pending_.size() - bytes.size() + end + 1);
   } else if (pending_.size() > kLongestLine) {
     pass_on(std::min(pending_.rfind(' '), pending_.size() - 1) + 1);

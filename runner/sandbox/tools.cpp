@@ -35,13 +35,12 @@ void show_unpacked(View& view, const fs::path& folder) {
 }
 
 void show_prefix(View& view, const fs::path& prefix) {
-  if (view.is_private(prefix)) return;
   if (prefix.filename() == ".local") {
     // Shared by all of the owner's programs: `share` holds their data, and `bin` the owner's own scripts.
     view.show(prefix / "lib");
-    return;
+  } else if (!view.is_private(prefix)) {
+    for (const char* part : kInstalledParts) view.show(prefix / part);
   }
-  for (const char* part : kInstalledParts) view.show(prefix / part);
 }
 
 void show_installation(View& view, const fs::path& program) {
