@@ -96,9 +96,8 @@ class Execution {
   }
 
   void collect_outputs() {
-    workspace::Survey survey = workspace_.survey(action_, [&](std::string_view path) {
-      return !repository_.entry(run_.commit, std::string(path)).id.empty();
-    });
+    workspace::Survey survey = workspace_.survey(
+        action_, [&](std::string_view path) { return !repository_.entry(run_.commit, std::string(path)).id.empty(); });
     for (const std::string& note : survey.notes) folder_.note(note);
 
     std::map<std::string, git::Id> blobs;
