@@ -23,6 +23,7 @@ int link(const LinkOptions& options);
 struct SaveOptions {
   std::filesystem::path in;
   std::string message;
+  bool allow_large = false;
 };
 int save(const SaveOptions& options);
 

@@ -1,5 +1,115 @@
-#include "runner/cli/commands.hpp"
+#include <fmt/core.h>
 
-int runner::cli::init(const InitOptions&) {
-  return 2;
+#include "actions/action.hpp"
+#include "runner/cli/commands.hpp"
+#include "runner/cli/telling.hpp"
+#include "runner/git/command.hpp"
+#include "runner/os/error.hpp"
+#include "runner/os/files.hpp"
+#include "runner/project/checkout.hpp"
+
+namespace runner::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using project::Project;
+
+constexpr std::string_view kRobloxAction = R"(# Each mesh pushed into Characters/ gets its levels beside it: hero.lod0.obj, hero.lod1.obj and on.
+# For another folder, change paths, read and write together. `runner check` finds mistakes.
+name: Roblox-ready meshes
+on:
+  push:
+    paths: [Characters/**/*.obj]
+    kinds: [added, changed, deleted]
+runs-on: maker # the machine that pushed; or team, or a machine's name
+needs:
+  read: [Characters/**]
+  write: [Characters/**/*.lod*.*]
+steps:
+  - uses: lod-chain
+    each: changed
+    with: {cap: 20000, looks: 0.80} # `runner help lod` explains the settings
+save:
+  message: "LOD chain for {count} meshes, worst score {score}"
+)";
+
+constexpr std::string_view kNoMergeRule = "*.obj -merge";
+
+os::Finished git_in(const fs::path& folder, std::vector<std::string> arguments) {
+  os::Command command = git::git_command(std::move(arguments));
+  command.folder = folder;
+  return os::run(command);
 }
+
+// A repository within another would hide the folder's files from the outer one.
+void refuse_part_of_a_repository(const fs::path& folder) {
+  const std::string inside = git_in(folder, {"rev-parse", "--is-inside-work-tree"}).output;
+  if (inside.empty()) return;
+  if (inside != "true\n") {
+    throw Error(fmt::format("{} holds Git's own data", folder.string()), "Choose another folder for the project.");
+  }
+  const Project outer = Project::around(folder);
+  if (fs::exists(outer.root() / actions::kActionsFolder) || !git_in(folder, {"ls-files"}).output.empty()) {
+    throw Error(fmt::format("{} is already part of the project {}", folder.string(), outer.root().string()),
+                fmt::format("Choose a folder outside it, or use `{}`.", command_line("init", outer.root())));
+  }
+}
+
+void make_repository(const fs::path& folder) {
+  const bool created = fs::create_directories(folder);
+  try {
+    refuse_part_of_a_repository(folder);
+  } catch (const Error&) {
+    if (created) fs::remove(folder);
+    throw;
+  }
+  std::vector<std::string> arguments{"init", "--quiet"};
+  if (!git_in(folder, {"config", "init.defaultBranch"}).ok()) arguments.emplace_back("--initial-branch=main");
+  if (const os::Finished made = git_in(folder, arguments); !made.ok()) {
+    throw Error(fmt::format("cannot make {} a project: {}", folder.string(), git::words_of(made)));
+  }
+}
+
+void add_roblox_template(const Project& project) {
+  const std::string stem = fmt::format("{}/meshes", actions::kActionsFolder);
+  const std::string action = stem + (is_on_disk(project, stem + ".yaml") ? ".yaml" : ".yml");
+  if (is_on_disk(project, action)) {
+    fmt::print("Kept your {}.\n", action);
+  } else {
+    os::write_file(project.root() / action, kRobloxAction);
+    fmt::print("Added {}: each .obj in Characters/ gets a LOD chain.\n", action);
+  }
+
+  const fs::path attributes = project.root() / ".gitattributes";
+  std::string rules = fs::exists(attributes) ? os::read_file(attributes) : "";
+  if (!("\n" + rules).contains(fmt::format("\n{}", kNoMergeRule))) {
+    if (!rules.empty() && !rules.ends_with('\n')) rules += '\n';
+    os::write_file(attributes, fmt::format("{}# Two edits of a mesh, merged by line, corrupt it.\n{}\n", rules, kNoMergeRule));
+  }
+
+  // Git keeps no empty folder, and other clones need this one too.
+  const fs::path meshes = project.root() / "Characters";
+  if (!fs::exists(meshes) || (fs::is_directory(meshes) && fs::is_empty(meshes))) os::write_file(meshes / ".gitkeep", "");
+}
+
+}  // namespace
+
+int init(const InitOptions& options) {
+  const fs::path folder = options.in.empty() ? fs::current_path() : options.in;
+  if (fs::exists(folder) && !fs::is_directory(folder)) {
+    throw Error(fmt::format("{} is a file", folder.string()), "Name a folder; a new one is made for you.");
+  }
+  if (!fs::exists(folder / ".git")) make_repository(folder);
+  const Project project = Project::around(folder);
+  fs::create_directories(project.root() / actions::kActionsFolder);
+  fmt::print("{} is a project.\n", folder.string());
+  if (options.template_name.empty()) {
+    fmt::print("Its actions go in {}/; `--template roblox` adds one.\n", actions::kActionsFolder);
+  } else {
+    add_roblox_template(project);
+  }
+  fmt::print("Next: `{}`.\n", command_line(project.git({"remote"}).empty() ? "link" : "start", options.in));
+  return 0;
+}
+
+}  // namespace runner::cli

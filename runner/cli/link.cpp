@@ -1,5 +1,85 @@
-#include "runner/cli/commands.hpp"
+#include <fmt/core.h>
 
-int runner::cli::link(const LinkOptions&) {
-  return 2;
+#include "runner/cli/commands.hpp"
+#include "runner/cli/telling.hpp"
+#include "runner/os/error.hpp"
+#include "runner/os/user_folders.hpp"
+
+namespace runner::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using project::Project;
+
+void make_hub_in(const Project& project, const fs::path& folder) {
+  project.git({"init", "--quiet", "--bare", "--initial-branch=" + project.branch().value_or("main"),
+               "--object-format=" + project.git({"rev-parse", "--show-object-format"}), folder});
+  fmt::print("Made a hub in {}.\n", folder.string());
 }
+
+fs::path new_hub(const Project& project) {
+  const fs::path hubs = os::data_folder() / "hubs";
+  fs::create_directories(hubs);
+  const std::string name = project.root().filename();
+  fs::path hub = hubs / (name + ".git");
+  for (int number = 2; !fs::create_directory(hub); ++number) hub = hubs / fmt::format("{}-{}.git", name, number);
+  make_hub_in(project, hub);
+  return hub;
+}
+
+fs::path hub_on_disk(const Project& project, const fs::path& given) {
+  if (!fs::is_directory(given)) {
+    throw Error(fmt::format("there is no folder {}", given.string()),
+                "Give a Git URL, a bare repository, or an empty folder to make a hub in.");
+  }
+  fs::path hub = fs::canonical(given);
+  if (*hub.lexically_relative(project.root()).begin() != "..") {
+    throw Error(fmt::format("{} is inside the project", given.string()), "Choose a folder outside it.");
+  }
+  if (fs::is_empty(hub)) {
+    make_hub_in(project, hub);
+  } else if (project.ask_git({"--git-dir", hub, "config", "--local", "--type=bool", "core.bare"}) != "true") {
+    throw Error(fmt::format("{} is not a bare Git repository, so it cannot take pushes", given.string()),
+                "To share another project's hub, give what `git remote get-url origin` prints there.");
+  }
+  return hub;
+}
+
+void change_hub(const Project& project, const std::string& remote, const std::string& url) {
+  project.git({"remote", "set-url", "--", remote, url});
+  project.try_git({"config", "--unset-all", fmt::format("remote.{}.pushurl", remote)});
+  // What the old hub held would make the new one look rewound.
+  project.git({"update-ref", "--no-deref", "--stdin"},
+              project.try_git({"for-each-ref", "--format=delete %(refname)", "refs/remotes/" + remote + "/"}).output);
+}
+
+}  // namespace
+
+int link(const LinkOptions& options) {
+  if (!fs::exists(options.in) && !project::is_local_path(options.in.string())) {
+    throw UsageError("the project's folder comes before the URL", "For the current folder: runner link . URL");
+  }
+  const auto project = Project::around(options.in);
+  const std::string remote = project.remote();
+  const auto old_url = project.ask_git({"config", fmt::format("remote.{}.url", remote)});
+
+  std::string url = options.url;
+  if (url.empty()) {
+    url = old_url ? *old_url : new_hub(project).string();
+  } else if (project::is_local_path(url)) {
+    url = hub_on_disk(project, url);
+  }
+  if (!old_url) {
+    project.git({"remote", "add", "--", remote, url});
+  } else if (url != *old_url) {
+    change_hub(project, remote, url);
+  }
+  if (const auto branch = project.branch()) project::HubBranch::follow(project, remote, *branch);
+
+  fmt::print("{}\n", url == old_url ? "Already linked. To change the hub, give its URL." : "Linked.");
+  if (!options.url.empty()) fmt::print("`{}` brings in what the hub holds.\n", command_line("sync", options.in));
+  fmt::print("Next: leave `{}` running in a second terminal, then save and push.\n", command_line("start", options.in));
+  return 0;
+}
+
+}  // namespace runner::cli

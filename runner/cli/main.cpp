@@ -123,6 +123,7 @@ class Grammar {
                            "runner save my-game -m \"the hero mesh\"");
     add_folder(saved.app);
     saved.app.add_option("-m,--message", saved.options.message, "What changed")->required();
+    saved.app.add_flag("--allow-large", saved.options.allow_large, "Save files over 100 MB, which Git hosts refuse");
     add_folder(add(app_, "push", push, "Send your saves to the hub", "runner push my-game").app);
     add_folder(add(app_, "sync", sync, "Bring the hub's saves into your folder", "runner sync my-game").app);
   }

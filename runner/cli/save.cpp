@@ -1,5 +1,54 @@
-#include "runner/cli/commands.hpp"
+#include <fmt/core.h>
 
-int runner::cli::save(const SaveOptions&) {
-  return 2;
+#include "actions/text.hpp"
+#include "runner/cli/commands.hpp"
+#include "runner/cli/telling.hpp"
+#include "runner/project/action_files.hpp"
+#include "runner/project/history.hpp"
+#include "runner/project/save_checks.hpp"
+
+namespace runner::cli {
+namespace {
+
+constexpr std::size_t kMostNamed = 10;
+
+void refuse_harmful_save(const project::Project& project, bool allow_large) {
+  std::string causes;
+  std::string cures;
+  for (const auto& findings : {find_ignored_work(project), find_inner_repositories(project),
+                               allow_large ? std::vector<Error>() : find_oversized_files(project)}) {
+    for (const Error& finding : std::span(findings).first(std::min(findings.size(), kMostNamed))) {
+      causes += "\n  " + actions::one_line(finding.what());
+      if (!cures.contains(finding.cure())) cures += (cures.empty() ? "" : "\n") + finding.cure();
+    }
+    if (findings.size() > kMostNamed) causes += fmt::format("\n  and {} more like it", findings.size() - kMostNamed);
+  }
+  if (!causes.empty()) throw Error("nothing was saved:" + causes, cures);
 }
+
+}  // namespace
+
+int save(const SaveOptions& options) {
+  if (actions::trimmed(options.message).empty()) throw UsageError("the message is empty", "Say what changed: -m TEXT");
+  const auto project = project::Project::around(options.in);
+  settled_branch(project);
+  refuse_harmful_save(project, options.allow_large);
+
+  project.git({"add", "--all"});
+  const auto files = project::fields_of(project.git({"diff", "-z", "--cached", "--name-only", "--no-renames"}));
+  if (files.empty()) {
+    fmt::print("Nothing has changed since the last save.\n");
+    return 0;
+  }
+  project.git(with_identity(project, {"commit", "--quiet", "--cleanup=whitespace", "--file=-"}), options.message);
+  fmt::print("Saved {}. Next: `{}`.\n", counted(files.size(), "file"),
+             command_line(project.git({"remote"}).empty() ? "link" : "push", options.in));
+  for (const auto& parsed : load_actions(project)) {
+    if (parsed.action) continue;
+    fmt::print("The action {} has mistakes and will not run: `{}` shows them.\n", actions::one_line(parsed.file),
+               command_line("check", options.in));
+  }
+  return 0;
+}
+
+}  // namespace runner::cli

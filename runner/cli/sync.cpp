@@ -1,5 +1,26 @@
-#include "runner/cli/commands.hpp"
+#include <fmt/core.h>
 
-int runner::cli::sync(const ProjectOptions&) {
-  return 2;
+#include "runner/cli/commands.hpp"
+#include "runner/cli/telling.hpp"
+#include "runner/project/history.hpp"
+
+namespace runner::cli {
+
+int sync(const ProjectOptions& options) {
+  const auto project = project::Project::around(options.in);
+  project::HubBranch branch(project);
+  const auto tip = branch.fetch();
+  if (!tip) {
+    fmt::print("The hub has no saves on the branch {}.\n", branch.name());
+  } else if (const auto arrival = branch.take(*tip)) {
+    print_arrival(*arrival);
+  } else {
+    fmt::print("Nothing new on the hub. `{}` shows whether a run is still at work.\n", command_line("runs", options.in));
+  }
+  if (commit_of(project, "HEAD") != tip) {
+    fmt::print("You have saves that the hub lacks: `{}` sends them.\n", command_line("push", options.in));
+  }
+  return 0;
 }
+
+}  // namespace runner::cli

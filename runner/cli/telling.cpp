@@ -1,0 +1,66 @@
+#include "runner/cli/telling.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <span>
+
+#include <fmt/core.h>
+
+#include "actions/text.hpp"
+
+namespace runner::cli {
+namespace {
+
+using actions::one_line;
+
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("/._-").contains(static_cast<char>(letter));
+  };
+  if (std::ranges::all_of(text, is_plain)) return text;
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  return word + "'";
+}
+
+void print_files(std::string_view verb, std::span<const std::string> paths) {
+  const auto shown = paths.first(std::min<std::size_t>(paths.size(), 20));
+  for (const std::string& path : shown) fmt::print("  {:<8}{}\n", verb, one_line(path));
+  if (paths.size() > shown.size()) fmt::print("  {:<8}{} more\n", verb, paths.size() - shown.size());
+}
+
+}  // namespace
+
+std::string command_line(std::string_view command, const std::filesystem::path& in) {
+  if (in.empty()) return fmt::format("runner {}", command);
+  const bool takes_option = command == "start" || command == "runs";
+  return fmt::format("runner {} {}{}", command, takes_option ? "--in " : "", shell_word(in));
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+void print_arrival(const project::Arrival& arrival) {
+  const std::size_t count = arrival.added.size() + arrival.changed.size() + arrival.deleted.size();
+  fmt::print("Synced {} from the hub.\n", counted(count, "file"));
+  print_files("added", arrival.added);
+  print_files("changed", arrival.changed);
+  print_files("deleted", arrival.deleted);
+  if (!arrival.backup_branch.empty()) {
+    fmt::print(
+        "Someone took saves off the hub, so they have left your folder too. Work that you had not pushed is still "
+        "here.\nThe branch {0} keeps everything as it was: `git restore --source {0} FILE` brings a file back.\n",
+        arrival.backup_branch);
+  }
+  for (const auto& [path, mine] : arrival.conflicts) {
+    if (mine.empty()) {
+      fmt::print("You deleted {}, but it changed on the hub, so it is back.\n", one_line(path));
+    } else {
+      fmt::print("{} changed both here and on the hub. Yours is now {}.\n", one_line(path), one_line(mine));
+    }
+  }
+  if (!arrival.conflicts.empty()) fmt::print("Keep what you want under the old name, delete the rest, and save.\n");
+}
+
+}  // namespace runner::cli

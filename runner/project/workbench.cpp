@@ -1,0 +1,111 @@
+#include "runner/project/workbench.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "actions/glob.hpp"
+#include "runner/git/command.hpp"
+#include "runner/os/error.hpp"
+#include "runner/os/files.hpp"
+#include "runner/project/history.hpp"
+
+namespace runner::project {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_file(const Version& version) {
+  return version.mode.starts_with("100");
+}
+
+std::string whole_output(os::Finished finished) {
+  if (!finished.ok()) throw Error(fmt::format("Git failed in a merge: {}", git::words_of(finished)));
+  return std::move(finished.output);
+}
+
+}  // namespace
+
+Workbench::Workbench(const Project& project)
+    : project_(project),
+      folder_(fmt::format("{}/runner-merge-{}", project.git({"rev-parse", "--absolute-git-dir"}), getpid())) {
+  os::remove_tree(folder_);
+  fs::create_directory(folder_);
+}
+
+Workbench::~Workbench() {
+  os::remove_tree(folder_);
+}
+
+Tree Workbench::read_tree(const std::optional<std::string>& commit) const {
+  Tree tree;
+  if (!commit) return tree;
+  // Each is "MODE TYPE ID\tPATH".
+  for (const std::string& entry : fields_of(project_.git({"ls-tree", "-r", "-z", *commit}))) {
+    const std::size_t tab = entry.find('\t');
+    const std::size_t id = entry.rfind(' ', tab) + 1;
+    tree.emplace(entry.substr(tab + 1), Version{entry.substr(0, entry.find(' ')), entry.substr(id, tab - id)});
+  }
+  return tree;
+}
+
+std::string Workbench::write_tree(const Tree& tree) const {
+  const auto with_own_index = [&](std::vector<std::string> arguments, std::string input) {
+    os::Command command = git::git_command(std::move(arguments));
+    command.folder = project_.root();
+    command.environment["GIT_INDEX_FILE"] = (folder_ / "index").string();
+    command.input = std::move(input);
+    return whole_output(os::run(command));
+  };
+  std::string entries;
+  for (const auto& [path, version] : tree) entries += fmt::format("{} {}\t{}{}", version.mode, version.id, path, '\0');
+  fs::remove(folder_ / "index");
+  with_own_index({"update-index", "-z", "--index-info"}, std::move(entries));
+  const std::string line = with_own_index({"write-tree"}, "");
+  return line.substr(0, line.find('\n'));
+}
+
+bool Workbench::is_joinable(const std::string& path) const {
+  static const actions::GlobList kMeshes(std::vector<std::string>{"**/*.{obj,gltf,fbx,mesh,ply,stl,dae}"});
+  if (kMeshes.matches(path)) return false;
+  const std::string driver = attribute_of(project_, path, "merge");
+  return driver == "unspecified" || driver == "set" || driver == "text";
+}
+
+fs::path Workbench::copy_of(const char* name, std::vector<std::string> cat_file_arguments) const {
+  cat_file_arguments.insert(cat_file_arguments.begin(), "cat-file");
+  os::write_file(folder_ / name, whole_output(project_.try_git(std::move(cat_file_arguments))));
+  return folder_ / name;
+}
+
+std::optional<std::string> Workbench::join_lines(const fs::path& base, const fs::path& mine,
+                                                 const fs::path& hubs) const {
+  os::Finished joined = project_.try_git({"merge-file", "--stdout", mine, base, hubs});
+  if (!joined.ok()) return std::nullopt;
+  return std::move(joined.output);
+}
+
+std::optional<Version> Workbench::combine(const std::string& path, const Version& base, const Version& mine,
+                                          const Version& hubs) const {
+  if (!is_file(base) || !is_file(mine) || !is_file(hubs)) return std::nullopt;
+  const std::string& mode = mine.mode == base.mode ? hubs.mode : mine.mode;
+  if (mine.id == base.id || mine.id == hubs.id) return Version{mode, hubs.id};
+  if (hubs.id == base.id) return Version{mode, mine.id};
+  if (!is_joinable(path)) return std::nullopt;
+  auto joined = join_lines(copy_of("base", {"blob", base.id}), copy_of("mine", {"blob", mine.id}),
+                           copy_of("hubs", {"blob", hubs.id}));
+  if (!joined) return std::nullopt;
+  return Version{mode, project_.git({"hash-object", "-w", "--stdin"}, std::move(*joined))};
+}
+
+bool Workbench::combine_into_working_file(const std::string& path, const Version& base, const std::string& mine) const {
+  if (!is_file(base) || !is_joinable(path)) return false;
+  const fs::path file = project_.root() / path;
+  const auto joined = join_lines(copy_of("base", {"--filters", "--path=" + path, base.id}), project_.root() / mine, file);
+  if (!joined) return false;
+  const fs::perms permissions = fs::status(file).permissions();
+  os::write_file(file, *joined);
+  fs::permissions(file, permissions);
+  return true;
+}
+
+}  // namespace runner::project

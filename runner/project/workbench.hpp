@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "runner/project/project.hpp"
+#include "runner/project/tree_merge.hpp"
+
+namespace runner::project {
+
+// Makes a merge's trees and files in the clone's object store, away from its working folder and index.
+class Workbench {
+ public:
+  explicit Workbench(const Project& project);
+  Workbench(const Workbench&) = delete;
+  Workbench& operator=(const Workbench&) = delete;
+  ~Workbench();
+
+  // Empty for no commit.
+  Tree read_tree(const std::optional<std::string>& commit) const;
+  std::string write_tree(const Tree& tree) const;
+
+  // Joins edits to different lines of a text file. Never of a mesh, whose lines refer to each other by position.
+  std::optional<Version> combine(const std::string& path, const Version& base, const Version& mine,
+                                 const Version& hubs) const;
+  // The same for the working file at `path`, into which the edits in the file `mine` go. Returns whether they did.
+  bool combine_into_working_file(const std::string& path, const Version& base, const std::string& mine) const;
+
+ private:
+  bool is_joinable(const std::string& path) const;
+  std::filesystem::path copy_of(const char* name, std::vector<std::string> cat_file_arguments) const;
+  std::optional<std::string> join_lines(const std::filesystem::path& base, const std::filesystem::path& mine,
+                                        const std::filesystem::path& hubs) const;
+
+  const Project& project_;
+  std::filesystem::path folder_;
+};
+
+}  // namespace runner::project
