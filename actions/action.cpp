@@ -51,7 +51,8 @@ bool Action::watches(std::string_view path) const {
 }
 
 bool Action::may_read(std::string_view path) const {
-  return (path.starts_with(kActionsFolder) && path.substr(kActionsFolder.size()).starts_with('/')) || read.matches(path);
+  return (path.starts_with(kActionsFolder) && path.substr(kActionsFolder.size()).starts_with('/')) ||
+         read.matches(path);
 }
 
 bool Action::may_write(std::string_view path) const {

@@ -68,11 +68,12 @@ class ActionReader {
   }
 
   void read_push(const Node& node) {
-    reader_.block(node, {
-                            {"paths", [&](const Node& value) { action_.paths = reader_.globs(not_empty(value)); }},
-                            {"kinds", [&](const Node& value) { read_kinds(not_empty(value)); }},
-                            {"branches", [&](const Node& value) { action_.branches = reader_.globs(not_empty(value)); }},
-                        });
+    reader_.block(node,
+                  {
+                      {"paths", [&](const Node& value) { action_.paths = reader_.globs(not_empty(value)); }},
+                      {"kinds", [&](const Node& value) { read_kinds(not_empty(value)); }},
+                      {"branches", [&](const Node& value) { action_.branches = reader_.globs(not_empty(value)); }},
+                  });
   }
 
   void read_kinds(const Node& node) {
@@ -133,7 +134,9 @@ ParsedAction refuse_oversized_action(std::string_view file) {
 ParsedAction parse_action(std::string_view file, std::string_view text) {
   if (text.size() > kMaxActionBytes) return refuse_oversized_action(file);
   Reader reader = reader_for(file);
-  Action action{.file = std::string(file), .name = one_line(file.substr(0, file.rfind('.'))), .paths = GlobList(std::vector<std::string>{"**"})};
+  Action action{.file = std::string(file),
+                .name = one_line(file.substr(0, file.rfind('.'))),
+                .paths = GlobList(std::vector<std::string>{"**"})};
   if (const auto root = yaml::load(text)) {
     ActionReader(reader, action).read(*root);
     if (!reader.failed()) warn_of_mismatches(reader, *root, action);

@@ -82,7 +82,8 @@ void Reader::error(yaml::Position at, std::string_view message, std::string cure
 
 void Reader::warn(yaml::Position at, std::string_view message, std::string cure) {
   if (diagnostics_.size() >= kMaxDiagnostics / 2) return;
-  diagnostics_.push_back({Diagnostic::Severity::warning, file_, at.line, at.column, one_line(message), std::move(cure)});
+  diagnostics_.push_back(
+      {Diagnostic::Severity::warning, file_, at.line, at.column, one_line(message), std::move(cure)});
 }
 
 std::vector<Diagnostic> Reader::diagnostics() const {
@@ -190,7 +191,8 @@ GlobList Reader::globs(const Node& node) {
     try {
       return GlobList(std::move(list));
     } catch (const std::invalid_argument& cause) {
-      error(at, fmt::format("{} cannot be used: {}", subject, cause.what()), "Patterns have *, ?, [a-z], {a,b} and **.");
+      error(at, fmt::format("{} cannot be used: {}", subject, cause.what()),
+            "Patterns have *, ?, [a-z], {a,b} and **.");
       return GlobList();
     }
   };

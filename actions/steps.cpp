@@ -43,9 +43,12 @@ struct Setting {
 
 // schemas/action.schema.json and docs/actions.md list the same keys.
 constexpr std::array kSettings{
-    Setting{"cap", number_option<kCount>},      Setting{"floor", number_option<kCount>},
-    Setting{"levels", number_option<kCount>},   Setting{"budget", number_option<kPositive>},
-    Setting{"looks", number_option<kFraction>}, Setting{"surface", number_option<kFraction>},
+    Setting{"cap", number_option<kCount>},
+    Setting{"floor", number_option<kCount>},
+    Setting{"levels", number_option<kCount>},
+    Setting{"budget", number_option<kPositive>},
+    Setting{"looks", number_option<kFraction>},
+    Setting{"surface", number_option<kFraction>},
     Setting{"force", flag_option},
 };
 

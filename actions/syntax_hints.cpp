@@ -14,7 +14,8 @@ constexpr std::size_t kNowhere = std::string_view::npos;
 // The column from 0 at which the line's value starts, after any `- ` and `key: `.
 std::size_t value_start(std::string_view line) {
   const std::size_t key = std::min(line.find_first_not_of("- "), line.size());
-  const std::size_t colon = line.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-", key);
+  const std::size_t colon =
+      line.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-", key);
   if (colon == kNowhere || !line.substr(colon).starts_with(": ")) return key;
   return std::min(line.find_first_not_of(' ', colon + 1), line.size());
 }
@@ -90,7 +91,8 @@ Mistake explain_syntax_error(std::string_view text, Position at, std::string_vie
     });
     if (open != lines.end()) {
       return {{static_cast<int>(open - lines.begin()) + 1, static_cast<int>(value_start(*open)) + 1},
-              "a quote is never closed", "Close it at the end of the value."};
+              "a quote is never closed",
+              "Close it at the end of the value."};
     }
   }
   at.line = std::min(at.line, static_cast<int>(lines.size()));

@@ -85,7 +85,8 @@ class Review {
         return;
       }
       if (action_.may_read(mesh) && !action_.may_read(level)) {
-        warn({"needs", "read"}, fmt::format("steps cannot see an old level such as {}, so stale ones would stay", level),
+        warn({"needs", "read"},
+             fmt::format("steps cannot see an old level such as {}, so stale ones would stay", level),
              "Make `needs.read` cover the levels too.");
         return;
       }

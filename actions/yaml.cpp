@@ -39,7 +39,8 @@ class Builder : public YAML::EventHandler {
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
-    if (found == anchors_.end()) throw Refusal(position_of(mark), "an alias stands within its own anchor", "Remove it.");
+    if (found == anchors_.end())
+      throw Refusal(position_of(mark), "an alias stands within its own anchor", "Remove it.");
     charge_tree(found->second, position_of(mark), open_.size());
     Node copy = found->second;
     copy.at = position_of(mark);

@@ -10,7 +10,8 @@ namespace runner::cli {
 int check(const ProjectOptions& options) {
   const auto files = project::load_actions(project::Project::around(options.in));
   if (files.empty()) {
-    fmt::print("There are no action files in {}/. `runner init --template roblox` adds one.\n", actions::kActionsFolder);
+    fmt::print("There are no action files in {}/. `runner init --template roblox` adds one.\n",
+               actions::kActionsFolder);
   }
   bool failed = false;
   std::map<std::string, std::string> file_by_name;

@@ -14,7 +14,8 @@ namespace {
 namespace fs = std::filesystem;
 using project::Project;
 
-constexpr std::string_view kRobloxAction = R"(# Each mesh pushed into Characters/ gets its levels beside it: hero.lod0.obj, hero.lod1.obj and on.
+constexpr std::string_view kRobloxAction =
+    R"(# Each mesh pushed into Characters/ gets its levels beside it: hero.lod0.obj, hero.lod1.obj and on.
 # For another folder, change paths, read and write together. `runner check` finds mistakes.
 name: Roblox-ready meshes
 on:
@@ -84,12 +85,14 @@ void add_roblox_template(const Project& project) {
   std::string rules = fs::exists(attributes) ? os::read_file(attributes) : "";
   if (!("\n" + rules).contains(fmt::format("\n{}", kNoMergeRule))) {
     if (!rules.empty() && !rules.ends_with('\n')) rules += '\n';
-    os::write_file(attributes, fmt::format("{}# Two edits of a mesh, merged by line, corrupt it.\n{}\n", rules, kNoMergeRule));
+    os::write_file(attributes,
+                   fmt::format("{}# Two edits of a mesh, merged by line, corrupt it.\n{}\n", rules, kNoMergeRule));
   }
 
   // Git keeps no empty folder, and other clones need this one too.
   const fs::path meshes = project.root() / "Characters";
-  if (!fs::exists(meshes) || (fs::is_directory(meshes) && fs::is_empty(meshes))) os::write_file(meshes / ".gitkeep", "");
+  if (!fs::exists(meshes) || (fs::is_directory(meshes) && fs::is_empty(meshes)))
+    os::write_file(meshes / ".gitkeep", "");
 }
 
 }  // namespace

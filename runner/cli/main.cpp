@@ -5,8 +5,8 @@
 #include <map>
 #include <memory>
 
-#include <CLI/CLI.hpp>
 #include <fmt/core.h>
+#include <CLI/CLI.hpp>
 
 #include "runner/cli/commands.hpp"
 #include "runner/os/error.hpp"

@@ -3,6 +3,7 @@
 #include "actions/text.hpp"
 #include "runner/cli/commands.hpp"
 #include "runner/cli/telling.hpp"
+#include "runner/os/shown.hpp"
 #include "runner/project/action_files.hpp"
 #include "runner/project/history.hpp"
 #include "runner/project/save_checks.hpp"
@@ -18,7 +19,7 @@ void refuse_harmful_save(const project::Project& project, bool allow_large) {
   for (const auto& findings : {find_ignored_work(project), find_inner_repositories(project),
                                allow_large ? std::vector<Error>() : find_oversized_files(project)}) {
     for (const Error& finding : std::span(findings).first(std::min(findings.size(), kMostNamed))) {
-      causes += "\n  " + actions::one_line(finding.what());
+      causes += "\n  " + std::string(finding.what());
       if (!cures.contains(finding.cure())) cures += (cures.empty() ? "" : "\n") + finding.cure();
     }
     if (findings.size() > kMostNamed) causes += fmt::format("\n  and {} more like it", findings.size() - kMostNamed);
@@ -45,7 +46,7 @@ int save(const SaveOptions& options) {
              command_line(project.git({"remote"}).empty() ? "link" : "push", options.in));
   for (const auto& parsed : load_actions(project)) {
     if (parsed.action) continue;
-    fmt::print("The action {} has mistakes and will not run: `{}` shows them.\n", actions::one_line(parsed.file),
+    fmt::print("The action {} has mistakes and will not run: `{}` shows them.\n", os::shown(parsed.file),
                command_line("check", options.in));
   }
   return 0;

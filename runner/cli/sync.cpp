@@ -15,7 +15,8 @@ int sync(const ProjectOptions& options) {
   } else if (const auto arrival = branch.take(*tip)) {
     print_arrival(*arrival);
   } else {
-    fmt::print("Nothing new on the hub. `{}` shows whether a run is still at work.\n", command_line("runs", options.in));
+    fmt::print("Nothing new on the hub. `{}` shows whether a run is still at work.\n",
+               command_line("runs", options.in));
   }
   if (commit_of(project, "HEAD") != tip) {
     fmt::print("You have saves that the hub lacks: `{}` sends them.\n", command_line("push", options.in));

@@ -6,12 +6,10 @@
 
 #include <fmt/core.h>
 
-#include "actions/text.hpp"
+#include "runner/os/shown.hpp"
 
 namespace runner::cli {
 namespace {
-
-using actions::one_line;
 
 std::string shell_word(const std::string& text) {
   const auto is_plain = [](unsigned char letter) {
@@ -24,9 +22,9 @@ std::string shell_word(const std::string& text) {
 }
 
 void print_files(std::string_view verb, std::span<const std::string> paths) {
-  const auto shown = paths.first(std::min<std::size_t>(paths.size(), 20));
-  for (const std::string& path : shown) fmt::print("  {:<8}{}\n", verb, one_line(path));
-  if (paths.size() > shown.size()) fmt::print("  {:<8}{} more\n", verb, paths.size() - shown.size());
+  const auto listed = paths.first(std::min<std::size_t>(paths.size(), 20));
+  for (const std::string& path : listed) fmt::print("  {:<8}{}\n", verb, os::shown(path));
+  if (paths.size() > listed.size()) fmt::print("  {:<8}{} more\n", verb, paths.size() - listed.size());
 }
 
 }  // namespace
@@ -55,9 +53,9 @@ void print_arrival(const project::Arrival& arrival) {
   }
   for (const auto& [path, mine] : arrival.conflicts) {
     if (mine.empty()) {
-      fmt::print("You deleted {}, but it changed on the hub, so it is back.\n", one_line(path));
+      fmt::print("You deleted {}, but it changed on the hub, so it is back.\n", os::shown(path));
     } else {
-      fmt::print("{} changed both here and on the hub. Yours is now {}.\n", one_line(path), one_line(mine));
+      fmt::print("{} changed both here and on the hub. Yours is now {}.\n", os::shown(path), os::shown(mine));
     }
   }
   if (!arrival.conflicts.empty()) fmt::print("Keep what you want under the old name, delete the rest, and save.\n");

@@ -22,7 +22,8 @@ actions::ParsedAction load_action(const fs::directory_entry& entry) {
 }
 
 bool is_named(const actions::ParsedAction& parsed, std::string_view name) {
-  return parsed.file == name || fs::path(parsed.file).stem() == name || (parsed.action && parsed.action->name == name) ||
+  return parsed.file == name || fs::path(parsed.file).stem() == name ||
+         (parsed.action && parsed.action->name == name) ||
          name.ends_with(fmt::format("{}/{}", actions::kActionsFolder, parsed.file));
 }
 

@@ -99,7 +99,8 @@ class Checkout {
     const bool same = fs::file_size(root_ / path) == fs::file_size(root_ / mine) &&
                       os::read_file(root_ / path) == os::read_file(root_ / mine);
     const auto base = move_.from.find(path);
-    const bool kept = same || (base != move_.from.end() && workbench_.combine_into_working_file(path, base->second, mine));
+    const bool kept =
+        same || (base != move_.from.end() && workbench_.combine_into_working_file(path, base->second, mine));
     return kept && fs::remove(root_ / mine);
   }
 

@@ -12,11 +12,11 @@ namespace runner::project {
 
 std::string settled_branch(const Project& project) {
   static constexpr std::array<std::pair<const char*, const char*>, 6> kMarks{{{"rebase-apply/applying", "am"},
-                                                                             {"rebase-apply", "rebase"},
-                                                                             {"rebase-merge", "rebase"},
-                                                                             {"MERGE_HEAD", "merge"},
-                                                                             {"CHERRY_PICK_HEAD", "cherry-pick"},
-                                                                             {"REVERT_HEAD", "revert"}}};
+                                                                              {"rebase-apply", "rebase"},
+                                                                              {"rebase-merge", "rebase"},
+                                                                              {"MERGE_HEAD", "merge"},
+                                                                              {"CHERRY_PICK_HEAD", "cherry-pick"},
+                                                                              {"REVERT_HEAD", "revert"}}};
   const std::filesystem::path git_folder = project.git({"rev-parse", "--absolute-git-dir"});
   for (const auto& [mark, operation] : kMarks) {
     if (!exists(git_folder / mark)) continue;

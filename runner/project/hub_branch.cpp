@@ -97,7 +97,8 @@ std::optional<Arrival> HubBranch::take(const std::string& tip) const {
   Move move{.branch = name_, .commit = tip, .from = workbench.read_tree(head), .to = workbench.read_tree(tip)};
   Arrival arrival;
   if (head && head != dropped && !is_ancestor(project_, *head, tip)) {
-    const auto bases = dropped ? std::vector{workbench.read_tree(dropped)} : merge_bases(project_, workbench, *head, tip);
+    const auto bases =
+        dropped ? std::vector{workbench.read_tree(dropped)} : merge_bases(project_, workbench, *head, tip);
     MergedTree merged = merge_trees(bases, move.from, move.to, std::bind_front(&Workbench::combine, &workbench),
                                     std::bind_front(is_on_disk, std::cref(project_)));
     const std::string tree = workbench.write_tree(merged.tree);

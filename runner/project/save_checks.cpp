@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "actions/action.hpp"
+#include "runner/os/shown.hpp"
 #include "runner/project/history.hpp"
 
 namespace runner::project {
@@ -55,7 +56,8 @@ std::vector<Error> find_ignored_work(const Project& project) {
     // A rule that names the mesh or its folder means it.
     if (!is_action && !rule.starts_with("*.") && !rule.starts_with("**/*.")) continue;
     findings.emplace_back(
-        fmt::format("{} would be left out by the ignore rule `{}` ({}, line {})", path, rule, fields[at], fields[at + 1]),
+        fmt::format("{} would be left out by the ignore rule `{}` ({}, line {})", os::shown(path), rule, fields[at],
+                    fields[at + 1]),
         is_action ? "Remove that rule, or narrow it."
                   : "Add the line `!*.obj` at the end of .gitignore. To leave a mesh out, ignore its name or folder.");
   }
@@ -66,8 +68,9 @@ std::vector<Error> find_inner_repositories(const Project& project) {
   std::vector<Error> findings;
   for (const std::string& path : new_files(project)) {
     if (!path.ends_with('/')) continue;
-    findings.emplace_back(fmt::format("{} is a Git repository of its own, so its files would be left out", path),
-                          "Move the .git folder out of it, or name it in .gitignore.");
+    findings.emplace_back(
+        fmt::format("{} is a Git repository of its own, so its files would be left out", os::shown(path)),
+        "Move the .git folder out of it, or name it in .gitignore.");
   }
   return findings;
 }
@@ -85,7 +88,8 @@ std::vector<Error> find_oversized_files(const Project& project) {
     const std::uintmax_t size = fs::file_size(file);
     if (size <= kHostLimit || goes_to_lfs(project, path)) continue;
     findings.emplace_back(
-        fmt::format("{} has {} MB, and Git hosts refuse a file over 100 MB", path, (size + kMegabyte - 1) / kMegabyte),
+        fmt::format("{} has {} MB, and Git hosts refuse a file over 100 MB", os::shown(path),
+                    (size + kMegabyte - 1) / kMegabyte),
         "Keep it in Git LFS (`git lfs install`, then `git lfs track`), or name it in .gitignore. If your hub has no "
         "such limit, add --allow-large.");
   }

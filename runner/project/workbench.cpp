@@ -100,7 +100,8 @@ std::optional<Version> Workbench::combine(const std::string& path, const Version
 bool Workbench::combine_into_working_file(const std::string& path, const Version& base, const std::string& mine) const {
   if (!is_file(base) || !is_joinable(path)) return false;
   const fs::path file = project_.root() / path;
-  const auto joined = join_lines(copy_of("base", {"--filters", "--path=" + path, base.id}), project_.root() / mine, file);
+  const auto joined =
+      join_lines(copy_of("base", {"--filters", "--path=" + path, base.id}), project_.root() / mine, file);
   if (!joined) return false;
   const fs::perms permissions = fs::status(file).permissions();
   os::write_file(file, *joined);

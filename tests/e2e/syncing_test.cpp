@@ -1,0 +1,193 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/world.hpp"
+
+namespace {
+
+namespace fs = std::filesystem;
+using test::Folder;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+// Ann uses runner and Bob plain Git. They start from the same save.
+struct Syncing : testing::Test {
+  test::World world;
+  Folder bob = world.clone("bob");
+  std::string first = start();
+  Folder ann = world.clone("ann");
+
+  std::string start() const {
+    for (const char* name : {"hero.obj", "notes.txt", "Props/a.txt"}) bob.write(name, "1\n2\n3\n4\n5\n");
+    return bob.commit_and_push();
+  }
+
+  void add_hook(const fs::path& file, const std::string& script) const {
+    ann.write(file.string(), "#!/bin/sh\n" + script + "\n");
+    fs::permissions(ann / file.string(), fs::perms::owner_all);
+  }
+};
+
+// The outcome is the same whether or not Ann saved her work before the sync.
+struct SyncingEdits : Syncing, testing::WithParamInterface<bool> {
+  std::string sync() const {
+    bob.commit_and_push();
+    if (GetParam()) ann.commit();
+    std::string said = ann.runner({"sync"});
+    EXPECT_TRUE(ann.try_git({"merge-base", "--is-ancestor", bob.tip(), "HEAD"}).ok());
+    EXPECT_EQ(ann.git({GetParam() ? "status" : "diff", GetParam() ? "--porcelain" : "--cached"}), "");
+    if (!GetParam()) {
+      EXPECT_EQ(ann.tip(), bob.tip());
+    }
+    return said;
+  }
+};
+INSTANTIATE_TEST_SUITE_P(, SyncingEdits, testing::Bool(),
+                         [](const auto& row) { return row.param ? "Saved" : "Unsaved"; });
+
+TEST_P(SyncingEdits, JoinsTextButNeverAMesh) {
+  for (const char* name : {"hero.obj", "notes.txt"}) {
+    ann.write(name, "ann\n2\n3\n4\n5\n");
+    bob.write(name, "1\n2\n3\n4\nbob\n");
+  }
+  ann.write("Props/a.txt", "only ann");
+  for (const Folder& both : {ann, bob}) both.write("same.obj", "same");
+  EXPECT_THAT(sync(), HasSubstr("Yours is now hero.mine.obj"));
+  EXPECT_EQ(ann.read("notes.txt"), "ann\n2\n3\n4\nbob\n");
+  EXPECT_EQ(ann.read("hero.obj"), bob.read("hero.obj"));
+  EXPECT_EQ(ann.read("hero.mine.obj"), "ann\n2\n3\n4\n5\n");
+  EXPECT_EQ(ann.read("Props/a.txt"), "only ann");
+  EXPECT_FALSE(ann.has("notes.mine.txt") || ann.has("same.mine.obj"));
+}
+
+TEST_P(SyncingEdits, NeverReusesAMineName) {
+  for (const char* name : {"notes.txt", "notes.mine.txt", ":(glob)*\n.obj"})
+    ann.write(name, std::string("ann ") + name);
+  for (const char* name : {"notes.txt", "notes.mine2.txt", ":(glob)*\n.obj"}) bob.write(name, "bob");
+  sync();
+  EXPECT_EQ(ann.read("notes.txt"), "bob");
+  EXPECT_EQ(ann.read("notes.mine.txt"), "ann notes.mine.txt");
+  EXPECT_EQ(ann.read("notes.mine2.txt"), "bob");
+  EXPECT_EQ(ann.read("notes.mine3.txt"), "ann notes.txt");
+  EXPECT_EQ(ann.read(":(glob)*\n.mine.obj"), "ann :(glob)*\n.obj");
+}
+
+TEST_P(SyncingEdits, AnEditOutlivesADeletion) {
+  ann.write("hero.obj", "ann");
+  bob.remove("hero.obj");
+  ann.remove("notes.txt");
+  bob.write("notes.txt", "bob");
+  ann.remove("Props");
+  sync();
+  EXPECT_EQ(ann.read("hero.mine.obj"), "ann");
+  EXPECT_EQ(ann.read("notes.txt"), "bob");
+  EXPECT_FALSE(ann.has("hero.obj") || ann.has("Props/a.txt"));
+}
+
+TEST_P(SyncingEdits, AFileAndAFolderWantOneName) {
+  ann.write("Trees", "ann's file");
+  bob.write("Trees/oak.obj", "bob");
+  ann.write("Props/a.txt", "ann's edit");
+  ann.write("Props/b.txt", "ann's new file");
+  bob.remove("Props");
+  bob.write("Props", "bob");
+  sync();
+  EXPECT_EQ(ann.read("Trees.mine"), "ann's file");
+  EXPECT_EQ(ann.read("Trees/oak.obj"), "bob");
+  EXPECT_EQ(ann.read("Props"), "bob");
+  EXPECT_EQ(ann.read(GetParam() ? "Props.mine/a.mine.txt" : "Props.mine/a.txt"), "ann's edit");
+  EXPECT_EQ(ann.read("Props.mine/b.txt"), "ann's new file");
+}
+
+TEST_F(Syncing, KeepsASavedAndAnUnsavedEditOfOneFileAndAnIgnoredFile) {
+  ann.write("hero.obj", "saved");
+  ann.commit();
+  ann.write("hero.obj", "unsaved");
+  ann.write(".git/info/exclude", "*.log\n");
+  ann.write("a.log", "ignored");
+  for (const char* name : {"hero.obj", "a.log"}) bob.write(name, "bob");
+  bob.commit_and_push();
+  ann.runner({"sync"});
+  EXPECT_EQ(ann.read("hero.mine.obj"), "saved");
+  EXPECT_EQ(ann.read("hero.mine2.obj"), "unsaved");
+  EXPECT_EQ(ann.read("a.mine.log"), "ignored");
+}
+
+TEST_F(Syncing, ChangesNothingWhenGitRefuses) {
+  ann.write("hero.obj", "ann");
+  bob.write("hero.obj", "bob");
+  bob.commit_and_push();
+  ann.write(".git/index.lock", "");
+  EXPECT_EQ(ann.try_runner({"sync"}).status, 1);
+  ann.remove(".git/index.lock");
+  EXPECT_EQ(ann.tip(), first);
+  EXPECT_EQ(ann.git({"status", "--porcelain"}), " M hero.obj");
+
+  ann.git({"add", "hero.obj"});
+  EXPECT_THAT(ann.try_runner({"sync"}).errors, HasSubstr("runner save"));
+  EXPECT_EQ(ann.git({"status", "--porcelain"}), "M  hero.obj");
+}
+
+TEST_F(Syncing, JoinsUnrelatedHistories) {
+  const Folder cat = world.user("cat");
+  cat.runner({"init"});
+  cat.write("hero.obj", "cat");
+  cat.commit();
+  cat.runner({"link", ".", world.hub().path()});
+  cat.runner({"push"});
+  EXPECT_THAT(world.hub().saved_files(), ElementsAre("Props/a.txt", "hero.mine.obj", "hero.obj", "notes.txt"));
+}
+
+TEST_F(Syncing, ARewoundHubStaysRewoundAndNothingIsLost) {
+  ann.write("dropped.txt", "dropped");
+  ann.commit_and_push();
+  ann.write("new.txt", "new");
+  const std::string before = ann.commit("unpushed work");
+  bob.git({"push", "--force", "origin", "main"});
+  const std::string backup = "before-rewind-" + before.substr(0, 8);
+  EXPECT_THAT(ann.runner({"push"}), HasSubstr(backup));
+  EXPECT_THAT(world.hub().saved_files(), ElementsAre("Props/a.txt", "hero.obj", "new.txt", "notes.txt"));
+  EXPECT_EQ(world.hub().git({"log", "--format=%s", first + "..main"}), "unpushed work");
+  EXPECT_EQ(ann.saved("dropped.txt", backup), "dropped");
+}
+
+TEST_F(Syncing, LeavesGitsUnfinishedWorkAlone) {
+  bob.write("notes.txt", "bob");
+  bob.commit_and_push();
+  ann.write("notes.txt", "ann");
+  const std::string mine = ann.commit();
+  const auto expect_refusals = [&](const std::string& cure) {
+    for (const test::Words& arguments : std::vector<test::Words>{{"sync"}, {"push"}, {"save", "-m", "a"}}) {
+      EXPECT_THAT(ann.try_runner(arguments).errors, HasSubstr(cure));
+    }
+  };
+  for (const std::string operation : {"merge", "rebase"}) {
+    ann.try_git({"pull", operation == "merge" ? "--no-rebase" : "--rebase"});
+    expect_refusals("git " + operation + " --abort");
+    ann.git({operation, "--abort"});
+  }
+  ann.git({"switch", "--detach"});
+  expect_refusals("git switch");
+  EXPECT_EQ(ann.tip(), mine);
+}
+
+TEST_F(Syncing, APushThatLosesARaceSyncsAndTriesAgain) {
+  bob.write("hero.lod0.obj", "level");
+  bob.commit();
+  add_hook(".git/hooks/pre-push", "rm \"$0\"; git -C ../bob push --quiet");
+  ann.write("new.txt", "new");
+  ann.commit();
+  ann.write("unsaved.txt", "");
+  EXPECT_THAT(ann.runner({"push"}), HasSubstr("unsaved changes stayed here"));
+  EXPECT_THAT(world.hub().saved_files(),
+              ElementsAre("Props/a.txt", "hero.lod0.obj", "hero.obj", "new.txt", "notes.txt"));
+}
+
+TEST_F(Syncing, ARefusedPushGivesTheHubsWords) {
+  add_hook(world.hub() / "hooks/pre-receive", "echo 'main is frozen' >&2; exit 1");
+  ann.commit();
+  const test::Result result = ann.try_runner({"push"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.errors, HasSubstr("main is frozen"));
+}
+
+}  // namespace
