@@ -1,7 +1,9 @@
 #include "runner/sandbox/network.hpp"
 
+#include <csignal>
 #include <ranges>
 #include <sstream>
+#include <thread>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -23,7 +25,7 @@ Network::Network(int process) {
   auto ready = os::make_pipe();
   auto lifeline = os::make_pipe();
   lifeline_ = std::move(lifeline.writer);
-  slirp_.emplace(
+  slirp_ = std::make_unique<os::Child>(
       os::Command{.arguments = {"slirp4netns", "--configure", "--mtu=65520", "--disable-host-loopback",
                                 "--enable-seccomp", "--ready-fd=3", "--exit-fd=4", "--userns-path=/proc/self/fd/5",
                                 "--netns-type=path", "/proc/self/fd/6", "tap0"},
@@ -33,6 +35,12 @@ Network::Network(int process) {
   if (!os::read_all(ready.reader.get(), 1).empty()) return;
   const std::string words = slirp_->wait().errors;
   throw Error(fmt::format("slirp4netns failed: {}", words.substr(0, words.find('\n'))));
+}
+
+Network::~Network() {
+  slirp_->signal(SIGKILL);
+  // The kernel takes tens of milliseconds to remove the device, longer than the rest of a small run.
+  std::thread([slirp = std::move(slirp_)] {}).detach();
 }
 
 std::string resolver_settings(std::string_view own) {

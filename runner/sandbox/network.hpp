@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -14,10 +14,13 @@ class Network {
  public:
   // Connects the network namespace of `process`. Throws Error with the reason where that cannot be done.
   explicit Network(int process);
+  Network(const Network&) = delete;
+  Network& operator=(const Network&) = delete;
+  ~Network();
 
  private:
   os::Descriptor lifeline_;  // slirp4netns ends when this closes, however we end.
-  std::optional<os::Child> slirp_;
+  std::unique_ptr<os::Child> slirp_;
 };
 
 // The resolv.conf for such a sandbox, given this machine's.

@@ -85,8 +85,11 @@ bool WorkingFiles::has(std::string_view path) const {
 }
 
 bool WorkingFiles::holds(const Difference& output, std::string_view bytes) const {
-  return paths_.contains(output.path) && is_plain(output.path) && is_executable(output.path) == output.executable &&
-         os::read_file(project_.root() / output.path) == bytes;
+  if (!paths_.contains(output.path) || !is_plain(output.path)) return false;
+  if (is_executable(output.path) != output.executable) return false;
+  const std::string held = os::read_file(project_.root() / output.path);
+  const auto is_kept = [](char byte) { return byte != '\r'; };
+  return held == bytes || (!held.contains('\0') && std::ranges::equal(held, bytes | std::views::filter(is_kept)));
 }
 
 bool WorkingFiles::is_plain(const std::string& path) const {

@@ -22,7 +22,7 @@ class WorkingFiles {
   std::vector<std::string> fill(Workspace& workspace, const actions::Action& action) const;
 
   bool has(std::string_view path) const;
-  // Whether the working folder already holds this output.
+  // Whether the working folder already holds this output, or the same text without CRLF.
   bool holds(const Difference& output, std::string_view bytes) const;
 
  private:

@@ -32,6 +32,10 @@ TEST_P(Sandbox, TouchingAProjectFileOutsideWriteFails) {
   EXPECT_THAT(try_script("echo >>.interlinked/actions/try.yml"), Ends(kFailed, "try.yml, which no run may write"));
 }
 
+TEST_P(Sandbox, TheSameTextWithOtherLineEndsIsNoChange) {
+  EXPECT_THAT(try_script("printf 'a\\r\\n' >in/a.txt"), Ends(0, "no save"));
+}
+
 TEST_P(Sandbox, NoLinkIsFollowedOnTheWayIn) {
   home_.write("keys/key.txt", "secret");
   fs::create_symlink(home_ / "keys/key.txt", project_ / "in/file.txt");
