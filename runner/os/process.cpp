@@ -114,6 +114,8 @@ process::process launch(asio::io_context& context, const Command& command, int o
   Preparation preparation{command, {input.get(), output, errors}};
   std::ranges::copy(command.descriptors, std::back_inserter(preparation.descriptors));
 
+  // Whoever started us may have left it ignored, which discards every exit status.
+  [[maybe_unused]] static const auto inherited = std::signal(SIGCHLD, SIG_DFL);
   process::posix::vfork_launcher launcher;
   launcher.env = environment.data();
   Failure failure;
@@ -254,7 +256,7 @@ std::optional<std::filesystem::path> find_program(std::string_view name, std::op
   if (!path) path = own_path != nullptr ? own_path : "/usr/bin:/bin";
   for (const auto folder : std::views::split(*path, ':')) {
     // A relative entry would find a project's own files.
-    const auto file = std::filesystem::path(folder.begin(), folder.end()) / name;
+    auto file = std::filesystem::path(folder.begin(), folder.end()) / name;
     if (file.is_absolute() && runnable(file)) return file;
   }
   return std::nullopt;

@@ -62,8 +62,8 @@ View::View(const std::vector<fs::path>& hidden) {
     const auto real = fs::canonical(folder, ignored);
     if (!fs::is_directory(real, ignored)) continue;
     private_.insert(real);
-    // A system account's home may be /bin, which cannot be hidden.
-    if (shows(real) && std::ranges::distance(real) > 3) shown_[real] = false;
+    // A system account's home may be /bin or /usr/sbin, which steps cannot do without.
+    if (shows(real) && !holds(real, "/usr/bin") && real != "/usr/sbin") shown_[real] = false;
   }
   for (const auto& path : certificate_paths()) show(path);
 }

@@ -1,5 +1,7 @@
 #include <cstdlib>
 
+#include <unistd.h>
+
 #include "tests/e2e/sandbox_fixture.hpp"
 
 namespace test {
@@ -71,6 +73,13 @@ TEST_P(Sandbox, AToolInTheProjectDoesNotExposeIt) {
   auto tried = command();
   tried.environment["PATH"] = root + "/bin:" + std::getenv("PATH");
   EXPECT_THAT(Result{runner::os::run(tried)}, Ends(0, "ran\nbin\n\n"));
+}
+
+TEST_P(Sandbox, AProjectInASystemFolderIsHidden) {
+  if (getuid() != 0) GTEST_SKIP() << "only root can mount it there";
+  write_script("echo seen: $(ls -A /usr/src)");
+  const auto tried = command({}, {"unshare", "--mount", "sh", "-ec", "mount --bind . /usr/src; cd /usr/src; \"$@\"", "-"});
+  EXPECT_THAT(Result{runner::os::run(tried)}, Ends(0, "\nseen:\n"));
 }
 
 TEST_P(Sandbox, AMissingToolIsNamed) {
