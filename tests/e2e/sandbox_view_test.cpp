@@ -78,7 +78,8 @@ TEST_P(Sandbox, AToolInTheProjectDoesNotExposeIt) {
 TEST_P(Sandbox, AProjectInASystemFolderIsHidden) {
   if (getuid() != 0) GTEST_SKIP() << "only root can mount it there";
   write_script("echo seen: $(ls -A /usr/src)");
-  const auto tried = command({}, {"unshare", "--mount", "sh", "-ec", "mount --bind . /usr/src; cd /usr/src; \"$@\"", "-"});
+  const auto tried =
+      command({}, {"unshare", "--mount", "sh", "-ec", "mount --bind . /usr/src; cd /usr/src; \"$@\"", "-"});
   EXPECT_THAT(Result{runner::os::run(tried)}, Ends(0, "\nseen:\n"));
 }
 
