@@ -18,7 +18,7 @@ std::optional<fs::path> git_folder_at(std::string url) {
   // In the order in which Git tries them.
   for (const char* ending : {"/.git", "", ".git/.git", ".git"}) {
     std::error_code missing;
-    const fs::path folder = fs::canonical(url + ending, missing);
+    fs::path folder = fs::canonical(url + ending, missing);
     if (!missing && fs::is_directory(folder / "objects", missing)) return folder;
   }
   return std::nullopt;
