@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <map>
 #include <optional>
@@ -13,6 +14,8 @@
 namespace actions {
 
 inline constexpr std::string_view kActionsFolder = ".interlinked/actions";
+// The values of `runs-on` that name no machine.
+inline constexpr std::array<std::string_view, 3> kPlacesToRun{"maker", "team", "hosted"};
 
 enum class Kind { added, changed, deleted };
 std::string_view name_of(Kind kind);

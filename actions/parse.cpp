@@ -1,5 +1,6 @@
 #include "actions/parse.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
@@ -27,7 +28,7 @@ class ActionReader {
                   {
                       {"name", [&](const Node& value) { action_.name = one_line(trimmed(reader_.text(value))); }},
                       {"on", [&](const Node& value) { read_on(value); }},
-                      {"runs-on", [&](const Node& value) { action_.runs_on = reader_.text(value); }},
+                      {"runs-on", [&](const Node& value) { read_runs_on(value); }},
                       {"needs", [&](const Node& value) { read_needs(value); }},
                       {"env", [&](const Node& value) { action_.env = read_env(reader_, value); }},
                       {"timeout-minutes", [&](const Node& value) { action_.timeout = read_timeout(reader_, value); }},
@@ -84,6 +85,12 @@ class ActionReader {
     }
   }
 
+  void read_runs_on(const Node& node) {
+    action_.runs_on = reader_.text(node);
+    const std::string lower = encode(folded(action_.runs_on));
+    if (std::ranges::count(kPlacesToRun, lower) > 0) action_.runs_on = lower;
+  }
+
   void read_needs(const Node& node) {
     reader_.block(node, {
                             {"read", [&](const Node& value) { action_.read = reader_.globs(value); }},
@@ -137,7 +144,7 @@ ParsedAction parse_action(std::string_view file, std::string_view text) {
   Action action{.file = std::string(file),
                 .name = one_line(file.substr(0, file.rfind('.'))),
                 .paths = GlobList(std::vector<std::string>{"**"})};
-  if (const auto root = yaml::load(text)) {
+  if (const auto root = yaml::load(std::string(text))) {
     ActionReader(reader, action).read(*root);
     if (!reader.failed()) warn_of_mismatches(reader, *root, action);
   } else {

@@ -41,6 +41,11 @@ std::optional<Mistake> explain_line(std::string_view line, int number) {
   if (const std::size_t tab = line.find('\t'); tab < line.find_first_not_of(" \t")) {
     return Mistake{at(tab), "this line is indented with a tab", "YAML allows only spaces: use two for each level."};
   }
+  if (const std::size_t space = line.find("\u00A0"); space != kNowhere) {
+    return Mistake{at(space), "this line has no-break spaces, as text pasted from a web page may",
+                   "Replace them with ordinary spaces."};
+  }
+  if (line.starts_with("```")) return Mistake{at(0), "this is Markdown's code fence", "Remove both ``` lines."};
   const std::size_t start = value_start(line);
   const std::string_view value = trimmed(line.substr(start));
   if (value.empty() || std::string_view("\"'#").contains(value[0])) return std::nullopt;

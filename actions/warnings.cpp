@@ -2,7 +2,6 @@
 #include "actions/warnings.hpp"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 #include <fmt/core.h>
@@ -54,6 +53,10 @@ class Review {
     for (const std::string& pattern : list.patterns()) {
       if (pattern.starts_with("\u201C") || pattern.starts_with("\u2018")) {
         warn(keys, fmt::format("the curly quotes of {} are part of the pattern", pattern), "Use straight quotes.");
+      } else if (pattern.contains("\u00A0")) {
+        warn(keys, fmt::format("a no-break space is part of the pattern `{}`", pattern), "Retype it.");
+      } else if (pattern.contains(", ") && !pattern.contains('{')) {
+        warn(keys, fmt::format("`{}` is one pattern, with a comma in it", pattern), "Write a list as [one, two].");
       }
     }
   }
@@ -105,8 +108,7 @@ class Review {
   }
 
   void check_machine() {
-    static constexpr std::array<std::string_view, 3> kPlaces{"maker", "team", "hosted"};
-    const auto meant = action_.runs_on.ends_with("-latest") ? "hosted" : nearest(action_.runs_on, kPlaces);
+    const auto meant = action_.runs_on.ends_with("-latest") ? "hosted" : nearest(action_.runs_on, kPlacesToRun);
     if (!meant || *meant == action_.runs_on) return;
     warn({"runs-on"}, fmt::format("runs will wait for a machine named `{}`", action_.runs_on),
          fmt::format("Did you mean `{}`?", *meant));

@@ -151,7 +151,9 @@ Node only_document(std::string_view text) {
 
 }  // namespace
 
-std::expected<Node, Mistake> load(std::string_view text) {
+std::expected<Node, Mistake> load(std::string text) {
+  // YAML allows a lone CR as a line end, and yaml-cpp does not.
+  if (!text.contains('\n')) std::ranges::replace(text, '\r', '\n');
   if (auto flat = find_lost_indentation(text)) return std::unexpected(std::move(*flat));
   try {
     return only_document(text);

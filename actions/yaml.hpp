@@ -2,7 +2,6 @@
 
 #include <expected>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace actions::yaml {
@@ -30,6 +29,6 @@ struct Mistake {
 };
 
 // The file's one document, with aliases expanded, within limits on nesting and expanded size.
-std::expected<Node, Mistake> load(std::string_view text);
+std::expected<Node, Mistake> load(std::string text);
 
 }  // namespace actions::yaml

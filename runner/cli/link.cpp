@@ -41,6 +41,9 @@ fs::path hub_on_disk(const Project& project, const fs::path& given) {
   } else if (project.ask_git({"--git-dir", hub, "config", "--local", "--type=bool", "core.bare"}) != "true") {
     throw Error(fmt::format("{} is not a bare Git repository, so it cannot take pushes", given.string()),
                 "To share another project's hub, give what `git remote get-url origin` prints there.");
+  } else if (const auto branch = project.branch(); branch && project.git({"--git-dir", hub, "for-each-ref"}).empty()) {
+    // Otherwise clones of it would start on a branch that nobody pushes.
+    project.git({"--git-dir", hub, "symbolic-ref", "HEAD", "refs/heads/" + *branch});
   }
   return hub;
 }

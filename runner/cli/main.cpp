@@ -32,7 +32,10 @@ constexpr const char* kWalkthrough = R"(From an empty folder to a chain:
 `runner help COMMAND` explains one command.)";
 
 CLI::Validator from_one() {
-  return CLI::Range(1, std::numeric_limits<int>::max()).description("");
+  const CLI::Range range(1, std::numeric_limits<int>::max());
+  return {
+      [range](const std::string& text) { return range(text).empty() ? "" : text + " is not a whole number from 1"; },
+      ""};
 }
 
 class Grammar {

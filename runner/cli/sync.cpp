@@ -12,6 +12,9 @@ int sync(const ProjectOptions& options) {
   const auto tip = branch.fetch();
   if (!tip) {
     fmt::print("The hub has no saves on the branch {}.\n", branch.name());
+    if (const auto usual = branch.hubs_default(); usual && !commit_of(project, "refs/heads/" + *usual)) {
+      fmt::print("Its work is on another. To join that, run `git branch -m {}` and sync again.\n", shell_word(*usual));
+    }
   } else if (const auto arrival = branch.take(*tip)) {
     print_arrival(*arrival);
   } else {

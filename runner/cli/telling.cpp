@@ -11,6 +11,14 @@
 namespace runner::cli {
 namespace {
 
+void print_files(std::string_view verb, std::span<const std::string> paths) {
+  const auto listed = paths.first(std::min<std::size_t>(paths.size(), 20));
+  for (const std::string& path : listed) fmt::print("  {:<8}{}\n", verb, os::shown(path));
+  if (paths.size() > listed.size()) fmt::print("  {:<8}{} more\n", verb, paths.size() - listed.size());
+}
+
+}  // namespace
+
 std::string shell_word(const std::string& text) {
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || std::string_view("/._-").contains(static_cast<char>(letter));
@@ -20,14 +28,6 @@ std::string shell_word(const std::string& text) {
   for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
   return word + "'";
 }
-
-void print_files(std::string_view verb, std::span<const std::string> paths) {
-  const auto listed = paths.first(std::min<std::size_t>(paths.size(), 20));
-  for (const std::string& path : listed) fmt::print("  {:<8}{}\n", verb, os::shown(path));
-  if (paths.size() > listed.size()) fmt::print("  {:<8}{} more\n", verb, paths.size() - listed.size());
-}
-
-}  // namespace
 
 std::string command_line(std::string_view command, const std::filesystem::path& in) {
   if (in.empty()) return fmt::format("runner {}", command);

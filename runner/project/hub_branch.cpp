@@ -68,14 +68,18 @@ std::optional<std::string> HubBranch::fetch() {
               "Check your connection and your access to it. `runner link DIR URL` sets another hub.");
 }
 
-bool HubBranch::adopt_default_branch() {
-  if (commit_of(project_, "HEAD")) return false;
+std::optional<std::string> HubBranch::hubs_default() const {
   constexpr std::string_view prefix = "ref: refs/heads/";
   const std::string listing = project_.git({"ls-remote", "--symref", "--", remote_, "HEAD"});
-  if (!listing.starts_with(prefix)) return false;
-  std::string branch = listing.substr(prefix.size(), listing.find('\t') - prefix.size());
-  if (branch == name_ || commit_of(project_, "refs/heads/" + branch)) return false;
-  name_ = std::move(branch);
+  if (!listing.starts_with(prefix)) return std::nullopt;
+  return listing.substr(prefix.size(), listing.find('\t') - prefix.size());
+}
+
+bool HubBranch::adopt_default_branch() {
+  if (commit_of(project_, "HEAD")) return false;
+  const auto branch = hubs_default();
+  if (!branch || branch == name_ || commit_of(project_, "refs/heads/" + *branch)) return false;
+  name_ = *branch;
   project_.git({"symbolic-ref", "HEAD", ref()});
   follow(project_, remote_, name_);
   return true;

@@ -28,6 +28,8 @@ class HubBranch {
 
   // The hub's tip; absent where it lacks the branch. A project with no saves first moves to the hub's default branch.
   std::optional<std::string> fetch();
+  // Absent while that branch has no saves.
+  std::optional<std::string> hubs_default() const;
   // Brings `tip` into the branch and the working folder, whole or not at all. Absent when it was there already.
   std::optional<Arrival> take(const std::string& tip) const;
   // Pushes the branch, provided that the hub is still at `tip`. Returns the hub's words where that fails.

@@ -61,6 +61,10 @@ TEST(Parse, ReadsEveryKeyAlsoAsWindowsSavesIt) {
   }
 }
 
+TEST(Parse, TakesLoneCarriageReturnsAndAPlaceInCapitals) {
+  EXPECT_EQ(parse_action("a.yml", "on: push\rruns-on: Team\rsteps:\r- run: ls\r").action.value().runs_on, "team");
+}
+
 TEST(Parse, HasDefaults) {
   const actions::Action action = parse_action("tidy.up.yml", kOn + kSteps).action.value();
   EXPECT_EQ(action.name, "tidy.up");
@@ -101,6 +105,8 @@ TEST(Parse, NamesAMistakeWithItsPlaceAndCure) {
       {kOn + kSteps + "---\n" + kOn, ":5:1:", "a file of its own"},
       {kOn + kSteps + "name: caf\xe9\n", ":4:7:", "UTF-8"},
       {kOn + kSteps + "split: 2\n", ":4:1:", "not supported yet"},
+      {"```yaml\n" + kOn, ":1:1:", "code fence"},
+      {"name:\u00A0a\n" + kOn, ":1:6:", "no-break spaces"},
       {"", ":1:1:", "`steps` is missing"},
       {",\n", ":1:1:", "error"},
   };
@@ -142,7 +148,7 @@ TEST(Parse, WarnsOfPatternsThatCannotWorkTogether) {
   EXPECT_THAT(chain("A/hero.obj", "A/hero.obj", "A/**"), HasSubstr("stale"));
   EXPECT_THAT(chain("!A/**", "A/**", "A/**"), HasSubstr("excludes everything"));
   EXPECT_THAT(chain("A/*.obj", "A/**", ".github/**"), HasSubstr("no run may write"));
-  EXPECT_THAT(report(kOn + "runs-on: Team\n" + kSteps), HasSubstr("Did you mean `team`?"));
+  EXPECT_THAT(report(kOn + "runs-on: teams\n" + kSteps), HasSubstr("Did you mean `team`?"));
 }
 
 TEST(Parse, TakesIfilesOwnAction) {

@@ -77,6 +77,18 @@ TEST_F(SettingUp, ANewProjectJoinsAHubOnItsDefaultBranch) {
   game.runner({"sync"});
   EXPECT_EQ(game.read("a.txt"), "a");
   EXPECT_EQ(game.git({"rev-parse", "--abbrev-ref", "@{upstream}"}), "origin/trunk");
+
+  const Folder cat = world.user("cat");
+  cat.runner({"init"});
+  cat.commit();
+  cat.runner({"link", ".", "../hub.git"});
+  EXPECT_THAT(cat.runner({"sync"}), HasSubstr("git branch -m trunk"));
+}
+
+TEST_F(SettingUp, AnEmptyHubTakesTheProjectsBranch) {
+  desk.git({"init", "--initial-branch=trunk"});
+  desk.runner({"link", ".", "../hub.git"});
+  EXPECT_EQ(world.hub().git({"symbolic-ref", "HEAD"}), "refs/heads/trunk");
 }
 
 TEST_F(SettingUp, AnotherHubIsNotTakenForARewoundOne) {
