@@ -50,18 +50,23 @@ class ActionReader {
     reader_.error(entry.key_at, fmt::format("`{}` is not supported yet", entry.key), "Remove it.");
   }
 
-  const Node& not_empty(const Node& list) {
+  void require_items(const Node& list) {
     if (list.type == Node::Type::list && list.children.empty()) {
       reader_.error(list.at, fmt::format("`{}` is empty, so the action would never run", list.key),
                     "Add an item, or remove the key.");
     }
-    return list;
+  }
+
+  GlobList read_filter(const Node& node) {
+    require_items(node);
+    return reader_.globs(node);
   }
 
   void read_on(const Node& node) {
     static constexpr std::array<std::string_view, 1> kEvents{"push"};
     if (node.type == Node::Type::text || node.type == Node::Type::list) {
-      for (const Node& event : reader_.texts(not_empty(node))) reader_.choice(event, kEvents);
+      require_items(node);
+      for (const Node& event : reader_.texts(node)) reader_.choice(event, kEvents);
       return;
     }
     reader_.block(node, {{"push", [&](const Node& value) { read_push(value); }}});
@@ -69,16 +74,16 @@ class ActionReader {
   }
 
   void read_push(const Node& node) {
-    reader_.block(node,
-                  {
-                      {"paths", [&](const Node& value) { action_.paths = reader_.globs(not_empty(value)); }},
-                      {"kinds", [&](const Node& value) { read_kinds(not_empty(value)); }},
-                      {"branches", [&](const Node& value) { action_.branches = reader_.globs(not_empty(value)); }},
-                  });
+    reader_.block(node, {
+                            {"paths", [&](const Node& value) { action_.paths = read_filter(value); }},
+                            {"kinds", [&](const Node& value) { read_kinds(value); }},
+                            {"branches", [&](const Node& value) { action_.branches = read_filter(value); }},
+                        });
   }
 
   void read_kinds(const Node& node) {
     const std::array names{name_of(Kind::added), name_of(Kind::changed), name_of(Kind::deleted)};
+    require_items(node);
     action_.kinds.clear();
     for (const Node& item : reader_.texts(node)) {
       if (const auto kind = kind_named(reader_.choice(item, names))) action_.kinds.insert(*kind);

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -88,7 +89,7 @@ void Reader::warn(yaml::Position at, std::string_view message, std::string cure)
 
 std::vector<Diagnostic> Reader::diagnostics() const {
   auto sorted = diagnostics_;
-  std::ranges::stable_sort(sorted, {}, [](const Diagnostic& one) { return std::pair(one.line, one.column); });
+  std::ranges::sort(sorted, {}, [](const Diagnostic& one) { return std::tie(one.line, one.column, one.message); });
   return sorted;
 }
 

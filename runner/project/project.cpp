@@ -16,7 +16,7 @@ std::string without_line_end(std::string text) {
 }
 
 std::optional<fs::path> path_within(const fs::path& root, const fs::path& path) {
-  const fs::path relative = path.lexically_normal().lexically_relative(root);
+  fs::path relative = path.lexically_normal().lexically_relative(root);
   if (relative.empty() || *relative.begin() == "..") return std::nullopt;
   return relative;
 }
@@ -62,7 +62,7 @@ std::optional<std::string> Project::branch() const {
 }
 
 std::string Project::remote() const {
-  const std::string names = git({"remote"});
+  std::string names = git({"remote"});
   if (names.empty()) return "origin";
   if (!names.contains('\n')) return names;
   const auto own = ask_git({"config", fmt::format("branch.{}.remote", branch().value_or(""))});
