@@ -37,11 +37,18 @@ class ActionReader {
                       {"split", [&](const Node& value) { not_supported(value); }},
                   });
     if (root.type != Node::Type::map && root.type != Node::Type::empty) return;
+    if (find_entry(root, "timeout-minutes") == nullptr) make_room_for_step_limits();
     require(root, "on", "Say when it runs:\n  on:\n    push:\n      paths: [Characters/**/*.obj]");
     require(root, "steps", "Say what it does:\n  steps:\n    - uses: lod-chain");
   }
 
  private:
+  void make_room_for_step_limits() {
+    for (const Step& step : action_.steps) {
+      if (step.timeout) action_.timeout += *step.timeout;
+    }
+  }
+
   void require(const Node& block, std::string_view key, const char* cure) {
     if (find_entry(block, key) == nullptr) reader_.error(block.at, fmt::format("`{}` is missing", key), cure);
   }

@@ -120,9 +120,8 @@ int run(const RunOptions& options) {
   if (outcome.end == End::failed) throw Error(outcome.failure, "A real run would fail, and save nothing.");
 
   const auto outputs = outputs_of(workspace, working, action);
-  const auto count = std::ssize(files) - std::ranges::count(files, actions::Kind::deleted, &actions::ChangedFile::kind);
   keep_copies(outputs, folder);
-  report(outputs, actions::fill_message(action.message, outcome.values, count), folder);
+  report(outputs, actions::fill_message(action.message, outcome.values, outcome.count), folder);
   if (outcome.end != End::succeeded) throw Error(outcome.failure);
   return 0;
 }

@@ -43,6 +43,7 @@ class Execution {
     } else if (outcome.end == End::failed) {
       fail(result_, outcome.failure);
     } else {
+      run_.count = outcome.count;
       note_files(outcome);
       collect_outputs();
       result_.message = sandbox::masked(actions::fill_message(action_.message, outcome.values, run_.count));

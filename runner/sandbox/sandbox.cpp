@@ -116,7 +116,12 @@ Outcome run_steps(const Job& job, const Log& log, const std::stop_token& stop) {
   auto result = run_worker(job, filter, stop);
   filter.finish();
   if (stop.stop_requested()) return {.end = Outcome::End::stopped, .failure = "the run was stopped"};
-  return outcome_of(std::move(result));
+  const std::size_t count = std::ranges::count_if(job.files, [&](const actions::ChangedFile& file) {
+    return file.kind != actions::Kind::deleted && !result.skipped_files.contains(file.path);
+  });
+  Outcome outcome = outcome_of(std::move(result));
+  outcome.count = count;
+  return outcome;
 }
 
 }  // namespace runner::sandbox

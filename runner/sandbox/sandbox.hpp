@@ -33,6 +33,7 @@ struct Outcome {
   std::vector<std::string> failed_files;
   // For each mesh, the other files that the built-in step opened or looked for.
   std::map<std::string, std::vector<std::string>> side_files;
+  std::size_t count = 0;      // The files, less deleted ones and those that the built-in step found not to be meshes.
   actions::Variables values;  // From IFILE_OUTPUT.
 };
 

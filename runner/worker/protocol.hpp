@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +29,8 @@ struct Result {
   std::string failure;                              // Empty when every step ran.
   std::map<std::string, std::string> failed_files;  // With the cause for each.
   std::map<std::string, std::vector<std::string>> side_files;
-  std::string values;  // The text of IFILE_OUTPUT.
+  std::set<std::string> skipped_files;  // Not meshes to the built-in step.
+  std::string values;                   // The text of IFILE_OUTPUT.
 };
 
 // As CBOR, whose strings hold any bytes. Decoding throws for a message that was cut short.

@@ -113,6 +113,7 @@ class Steps {
     bool names_a_failure = false;
     for (std::size_t at = 0; at + 3 < fields.size(); at += 3) {
       if (fields[at] == "side") result_.side_files[fields[at + 1]].push_back(fields[at + 2]);
+      if (fields[at] == "skipped") result_.skipped_files.insert(fields[at + 1]);
       if (fields[at] != "failed") continue;
       result_.failed_files.emplace(fields[at + 1], fields[at + 2]);
       names_a_failure = true;

@@ -31,6 +31,12 @@ std::string with_paths(const std::string& paths) {
   return "on:\n  push:\n    paths: " + paths + "\n" + kSteps;
 }
 
+TEST(Parse, DefaultTimeLimitDoesNotCutAStepsOwn) {
+  const std::string steps = "steps: [{run: ls, timeout-minutes: 90}]\n";
+  EXPECT_EQ(parse_action("a.yml", kOn + steps).action->timeout, 120min);
+  EXPECT_EQ(parse_action("a.yml", kOn + steps + "timeout-minutes: 5\n").action->timeout, 5min);
+}
+
 TEST(Parse, AgreesWithTheSchemaOnItsSamples) {
   for (const auto& sample : fs::directory_iterator(kSamples / "valid")) {
     EXPECT_EQ(report(read_file(sample)), "") << sample;
