@@ -18,6 +18,9 @@ using namespace std::chrono_literals;
 
 constexpr const char* kLedgerRef = "refs/runner/ledger";
 constexpr std::string_view kHeads = "refs/heads/";
+constexpr const char* kPushCure =
+    "A machine needs a hub that takes its atomic pushes to the branch and to refs/runner/ledger without asking for a "
+    "password.";
 constexpr auto kListLimit = 60s;
 constexpr auto kTransferLimit = 3600s;
 // A ref that another push has locked reads like a refusal, until that push is through.
@@ -61,9 +64,21 @@ std::string rejections_in(const std::string& report) {
     const auto verdict = line.find("\t[remote rejected] ");
     if (!line.starts_with("!\t") || verdict == std::string::npos) continue;
     const auto name = line.find(':') + 1;
-    words += fmt::format("{} {}\n", line.substr(name, verdict - name), line.substr(line.find('(', verdict)));
+    words += fmt::format(" {} {}", line.substr(name, verdict - name), line.substr(line.find('(', verdict)));
   }
   return words;
+}
+
+// Git pads the hub's lines with spaces, and ends with one of its own that adds nothing.
+std::string reasons_in(const os::Finished& pushed) {
+  std::string reasons;
+  std::istringstream lines(words_of(pushed));
+  for (std::string line; std::getline(lines, line);) {
+    line.erase(line.find_last_not_of(' ') + 1);
+    if (line == "remote:" || line.starts_with("error: failed to push some refs")) continue;
+    reasons += '\n' + (line.starts_with("remote: ") ? line.substr(line.find(' ') + 1) : line);
+  }
+  return reasons;
 }
 
 }  // namespace
@@ -126,6 +141,8 @@ void Hub::refresh(const std::stop_token& stop) {
                                      kTransferLimit, stop);
     if (!fetched.ok() || fetches == kRefusalsBelieved) fail(fetched);
   }
+  // Anew each time, since packs that are open outlast their deletion.
+  if (settings_.folder) repository_->borrow_from(*settings_.folder / "objects");
   tips_ = std::move(tips);
 }
 
@@ -151,9 +168,10 @@ bool Hub::push(const HubUpdate& update) {
     if (attempt < kRefusalsBelieved) {
       std::this_thread::sleep_for(20ms * attempt * attempt);
     } else if (const std::string rejections = rejections_in(pushed.output); !rejections.empty()) {
-      throw Refusal(fmt::format("the hub refused a push: {}{}", rejections, words_of(pushed)));
+      throw Refusal(fmt::format("the hub refused a push:{}{}", rejections, reasons_in(pushed)), kPushCure);
     } else {
-      fail(pushed);
+      throw Error("cannot push to the hub:" + (pushed.timed_out ? " it did not answer in time" : reasons_in(pushed)),
+                  kPushCure);
     }
   }
 

@@ -1,7 +1,9 @@
 #include "runner/git/repository.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <mutex>
+#include <utility>
 
 #include "runner/git/libgit2.hpp"
 
@@ -55,13 +57,20 @@ Repository::Repository(const std::filesystem::path& folder) : folder_(folder) {
 }
 
 Repository::~Repository() {
+  git_odb_free(lender_);
   git_repository_free(handle_);
+}
+
+void Repository::borrow_from(const std::filesystem::path& objects) {
+  git_odb_free(std::exchange(lender_, nullptr));
+  check(git_odb_open(&lender_, objects.c_str()), fmt::format("open {}", objects.string()));
 }
 
 bool Repository::has_commit(const Id& commit) const {
   git_oid oid;
   git_commit* found = nullptr;
   if (commit.size() != GIT_OID_HEXSZ || git_oid_fromstr(&oid, commit.c_str()) < 0) return false;
+  if (lender_ != nullptr && git_odb_exists(lender_, &oid) != 1) return false;
   git_commit_lookup(&found, handle_, &oid);
   return CommitHandle(found) != nullptr;
 }
@@ -84,11 +93,15 @@ bool Repository::is_behind(const Id& ancestor, const Id& commit) const {
 }
 
 Id Repository::merge_base(const Id& one, const Id& other) const {
-  if (one.empty() || other.empty()) return {};
-  const git_oid first = to_oid(one);
-  const git_oid second = to_oid(other);
+  return one.empty() || other.empty() ? Id{} : nearest_fork(one, {other});
+}
+
+Id Repository::nearest_fork(const Id& one, const std::vector<Id>& others) const {
+  if (others.empty()) return {};
+  std::vector<git_oid> commits{to_oid(one)};
+  std::ranges::transform(others, std::back_inserter(commits), to_oid);
   git_oid base;
-  const int status = git_merge_base(&base, handle_, &first, &second);
+  const int status = git_merge_base_many(&base, handle_, commits.size(), commits.data());
   if (status == GIT_ENOTFOUND) return {};
   check(status, "find where two branches part");
   return to_id(base);

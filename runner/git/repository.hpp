@@ -11,6 +11,7 @@
 
 #include "runner/git/objects.hpp"
 
+struct git_odb;
 struct git_repository;
 
 namespace runner::git {
@@ -45,11 +46,17 @@ class Repository {
 
   const std::filesystem::path& folder() const { return folder_; }
 
+  // From now on, a commit counts as present only while the object folder `objects` has it. Our own copy of a commit
+  // that the lender has pruned would lack its parents and files.
+  void borrow_from(const std::filesystem::path& objects);
+
   bool has_commit(const Id& commit) const;
   CommitFacts facts(const Id& commit) const;
   // True also when the two are the same; false when either is missing.
   bool is_behind(const Id& ancestor, const Id& commit) const;
   Id merge_base(const Id& one, const Id& other) const;
+  // The newest commit that `one` shares with any of `others`, in one walk.
+  Id nearest_fork(const Id& one, const std::vector<Id>& others) const;
   // The commits behind `tip` but not behind `base`, children first.
   std::vector<Id> commits_between(const Id& base, const Id& tip) const;
 
@@ -71,6 +78,7 @@ class Repository {
  private:
   std::filesystem::path folder_;
   git_repository* handle_ = nullptr;
+  git_odb* lender_ = nullptr;
 };
 
 }  // namespace runner::git

@@ -32,8 +32,8 @@ Authorship::Authorship(const project::Project& project, std::string remote, cons
 void Authorship::read_reflogs() {
   read_ = true;
   const std::string tracking = fmt::format("refs/remotes/{}/", remote_);
-  std::istringstream lines(
-      project_.git({"log", "--walk-reflogs", "--all", "--no-show-signature", "--date=unix", "--format=%H %gD %gs"}));
+  std::istringstream lines(project_.git({"log", "--walk-reflogs", "--all", "--no-show-signature", "--encoding=UTF-8",
+                                         "--date=unix", "--format=%H %gD %gs"}));
   for (std::string commit, selector, message; lines >> commit >> selector && std::getline(lines, message);) {
     message.erase(0, 1);
     const auto brace = selector.rfind("@{");

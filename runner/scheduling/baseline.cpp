@@ -1,5 +1,6 @@
 #include "runner/scheduling/baseline.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -21,25 +22,28 @@ bool is_usable(const View& view, const ledger::Progress* progress) {
 
 // Returns false where no related branch has met the action.
 bool borrow(const View& view, const git::Id& tip, const std::string& action_file, Baseline& baseline) {
-  std::string lender;
-  for (const std::string& other : view.ledger.branches()) {
-    const ledger::Progress* progress = progress_of(view, other, action_file);
-    if (!is_usable(view, progress) || progress->owes_older_files) continue;
-    const git::Id fork = view.repository.merge_base(progress->handled, tip);
-    if (fork.empty()) continue;
-    const bool nearer = fork == baseline.fork ? other == view.tips.default_branch
-                                              : lender.empty() || view.repository.is_behind(baseline.fork, fork);
-    if (!nearer) continue;
-    lender = other;
-    baseline.handled = progress->handled;
-    baseline.fork = fork;
-    baseline.borrowed = progress->waiting;
-  }
+  const auto progress = [&](const std::string& branch) { return progress_of(view, branch, action_file); };
+  std::vector<std::string> others = view.ledger.branches();
+  std::erase_if(others, [&](const std::string& other) {
+    return !is_usable(view, progress(other)) || progress(other)->owes_older_files;
+  });
+  std::ranges::stable_partition(others, [&](const std::string& other) { return other == view.tips.default_branch; });
+
+  std::vector<git::Id> handled(others.size());
+  std::ranges::transform(others, handled.begin(), [&](const std::string& other) { return progress(other)->handled; });
+  const git::Id fork = view.repository.nearest_fork(tip, handled);
+  const auto lender = std::ranges::find_if(
+      others, [&](const std::string& other) { return view.repository.is_behind(fork, progress(other)->handled); });
+  if (lender == others.end()) return false;
+
+  baseline.handled = progress(*lender)->handled;
+  baseline.fork = fork;
+  baseline.borrowed = progress(*lender)->waiting;
   for (const ledger::Run& run : view.ledger.open_runs()) {
-    if (run.branch != lender || run.action_file != action_file) continue;
+    if (run.branch != *lender || run.action_file != action_file) continue;
     baseline.borrowed.insert(baseline.borrowed.end(), run.files.begin(), run.files.end());
   }
-  return !lender.empty();
+  return true;
 }
 
 git::Id first_commit_with(const git::Repository& repository, git::Id commit, const std::string& path) {

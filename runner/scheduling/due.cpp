@@ -159,7 +159,8 @@ class DueFiles {
   void add_files_of_dropped_saves(const std::vector<git::Change>& differences) {
     std::set<int> runs;
     for (const auto& [path, before, after] : differences) {
-      const bool undone = after.id == view_.repository.entry(baseline_.fork, path).id || is_output(path, after.id);
+      const bool undone =
+          !after.is_file() || after.id == view_.repository.entry(baseline_.fork, path).id || is_output(path, after.id);
       if (undone) runs.insert(view_.ledger.writer_of(path, after.id, before.id));
     }
     for (const int number : runs) {

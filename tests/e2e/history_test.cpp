@@ -86,6 +86,32 @@ TEST_F(History, DroppedSaveRunsAgainAfterTheHubForgetsIt) {
   expect_settled();
 }
 
+TEST_F(History, SaveWhoseParentTheHubPrunedStopsNothing) {
+  settle("in/a", "one");
+  push("in/b", "two");
+  work();
+  maker.git({"reset", "-q", "--hard", "HEAD~"});
+  maker.write("in/c", "three");
+  maker.commit();
+  maker.git({"push", "-qf"});
+  hub.git({"gc", "-q", "--prune=now"});
+  work();
+  EXPECT_EQ(source_of("c"), "three");
+  expect_settled();
+}
+
+TEST_F(History, DroppedSaveRunsAgainWhenTheOlderOutputIsGoneToo) {
+  settle("in/a", "one");
+  push("in/a", "two");
+  work();
+  maker.remove("out/a");
+  maker.commit();
+  maker.git({"push", "-qf"});
+  work();
+  EXPECT_EQ(source_of("a"), "two");
+  expect_settled();
+}
+
 TEST_F(History, BranchMadeBeforeSyncingGetsTheOutputToo) {
   push("in/a", "one");
   work();
