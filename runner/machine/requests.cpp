@@ -28,7 +28,11 @@ std::vector<DueFile> named_files(const scheduling::View& view, const scheduling:
                                  const actions::Action& action, const std::vector<std::string>& paths) {
   std::vector<DueFile> files;
   for (const std::string& path : paths) {
-    if (!view.repository.entry(plan.tip(), path).is_file()) {
+    const git::Entry entry = view.repository.entry(plan.tip(), path);
+    if (entry.mode == git::Mode::folder) {
+      throw Error(fmt::format("{} is a folder", path), "Name the files in it, or none to take every matching file.");
+    }
+    if (!entry.is_file()) {
       throw Error(fmt::format("the hub has no file {} on {}", path, plan.branch()), kPushFirst);
     }
     if (!action.watches(path)) {

@@ -101,6 +101,11 @@ TEST_F(Machines, AddTakesFilesThatHaveNoMaker) {
   EXPECT_EQ(other.try_runner({"runs", "add", "copy", "in/absent"}).status, 1);
 }
 
+TEST_F(Machines, AddSaysThatAFolderIsNoFile) {
+  push("in/a", "one");
+  EXPECT_THAT(maker.try_runner({"runs", "add", "Copy", "in"}).errors, HasSubstr("in is a folder"));
+}
+
 TEST_F(Machines, QueuedRunCanBeCancelled) {
   settle("in/a", "one");
   maker.runner({"runs", "add", "copy"});
