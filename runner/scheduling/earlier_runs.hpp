@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 
 #include "actions/action.hpp"
@@ -24,13 +26,16 @@ class EarlierRuns {
 
  private:
   bool any(const std::string& path, const git::Id& blob, const std::function<bool(const ledger::Run&)>& test) const;
-  bool holds_outputs(const git::Id& commit, const ledger::Run& run);
+  // Whether `commit` has the output, or what later runs of the action made of it. Adds those to `later_runs`.
+  bool trace_back(const git::Id& commit, const ledger::Output& output, std::set<int>& later_runs) const;
+  // Outputs that were since replaced by runs for other files than `path` count as held.
+  bool holds_outputs(const git::Id& commit, const ledger::Run& run, const std::string& path);
 
   const View& view_;
   std::string action_file_;
   std::string settings_;
   git::Id tip_;
-  std::map<std::pair<git::Id, int>, bool> holds_outputs_;
+  std::map<std::pair<git::Id, int>, std::optional<std::set<int>>> later_runs_;
   std::map<int, bool> is_behind_;
 };
 

@@ -182,6 +182,19 @@ TEST_F(History, FileThatArrivesWithItsOutputSetsNothingOff) {
   expect_settled();
 }
 
+TEST_F(History, MergedBranchOnWhichOneOfTwoFilesRanAgainSetsNothingOff) {
+  settle("in/a", "one");
+  maker.git({"switch", "-qc", "topic"});
+  maker.git({"push", "-qu", "origin", "topic"});
+  maker.write("in/b", "two");
+  settle("in/c", "three");
+  settle("in/c", "four");
+  maker.git({"switch", "-q", "main"});
+  maker.git({"merge", "-q", "--squash", "topic"});
+  maker.commit_and_push();
+  expect_settled();
+}
+
 TEST_F(History, EditAmendedIntoTheSaveRuns) {
   settle("in/a", "one");
   maker.write("in/a", "two");
