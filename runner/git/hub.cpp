@@ -170,8 +170,9 @@ bool Hub::push(const HubUpdate& update) {
     } else if (const std::string rejections = rejections_in(pushed.output); !rejections.empty()) {
       throw Refusal(fmt::format("the hub refused a push:{}{}", rejections, reasons_in(pushed)), kPushCure);
     } else {
-      throw Error("cannot push to the hub:" + (pushed.timed_out ? " it did not answer in time" : reasons_in(pushed)),
-                  kPushCure);
+      // The hub answers other calls, so this is no outage: a proxy may limit a push's size, for one.
+      throw Refusal("cannot push to the hub:" + (pushed.timed_out ? " it did not answer in time" : reasons_in(pushed)),
+                    kPushCure);
     }
   }
 

@@ -20,6 +20,8 @@ void check_name(const std::string& name) {
   if (name == "maker" || name == "team" || name == "hosted") {
     throw UsageError(fmt::format("a machine cannot be named {}, which has a meaning of its own in `runs-on`", name));
   }
+  if (name.starts_with(' ') || name.ends_with(' '))
+    throw UsageError("a machine's name cannot begin or end with a blank");
   if (std::ranges::any_of(name, [](unsigned char byte) { return byte < ' ' || byte == '<' || byte == '>'; })) {
     throw UsageError("a machine's name cannot hold <, > or control characters");
   }

@@ -95,6 +95,13 @@ std::optional<Arrival> HubBranch::take(const std::string& tip) const {
   const auto head = commit_of(project_, "HEAD");
   if (head == tip) return std::nullopt;
   const auto dropped = head ? last_dropped_save(*head, tip) : std::nullopt;
+  // Another hub at the old name looks like a rewind of everything, and following that would empty the folder.
+  if (dropped && !project_.ask_git({"merge-base", *dropped, tip})) {
+    throw Error(fmt::format("the hub's {} shares no save with what it held before, so nothing was changed", name_),
+                fmt::format("If it is a new hub, forget the old one with `git update-ref -d {}` and try again: the two "
+                            "are then merged. If its history was replaced on purpose, clone it afresh.",
+                            tracking_ref()));
+  }
   if (head && !dropped && is_ancestor(project_, tip, *head)) return std::nullopt;
 
   const Workbench workbench(project_);

@@ -150,6 +150,18 @@ TEST_F(Syncing, ARewoundHubStaysRewoundAndNothingIsLost) {
   EXPECT_EQ(ann.saved("dropped.txt", backup), "dropped");
 }
 
+TEST_F(Syncing, AnotherHubAtTheOldNameIsNoRewind) {
+  const test::Folder other = world.user("other");
+  other.git({"init", "--quiet"});
+  other.write("README", "new");
+  other.commit();
+  ann.git({"remote", "set-url", "origin", other.path()});
+  EXPECT_THAT(ann.try_runner({"sync"}).errors, HasSubstr("git update-ref -d refs/remotes/origin/main"));
+  ann.git({"update-ref", "-d", "refs/remotes/origin/main"});
+  ann.runner({"sync"});
+  EXPECT_TRUE(ann.has("hero.obj") && ann.has("README"));
+}
+
 TEST_F(Syncing, LeavesGitsUnfinishedWorkAlone) {
   bob.write("notes.txt", "bob");
   bob.commit_and_push();
