@@ -1,1 +1,14 @@
-add_library(lodchain INTERFACE)
+include(${PROJECT_SOURCE_DIR}/cmake/Meshoptimizer.cmake)
+find_package(FastFloat REQUIRED)
+find_package(TBB REQUIRED)
+# Highway and xxHash are used as headers only; measure/dispatch.cpp says why.
+find_path(HIGHWAY_HEADERS hwy/highway.h REQUIRED)
+find_path(XXHASH_HEADERS xxhash.h REQUIRED)
+
+sources_under(sources .)
+add_library(lodchain STATIC ${sources})
+target_include_directories(lodchain PUBLIC ${PROJECT_SOURCE_DIR} ${HIGHWAY_HEADERS} PRIVATE ${XXHASH_HEADERS})
+target_link_libraries(lodchain PUBLIC fmt::fmt TBB::tbb PRIVATE meshoptimizer::meshoptimizer FastFloat::fast_float)
+target_compile_definitions(lodchain PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
+# A fused multiply-add rounds differently, and levels must not depend on the instruction set.
+target_compile_options(lodchain PRIVATE -ffp-contract=off -fno-math-errno)

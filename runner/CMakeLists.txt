@@ -15,7 +15,8 @@ target_link_libraries(runner_worker PUBLIC runner_os actions nlohmann_json::nloh
 file(GLOB lod_sources CONFIGURE_DEPENDS cli/lod*.cpp)
 add_executable(runner main.cpp ${lod_sources})
 target_link_libraries(runner PRIVATE runner_worker lodchain CLI11::CLI11)
-set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_BIN_DIR})
+set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_BIN_DIR} BUILD_RPATH_USE_ORIGIN ON
+                                        INSTALL_RPATH $ORIGIN/../lib/runner)
 
 sources_under(core_sources git ledger machine project sandbox scheduling workspace)
 add_library(runner_core STATIC ${core_sources} os/installation.cpp)

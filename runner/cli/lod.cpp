@@ -1,5 +1,173 @@
 #include "runner/cli/lod.hpp"
 
-int runner::cli::lod_main(int, char**) {
-  return 2;
+#include <fstream>
+#include <iostream>
+#include <set>
+
+#include <fmt/core.h>
+#include <malloc.h>
+#include <CLI/CLI.hpp>
+
+#include "lodchain/batch.hpp"
+#include "lodchain/level_files.hpp"
+#include "runner/cli/lod_report.hpp"
+#include "runner/os/error.hpp"
+
+namespace runner::cli {
+
+namespace {
+
+namespace fs = std::filesystem;
+using lodchain::Job;
+
+struct Options {
+  std::vector<std::string> paths;
+  lodchain::Settings settings;
+  bool json = false;
+  bool step = false;
+};
+
+template <typename T>
+CLI::Validator between(T low, T high, const std::string& wanted) {
+  const auto check = [=](const std::string& text) {
+    T value{};
+    const bool fits = CLI::detail::lexical_cast(text, value) && value >= low && value <= high;
+    return fits ? std::string() : fmt::format("{} is not {}", text, wanted);
+  };
+  return {check, ""};
 }
+
+void describe(CLI::App& app, Options& options) {
+  lodchain::Settings& settings = options.settings;
+  const auto count = between<int64_t>(1, INT64_MAX, "a whole number of 1 or more");
+  const auto share = between<double>(0, 1, "a number from 0 to 1");
+  const auto positive = between(std::numeric_limits<double>::min(), std::numeric_limits<double>::max(), "above 0");
+  const auto add = [&](const char* name, auto& value, const char* help, const CLI::Validator& check) {
+    const char* kind = std::is_integral_v<std::remove_reference_t<decltype(value)>> ? "N" : "X";
+    return app.add_option(name, value, help)->check(check)->type_name(kind)->capture_default_str();
+  };
+  app.add_option("paths", options.paths, "Meshes, or folders to search. Default: the variable FILE")
+      ->type_name("FILE or DIR");
+  add("--cap", settings.cap, "The most triangles in lod0", count);
+  add("--floor", settings.floor, "No later level aims at fewer triangles", count);
+  add("--budget", settings.budget, "How far a cut may move the surface, as a share of the mesh's size", positive);
+  add("--looks", settings.looks, "The least similarity of a level's outline", share);
+  add("--surface", settings.surface, "The least similarity of a level's lit surface", share);
+  add("--levels", settings.levels, "The most levels; 1 makes lod0 alone", count)->default_str("");
+  app.add_flag("--force", settings.force, "Also replace levels that a person made or edited");
+  app.add_flag("--json", options.json, "Print the result as JSON");
+  app.add_flag("--step", options.step)->group("");
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+// The built-in step gets NUL-terminated pairs of kind and path.
+std::vector<Job> jobs_from_input() {
+  std::map<std::string, bool> deleted;
+  for (std::string kind, path; std::getline(std::cin, kind, '\0') && std::getline(std::cin, path, '\0');) {
+    deleted[path] = kind == "deleted";
+  }
+  std::vector<Job> jobs;
+  jobs.reserve(deleted.size());
+  for (const auto& [path, is_deleted] : deleted) jobs.push_back({path, is_deleted});
+  return jobs;
+}
+
+// Hidden names are passed over: .git, and the ._hero.obj that macOS leaves on shared disks.
+std::set<std::string> sources_under(const fs::path& folder) {
+  std::set<std::string> found;
+  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+    if (entry->path().filename().native().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (lodchain::is_source(entry->path()) && !entry->is_directory()) {
+      found.insert(entry->path().lexically_normal());
+    }
+  }
+  return found;
+}
+
+std::vector<Job> jobs_from_paths(const std::vector<std::string>& paths) {
+  std::vector<Job> jobs;
+  std::set<fs::path> seen;
+  const auto add = [&](const fs::path& mesh) {
+    std::error_code unreadable;
+    const fs::path folder = fs::weakly_canonical(fs::absolute(mesh).parent_path(), unreadable);
+    if (seen.insert(unreadable ? mesh : folder / mesh.filename()).second) jobs.push_back({mesh});
+  };
+  for (const std::string& path : paths) {
+    if (std::error_code unreadable; fs::is_directory(path, unreadable)) {
+      const auto found = sources_under(path);
+      if (found.empty()) fmt::print(stderr, "note: no meshes in {}\n", path);
+      std::ranges::for_each(found, add);
+    } else if (lodchain::format_of(path) != nullptr) {
+      add(path);
+    } else {
+      throw UsageError(fmt::format("{} is neither a folder nor a mesh", path), "Name an .obj file or a folder.");
+    }
+  }
+  return jobs;
+}
+
+std::vector<Job> jobs_for(const Options& options) {
+  if (options.step) return jobs_from_input();
+  if (!options.paths.empty()) return jobs_from_paths(options.paths);
+  const std::string file = variable("FILE");
+  if (file.empty()) {
+    throw UsageError("no mesh is named, and FILE is not set",
+                     "Try `runner lod hero.obj`, or give the step `each: changed`.");
+  }
+  return {{file, variable("FILE_KIND") == "deleted"}};
+}
+
+// Every cut allocates and frees megabytes. Handing them back to the kernel in between costs a page fault for each 4 KB.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  mallopt(M_TOP_PAD, 4 << 20);
+#endif
+}
+
+int run(const Options& options) {
+  keep_freed_memory();
+  std::vector<lodchain::Outcome> outcomes;
+  lodchain::run_jobs(jobs_for(options), options.settings, [&](const lodchain::Outcome& outcome) {
+    print_outcome(outcome, options.json);
+    outcomes.push_back(outcome);
+  });
+  if (options.json) fmt::print("{}", json_report(outcomes));
+  if (const std::string file = variable("IFILE_OUTPUT"); !file.empty()) record_scores(file, outcomes);
+  if (const std::string file = variable("RUNNER_STEP_REPORT"); options.step && !file.empty()) {
+    std::ofstream report(file, std::ios::binary | std::ios::app);
+    if (!(report << step_report(outcomes)).flush()) throw Error(fmt::format("cannot write {}", file));
+  }
+  return std::ranges::any_of(outcomes, [](const auto& outcome) { return outcome.error.has_value(); }) ? 1 : 0;
+}
+
+}  // namespace
+
+int lod_main(int argc, char** argv) {
+  Options options;
+  CLI::App app("Cuts each mesh into a measured LOD chain beside it: hero.lod0.obj, hero.lod1.obj, ...", "runner lod");
+  describe(app, options);
+  try {
+    app.parse(argc, argv);
+    return run(options);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    fmt::print(stderr, "error: {}\nTry `runner lod --help`.\n", error.what());
+    return 2;
+  } catch (const UsageError& error) {
+    fmt::print(stderr, "error: {}\n{}\n", error.what(), error.cure());
+    return 2;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+    return 1;
+  }
+}
+
+}  // namespace runner::cli

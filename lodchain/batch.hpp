@@ -1,0 +1,41 @@
+// The library's front door: from names of meshes to their chains on disk.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "lodchain/error.hpp"
+#include "lodchain/measure/measure.hpp"
+#include "lodchain/settings.hpp"
+
+namespace lodchain {
+
+struct Job {
+  std::filesystem::path mesh;
+  bool deleted = false;  // Remove its chain instead.
+};
+
+struct LevelReport {
+  std::filesystem::path file;
+  size_t triangles;
+  Scores scores;
+  int cuts;
+};
+
+struct Outcome {
+  Job job;
+  bool skipped = false;  // A level, or no mesh at all.
+  std::optional<MeshError> error;
+  size_t triangles = 0;
+  std::vector<LevelReport> levels;
+  std::vector<std::filesystem::path> removed, left_alone, side_files;
+  std::vector<std::string> notes;
+};
+
+// Works on several meshes at once, each alone in its success or failure. `report` gets the outcomes one at a time, in
+// the jobs' order, as soon as they are known.
+void run_jobs(std::span<const Job> jobs, const Settings& settings, const std::function<void(const Outcome&)>& report);
+
+}  // namespace lodchain

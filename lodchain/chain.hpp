@@ -1,0 +1,19 @@
+#pragma once
+
+#include "lodchain/formats/format.hpp"
+#include "lodchain/measure/measure.hpp"
+#include "lodchain/settings.hpp"
+
+namespace lodchain {
+
+struct Level {
+  size_t triangles = 0;
+  Scores scores;
+  int cuts = 1;  // The tries that it took.
+  std::string bytes;
+};
+
+// lod0 and every later level that passes both measures, encoded. Touches no file.
+std::vector<Level> make_chain(const Source& source, const Settings& settings);
+
+}  // namespace lodchain

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "lodchain/cut/joined.hpp"
+
+namespace lodchain {
+
+// Cuts to about `triangles`, moving vertices and their attributes to fit. Returns more where that would move the
+// surface by over `budget` (a share of the mesh's size) or the topology forbids it. Every part keeps a triangle.
+Joined cut(const Joined& mesh, size_t triangles, double budget);
+
+// The same, but never returns more than `cap` triangles nor none, whatever that costs.
+Joined cut_to_cap(const Joined& mesh, size_t cap, double budget);
+
+}  // namespace lodchain

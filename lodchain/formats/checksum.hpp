@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace lodchain {
+
+constexpr size_t checksum_size = 16;
+
+// Hexadecimal digits that tell an untouched level from an edited one. Stays the same when Git converts line ends.
+std::string checksum(std::string_view bytes);
+
+}  // namespace lodchain

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace lodchain {
+
+constexpr size_t picture_size = 128;
+// Kernels use at most this many lanes, and their arrays are padded to a multiple of it.
+constexpr size_t most_lanes = 16;
+
+// Row by row from the top.
+template <typename T>
+struct alignas(64) Pixels : std::array<T, picture_size * picture_size> {};
+
+// Grey values. The background is 0, and nothing else is.
+using Picture = Pixels<uint16_t>;
+constexpr float full_brightness = 65535;
+
+}  // namespace lodchain

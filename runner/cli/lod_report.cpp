@@ -1,0 +1,152 @@
+#include "runner/cli/lod_report.hpp"
+
+#include <charconv>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "lodchain/level_files.hpp"
+#include "lodchain/profile.hpp"
+#include "runner/os/error.hpp"
+#include "runner/os/files.hpp"
+
+namespace runner::cli {
+
+namespace {
+
+using Json = nlohmann::ordered_json;
+using lodchain::Outcome;
+
+// A file's name must not start a line of its own in a log, nor steer a terminal.
+std::string one_line(std::string_view text) {
+  std::string line;
+  for (const char c : text) {
+    const bool is_control = static_cast<unsigned char>(c) < ' ' || c == '\x7F';
+    line += is_control ? fmt::format("\\x{:02x}", static_cast<int>(c)) : std::string(1, c);
+  }
+  return line;
+}
+
+void print_line(std::FILE* stream, std::string_view text) {
+  std::fputs((one_line(text) + '\n').c_str(), stream);
+  std::fflush(stream);
+}
+
+std::string cause_of(const lodchain::MeshError& error) {
+  return error.line() == 0 ? error.what() : fmt::format("line {}: {}", error.line(), error.what());
+}
+
+std::string summary(const Outcome& outcome) {
+  if (outcome.skipped) {
+    return lodchain::is_level(outcome.job.mesh) ? "a level of a chain, not a mesh to cut" : "not a mesh, passed over";
+  }
+  if (const size_t count = outcome.removed.size(); outcome.job.deleted) {
+    return fmt::format("deleted, and {} level{} with it", count, count == 1 ? "" : "s");
+  }
+  std::string line = fmt::format("{} triangles ->", outcome.triangles);
+  for (size_t i = 0; i < outcome.levels.size(); ++i) {
+    const lodchain::LevelReport& level = outcome.levels[i];
+    line += fmt::format("{} lod{} {} (looks {:.3f}{})", i == 0 ? "" : ",", i, level.triangles, level.scores.looks,
+                        level.cuts > 1 ? fmt::format(", {} cuts", level.cuts) : "");
+  }
+  return line;
+}
+
+lodchain::Scores worst_scores(std::span<const Outcome> outcomes) {
+  lodchain::Scores worst;
+  for (const Outcome& outcome : outcomes) {
+    for (const lodchain::LevelReport& level : outcome.levels) {
+      worst = {std::min(worst.looks, level.scores.looks), std::min(worst.surface, level.scores.surface)};
+    }
+  }
+  return worst;
+}
+
+Json mesh_json(const Outcome& outcome) {
+  Json levels = Json::array();
+  for (const lodchain::LevelReport& level : outcome.levels) {
+    levels.push_back({{"file", level.file.string()},
+                      {"triangles", level.triangles},
+                      {"looks", level.scores.looks},
+                      {"surface", level.scores.surface},
+                      {"cuts", level.cuts}});
+  }
+  return {{"file", outcome.job.mesh.string()},
+          {"triangles", outcome.triangles},
+          {"levels", std::move(levels)},
+          {"left_alone", std::vector<std::string>(outcome.left_alone.begin(), outcome.left_alone.end())},
+          {"notes", outcome.notes}};
+}
+
+}  // namespace
+
+void print_outcome(const Outcome& outcome, bool quiet) {
+  const std::string mesh = outcome.job.mesh;
+  if (outcome.error) return print_line(stderr, fmt::format("error: {}: {}", mesh, cause_of(*outcome.error)));
+  if (!quiet) print_line(stdout, fmt::format("{}: {}", mesh, summary(outcome)));
+  for (const std::string& note : outcome.notes) print_line(stderr, fmt::format("note: {}: {}", mesh, note));
+  for (const auto& file : outcome.left_alone) {
+    print_line(stderr, fmt::format("note: {}: left alone, as a person made or edited it; delete it or use --force",
+                                   file.string()));
+  }
+}
+
+std::string json_report(std::span<const Outcome> outcomes) {
+  Json meshes = Json::array(), errors = Json::array();
+  for (const Outcome& outcome : outcomes) {
+    if (const auto& error = outcome.error) {
+      errors.push_back({{"file", outcome.job.mesh.string()}, {"message", cause_of(*error)}});
+    } else if (!outcome.levels.empty()) {
+      meshes.push_back(mesh_json(outcome));
+    }
+  }
+  const lodchain::Scores worst = worst_scores(outcomes);
+  Json report{{"score", 1 - worst.looks}, {"surface", worst.surface}, {"meshes", meshes}, {"errors", errors}};
+  if (std::getenv("RUNNER_PROFILE") != nullptr) {
+    for (size_t phase = 0; phase < lodchain::phase_names.size(); ++phase) {
+      report["seconds"][std::string(lodchain::phase_names[phase])] = lodchain::PhaseTimer::seconds(phase);
+    }
+  }
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string step_report(std::span<const Outcome> outcomes) {
+  std::string report;
+  for (const Outcome& outcome : outcomes) {
+    const auto add = [&](std::string_view kind, std::string_view detail) {
+      report += fmt::format("{1}{0}{2}{0}{3}{0}", '\0', kind, outcome.job.mesh.string(), detail);
+    };
+    if (outcome.skipped) add("skipped", "");
+    if (outcome.error) add("failed", one_line(cause_of(*outcome.error)));
+    for (const auto& side : std::set(outcome.side_files.begin(), outcome.side_files.end())) {
+      const bool in_project = side.is_relative() && *side.begin() != ".." && !side.native().contains('\0');
+      if (in_project) add("side", side.native());
+    }
+  }
+  return report;
+}
+
+void record_scores(const std::filesystem::path& file, std::span<const Outcome> outcomes) {
+  const lodchain::Scores worst = worst_scores(outcomes);
+  double earlier_score = 0, earlier_surface = 1;
+  const auto take = [](std::string_view line, std::string_view key, double& value) {
+    if (line.starts_with(key)) std::from_chars(line.data() + key.size(), line.data() + line.size(), value);
+    return line.starts_with(key);
+  };
+  std::istringstream lines(std::filesystem::is_regular_file(file) ? os::read_file(file) : "");
+  std::string text;
+  for (std::string line; std::getline(lines, line);) {
+    if (!take(line, "score=", earlier_score) && !take(line, "surface=", earlier_surface)) text += line + '\n';
+  }
+  // In place: the file may be a device, or lie in a folder that steps cannot write.
+  std::ofstream output(file, std::ios::binary);
+  output << text
+         << fmt::format("score={:.4f}\nsurface={:.4f}\n", std::max(1 - worst.looks, earlier_score),
+                        std::min(worst.surface, earlier_surface));
+  if (!output.flush()) throw Error(fmt::format("cannot write IFILE_OUTPUT ({})", file.string()));
+}
+
+}  // namespace runner::cli
