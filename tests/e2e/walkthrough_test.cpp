@@ -1,0 +1,133 @@
+// The main job, from a mesh to its chain: with the built-in step, and with ifile's own action.
+#include <nlohmann/json.hpp>
+
+#include "runner/os/files.hpp"
+#include "tests/support/meshes.hpp"
+#include "tests/support/studio.hpp"
+
+namespace test {
+namespace {
+
+using testing::Contains;
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* kMeshes = ".interlinked/actions/meshes.yml";
+
+std::string mesh_of(int rings) {
+  return obj_text(torus(rings));
+}
+
+TEST(Walkthrough, FromAnEmptyFolderToAChain) {
+  const World world;
+  const Folder desk = world.user("maker");
+  desk.runner({"init", "my-game", "--template", "roblox"});
+  desk.runner({"link", "my-game"});
+  const Folder game = desk.folder("my-game");
+  const Machine machine(desk, {"--in", "my-game"});
+  game.write("Characters/hero.obj", mesh_of(40));
+  desk.runner({"save", "my-game", "-m", "the hero mesh"});
+  desk.runner({"push", "my-game"});
+  wait_until([&] { return statuses_of(game) == Words{"succeeded"}; });
+  desk.runner({"sync", "my-game"});
+
+  EXPECT_TRUE(game.has("Characters/hero.lod1.obj"));
+  EXPECT_THAT(desk.runner({"runs", "--in", "my-game"}), HasSubstr("LOD chain for 1 meshes, worst score 0."));
+  EXPECT_THAT(desk.runner({"runs", "log", "1", "--in", "my-game"}),
+              ContainsRegex("Characters/hero.obj: [0-9]+ triangles -> lod0 [0-9]+ \\(looks 1.000"));
+
+  desk.write("run.json", nlohmann::json::parse(game.runner({"runs", "--json"})).at(0).dump());
+  const Result checked =
+      desk.run({"/usr/bin/python3", "-m", "jsonschema", "-i", "run.json", SOURCE_FOLDER "/schemas/run.schema.json"});
+  EXPECT_TRUE(checked.ok()) << checked;
+}
+
+class Chains : public Studio {
+ protected:
+  Chains() {
+    maker.remove(".interlinked");
+    maker.runner({"init", ".", "--template", "roblox"});
+  }
+};
+
+TEST_F(Chains, BadMeshKeepsItsOldChainAndStopsNoOther) {
+  settle("Characters/hero.obj", mesh_of(40));
+  const std::string old_level = hub.saved("Characters/hero.lod1.obj");
+  maker.write("Characters/hero.obj", "v 0 0 0\nf 1 2 3\n");
+  push("Characters/pet.obj", mesh_of(30));
+  work(maker, 1);
+
+  EXPECT_EQ(hub.saved("Characters/hero.lod1.obj"), old_level);
+  EXPECT_THAT(hub.saved_files(), Contains("Characters/pet.lod0.obj"));
+  EXPECT_THAT(runs_of(maker).back().reason, HasSubstr("Characters/hero.obj: line 2"));
+  expect_settled();
+}
+
+TEST_F(Chains, DeletedMeshTakesItsChainButNotAPersonsLevel) {
+  settle("Characters/hero.obj", mesh_of(40));
+  maker.write("Characters/hero.lod1.obj", maker.read("Characters/hero.lod1.obj") + "v 1 2 3\n");
+  maker.remove("Characters/hero.obj");
+  settle("README", "gone");
+  EXPECT_FALSE(maker.has("Characters/hero.lod0.obj"));
+  EXPECT_TRUE(maker.has("Characters/hero.lod1.obj"));
+  EXPECT_THAT(hub.git({"log", "-1", "--format=%s"}), testing::AllOf(HasSubstr("0 meshes"), Not(HasSubstr("{"))));
+}
+
+TEST_F(Chains, LevelsThatAPersonPushesAreNotCounted) {
+  maker.write("Characters/pet.lod0.obj", mesh_of(10));
+  settle("Characters/hero.obj", mesh_of(40));
+  EXPECT_EQ(runs_of(maker).back().count, 1);
+}
+
+// ifile's doc and scripts are reference material, and its first step needs the npm registry.
+class IfileAction : public Studio {
+ protected:
+  void SetUp() override {
+    const auto ifile = reference_file("ifile");
+    if (!ifile) GTEST_SKIP() << "the reference material is absent";
+    maker.remove(".interlinked");
+    for (const char* name : {"meshes.yml", "lod-chain.mjs", "measure.mjs"}) {
+      maker.write(std::string(".interlinked/actions/") + name, runner::os::read_file(*ifile / name));
+    }
+    maker.write("Characters/hero.obj", mesh_of(40));
+  }
+
+  // Runs the action through the hub, then `command` by hand in a plain clone, and compares all that they made.
+  void expect_same_as(const std::string& command) const {
+    maker.commit_and_push();
+    const Folder by_hand = world.clone("by-hand");
+    const Result made =
+        by_hand.run({"sh", "-ec", "export FILE=Characters/hero.obj IFILE_OUTPUT=$HOME/values; " + command});
+    ASSERT_TRUE(made.ok()) << made;
+    // Where the sandbox cannot have a network of its own, npm needs the machine's.
+    const Result worked = access("/dev/net/tun", W_OK) == 0 ? maker.try_runner({"start", "--once"})
+                                                            : maker.try_runner({"start", "--once", "--share-network"});
+    ASSERT_TRUE(worked.ok()) << worked << maker.runner({"runs", "log", "1"});
+
+    by_hand.git({"add", "Characters"});
+    EXPECT_EQ(hub.tip("main^{tree}"), by_hand.git({"write-tree"}));
+    EXPECT_THAT(hub.saved_files(), Contains("Characters/hero.lod1.obj"));
+    const std::string score = runner::os::read_file(by_hand.home() / "values").substr(std::size("score"), 6);
+    EXPECT_EQ(hub.git({"log", "-1", "--format=%B"}), "LOD chain for 1 meshes, worst score " + score + "\n");
+  }
+};
+
+TEST_F(IfileAction, RunsUnchanged) {
+  expect_same_as(
+      "npm install --silent --no-audit --no-fund --no-save meshoptimizer@1.0.1; node "
+      ".interlinked/actions/lod-chain.mjs");
+}
+
+TEST_F(IfileAction, RunnerLodStandsInForItsScript) {
+  std::string action = maker.read(kMeshes);
+  const auto steps = action.find("steps:");
+  maker.write(kMeshes,
+              action.replace(steps, action.find("save:\n") - steps, "steps: [{run: runner lod, each: changed}]\n"));
+  expect_same_as(RUNNER_PROGRAM " lod");
+  EXPECT_THAT(statuses_of(maker), ElementsAre("succeeded"));
+}
+
+}  // namespace
+}  // namespace test
