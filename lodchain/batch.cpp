@@ -6,6 +6,7 @@
 #include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
+#include "lodchain/caps.hpp"
 #include "lodchain/files.hpp"
 #include "lodchain/level_files.hpp"
 #include "lodchain/profile.hpp"
@@ -94,6 +95,7 @@ class Batch {
     }
     const Admission admission(gate_, size);
     const auto source = format_of(mesh)->load(read_source(mesh), reading);
+    mark_uncut_parts(source->model, settings_);
     const std::vector<Level> chain = make_chain(*source, settings_);
     replace(files, chain, outcome);
     outcome.triangles = count_triangles(source->model.shape);

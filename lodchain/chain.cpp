@@ -20,10 +20,11 @@ size_t most_after(size_t triangles) {
 // is already being cut, on the guess that it will pass. A wrong guess costs time only.
 class ChainMaker {
  public:
-  ChainMaker(const Source& source, const Settings& settings) : source_(source), settings_(settings) {}
+  ChainMaker(const Model& model, const LevelWriter& writer, const Settings& settings)
+      : model_(model), writer_(writer), settings_(settings) {}
 
   std::vector<Level> make() && {
-    const size_t triangles = count_triangles(source_.model.shape);
+    const size_t triangles = count_triangles(model_.shape);
     target_ = std::min(triangles, settings_.cap);
     triangles <= settings_.cap ? add_whole_mesh() : add_capped_mesh();
     while (next_ && add_later_level()) {
@@ -43,24 +44,25 @@ class ChainMaker {
 
   std::string encode(const Shape& shape) const {
     const PhaseTimer timer(Phase::encode);
-    return source_.encode(shape);
+    return writer_.encode(shape);
   }
 
   void add_whole_mesh() {
     Level level{target_};
-    tbb::parallel_invoke([&] { level.bytes = encode(source_.model.shape); },
+    if (settings_.sheet || settings_.report) level.shape = model_.shape;
+    tbb::parallel_invoke([&] { level.bytes = encode(model_.shape); },
                          [&] {
-                           if (wants_next()) reference_.emplace(source_.model);
+                           if (wants_next()) reference_.emplace(model_);
                          },
                          [&] {
-                           if (wants_next()) next_ = cut_next(last_ = join(source_.model));
+                           if (wants_next()) next_ = cut_next(last_ = join(model_));
                          });
     chain_.push_back(std::move(level));
   }
 
   void add_capped_mesh() {
-    tbb::parallel_invoke([&] { reference_.emplace(source_.model); },
-                         [&] { last_ = cut_to_cap(join(source_.model), settings_.cap, settings_.budget); });
+    tbb::parallel_invoke([&] { reference_.emplace(model_); },
+                         [&] { last_ = cut_to_cap(join(model_), settings_.cap, settings_.budget); });
     if (last_.triangles() == 0) throw MeshError("none of its faces has an area; check the scale when you export");
     chain_.push_back(assess(last_));
   }
@@ -70,7 +72,8 @@ class ChainMaker {
     Level level{mesh.triangles()};
     tbb::parallel_invoke(
         [&] {
-          const Shape shape = split(mesh, source_.model);
+          const Shape shape = split(mesh, model_);
+          if (settings_.sheet || settings_.report) level.shape = shape;
           tbb::parallel_invoke([&] { level.bytes = encode(shape); },
                                [&] { level.scores = reference_->measure(shape); });
         },
@@ -102,7 +105,8 @@ class ChainMaker {
     return false;
   }
 
-  const Source& source_;
+  const Model& model_;
+  const LevelWriter& writer_;
   const Settings& settings_;
   std::optional<Reference> reference_;
   std::vector<Level> chain_;
@@ -113,8 +117,8 @@ class ChainMaker {
 
 }  // namespace
 
-std::vector<Level> make_chain(const Source& source, const Settings& settings) {
-  return ChainMaker(source, settings).make();
+std::vector<Level> make_chain(const Model& model, const LevelWriter& writer, const Settings& settings) {
+  return ChainMaker(model, writer, settings).make();
 }
 
 }  // namespace lodchain

@@ -11,9 +11,14 @@ struct Level {
   Scores scores;
   int cuts = 1;  // The tries that it took.
   std::string bytes;
+  Shape shape;  // Only where the settings ask for a sheet or a report.
 };
 
 // lod0 and every later level that passes both measures, encoded. Touches no file.
-std::vector<Level> make_chain(const Source& source, const Settings& settings);
+std::vector<Level> make_chain(const Model& model, const LevelWriter& writer, const Settings& settings);
+
+inline std::vector<Level> make_chain(const Source& source, const Settings& settings) {
+  return make_chain(source.model, source, settings);
+}
 
 }  // namespace lodchain

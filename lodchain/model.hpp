@@ -11,6 +11,12 @@ namespace lodchain {
 
 constexpr uint32_t no_index = ~0U;
 
+// The strongest joints of a vertex. The weights add up to 1, and an unused slot has joint 0 and weight 0.
+struct Influences {
+  std::array<uint32_t, 4> joints{};  // In Model::joints.
+  Vec4 weights{};
+};
+
 // Indexed triangles. Every number is finite and every vertex is used.
 struct Mesh {
   std::vector<Vec3> positions;
@@ -22,27 +28,68 @@ struct Mesh {
   // In a level that was cut: for each vertex, the vertex of the source's part that it stems from. A format takes what
   // the cutter does not carry (tangents, joints, morph targets) from there. Empty in a source.
   std::vector<uint32_t> origins;
+  // Only in a source; a level finds them through `origins`. Each list is empty or has a value for every position.
+  std::vector<Influences> influences;
+  std::vector<std::vector<Vec3>> morphs;  // For each morph target, how far it moves each position.
 
+  uint32_t origin_of(size_t vertex) const { return origins.empty() ? vertex : origins[vertex]; }
   size_t triangles() const { return indices.size() / 3; }
 };
 
 // One mesh for each part of a model, in its object's space. No mesh of a source is empty.
 using Shape = std::vector<Mesh>;
 
+struct Image {
+  std::string name;   // For messages.
+  std::string bytes;  // As stored: PNG, JPEG or whatever else the source has. Empty if it could not be read.
+  std::string file;   // From the mesh's folder, with forward slashes. Empty for an embedded image.
+};
+
+struct Texture {
+  enum class Wrap { repeat, clamp, mirror };
+  uint32_t image = no_index;
+  Wrap wrap_u = Wrap::repeat, wrap_v = Wrap::repeat;
+  Transform uv_map;  // Applies to (u, v, 0).
+};
+
+// What decides a surface's colour and cover. Colours are linear, here and on vertices.
 struct Material {
+  enum class Alpha { opaque, cut_out, blended };
   std::string name;
+  Vec4 colour{1, 1, 1, 1};
+  Texture texture;  // The base colour's.
+  Alpha alpha = Alpha::opaque;
+  float alpha_cutoff = 0.5F;
+  bool double_sided = false;
 };
 
 struct Object {
   std::string name;
-  // Where it is drawn: at least once.
+  // Where it is drawn: at least once. For a skinned object, where its bind pose stands, at the size that it is seen.
   std::vector<Transform> instances{Transform{}};
+  bool is_helper = false;  // A Roblox cage or attachment: never cut, drawn or counted against a cap.
 };
 
 // The triangles of one object that have one material.
 struct Part {
   uint32_t object = 0;
   uint32_t material = no_index;
+  bool is_kept = false;  // Every level has it as the source does.
+};
+
+// A bone of one skin. A bone that several skins share is listed for each, under one name.
+struct Joint {
+  std::string name;
+  uint32_t parent = no_index;
+  Transform bind;  // From the bone's space to the model's, in the pose that `Object::instances` shows.
+};
+
+// One moment of an animation.
+struct Pose {
+  std::string name;
+  std::vector<Transform> joints;                  // For each joint, from a skinned object's space to the model's.
+  std::vector<std::vector<Transform>> instances;  // For each object, in place of its own where it has no skin.
+  std::vector<std::vector<float>> morph_weights;  // For each object; missing weights are 0.
 };
 
 struct Model {
@@ -50,6 +97,12 @@ struct Model {
   std::vector<Object> objects;
   std::vector<Part> parts;
   Shape shape;
+  std::vector<Image> images;
+  std::vector<Joint> joints;
+  std::vector<Pose> poses;   // A few that differ most from the rest pose and each other; none if nothing bends.
+  bool v_runs_down = false;  // Whether UV (0, 0) is an image's top left, as in glTF, or its bottom left, as in OBJ.
+  double studs_per_unit = 1;
+  size_t most_influences = 0;  // On one vertex of the file, which may be more than `Influences` holds.
 
   const std::vector<Transform>& instances_of(size_t part) const { return objects[parts[part].object].instances; }
 };

@@ -1,9 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <limits>
+#include <string>
+#include <string_view>
 
 namespace lodchain {
+
+// Roblox's budgets and rules. `body` is a whole avatar, whose objects are told apart by their names.
+enum class Preset { none, mesh, accessory, body, head, torso, arm, leg };
 
 struct Settings {
   size_t cap = 20'000;  // The most triangles in lod0.
@@ -13,6 +19,13 @@ struct Settings {
   double looks = 0.80;
   double surface = 0.50;  // docs/lod.md gives the reason.
   bool force = false;     // Replace and remove levels that a person made or edited.
+  std::string format;     // The levels' extension, with its dot. Empty: the source format's own choice.
+  Preset preset = Preset::none;
+  bool cap_per_object = false;
+  bool lock_borders = false;                        // Vertices on open edges stay, so that tiles still meet.
+  std::function<bool(std::string_view name)> keep;  // Objects and materials to leave uncut.
+  bool sheet = false;
+  bool report = false;
 };
 
 }  // namespace lodchain

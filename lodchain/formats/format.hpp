@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,14 +12,29 @@
 
 namespace lodchain {
 
-// A loaded file: its model, and whatever else its levels must keep.
-class Source {
- public:
-  virtual ~Source() = default;
-  // The bytes of a file like this one with another shape, marked as ours. Called from several threads at once.
-  virtual std::string encode(const Shape& level) const = 0;
+// A file that belongs to a whole chain. With the suffix "mtl", hero.obj's is hero.lods.mtl.
+struct Companion {
+  std::string suffix;
+  std::string bytes;
+};
 
+class LevelWriter {
+ public:
+  virtual ~LevelWriter() = default;
+  // The bytes of a level, marked as ours. Called from several threads at once. Any of its meshes may be empty.
+  virtual std::string encode(const Shape& level) const = 0;
+  virtual std::vector<Companion> companions() const { return {}; }
+};
+
+// A loaded file: its model, and whatever else its levels must keep to be a file like it with another shape.
+class Source : public LevelWriter {
+ public:
   Model model;
+};
+
+struct SideFile {
+  std::string file;  // From the mesh's folder, with forward slashes.
+  std::string bytes;
 };
 
 // What a reader is given, and what it has to tell beside the model.
@@ -29,6 +45,9 @@ struct Reading {
 
   // Whether a file that the mesh names is there. Either way it is recorded as an input.
   bool look_for(std::string_view name);
+  // The same, with its bytes. Also finds it in another letter case, or by its bare name beside the mesh, since files
+  // name the folders of the computer that they came from. Absent for a Git LFS pointer too.
+  std::optional<SideFile> open(std::string_view name);
 };
 
 struct Format {
@@ -38,6 +57,9 @@ struct Format {
   std::unique_ptr<Source> (*load)(std::string bytes, Reading& reading);
   // Whether a level in this format is a program's untouched output.
   bool (*is_generated)(std::string_view bytes);
+  // Writes in this format the levels of a model that came in another, and that outlives the writer. `reading` is the
+  // one that loaded it, and takes notes of what the format cannot hold. Null where `--format` cannot name the format.
+  std::unique_ptr<LevelWriter> (*writer_for)(const Model& model, Reading& reading);
 };
 
 // By extension, in any letter case. Null for a file that is not a mesh.

@@ -1,0 +1,97 @@
+#include "lodchain/caps.hpp"
+
+#include <cctype>
+#include <map>
+#include <ranges>
+
+#include <fmt/core.h>
+
+#include "lodchain/error.hpp"
+
+namespace lodchain {
+
+namespace {
+
+// In lower case, and without the ".001" that Blender adds to a repeated name.
+std::string plain_name(std::string name) {
+  const size_t dot = name.find_last_not_of("0123456789");
+  if (dot != std::string::npos && dot + 1 < name.size() && name[dot] == '.') name.resize(dot);
+  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return name;
+}
+
+// Blender's OBJ exporter joins an object's name and its mesh's with an underscore.
+bool is_helper(const std::string& name) {
+  const std::string words = plain_name(name) + '_';
+  return words.contains("_innercage_") || words.contains("_outercage_") || words.contains("_att_");
+}
+
+// Roblox's fifteen body parts, such as LeftUpperArm_Geo, make six assets with a budget each.
+std::pair<Preset, bool> asset_of(const std::string& name) {
+  const std::string plain = plain_name(name);
+  const bool is_left = plain.contains("left");
+  if (plain.contains("head")) return {Preset::head, false};
+  if (plain.contains("torso")) return {Preset::torso, false};
+  if (plain.contains("arm") || plain.contains("hand")) return {Preset::arm, is_left};
+  if (plain.contains("leg") || plain.contains("foot")) return {Preset::leg, is_left};
+  return {Preset::body, false};
+}
+
+void check_room(const Model& model, const CapGroup& group) {
+  size_t kept = 0, others = 0;
+  for (const uint32_t part : group.parts) (model.parts[part].is_kept ? kept : others) += model.shape[part].triangles();
+  if (kept + std::min<size_t>(others, 1) <= group.cap) return;
+  throw MeshError(fmt::format("what `keep` names has {} triangles, and the cap is {}; keep less, or raise the cap",
+                              kept, group.cap));
+}
+
+}  // namespace
+
+void mark_uncut_parts(Model& model, const Settings& settings) {
+  // A file of nothing but cages has only them to show.
+  const bool has_others = !std::ranges::all_of(model.objects, is_helper, &Object::name);
+  for (Part& part : model.parts) {
+    Object& object = model.objects[part.object];
+    part.is_kept = is_helper(object.name);
+    object.is_helper = part.is_kept && has_others;
+    if (!settings.keep || part.is_kept) continue;
+    part.is_kept =
+        settings.keep(object.name) || (part.material != no_index && settings.keep(model.materials[part.material].name));
+  }
+}
+
+size_t cap_of(Preset preset) {
+  switch (preset) {
+    case Preset::accessory:
+    case Preset::head:
+      return 4000;
+    case Preset::torso:
+      return 1750;
+    case Preset::arm:
+    case Preset::leg:
+      return 1248;
+    case Preset::body:
+      return 10'742;
+    default:
+      return Settings{}.cap;
+  }
+}
+
+std::vector<CapGroup> cap_groups(const Model& model, const Settings& settings) {
+  std::map<std::tuple<Preset, bool, uint32_t>, CapGroup> by_key;
+  for (uint32_t part = 0; part < model.parts.size(); ++part) {
+    const uint32_t object = model.parts[part].object;
+    if (model.objects[object].is_helper) continue;
+    const auto [asset, is_left] =
+        settings.preset == Preset::body ? asset_of(model.objects[object].name) : std::pair{Preset::none, false};
+    const bool is_asset = asset != Preset::none && asset != Preset::body;
+    CapGroup& group = by_key[{asset, is_left, settings.cap_per_object && !is_asset ? object : 0}];
+    group.cap = is_asset ? std::min(cap_of(asset), settings.cap) : settings.cap;
+    group.parts.push_back(part);
+  }
+  std::vector<CapGroup> groups;
+  for (CapGroup& group : by_key | std::views::values) check_room(model, groups.emplace_back(std::move(group)));
+  return groups;
+}
+
+}  // namespace lodchain

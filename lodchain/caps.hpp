@@ -1,0 +1,24 @@
+// Which parts may be cut, and how many triangles they may keep.
+#pragma once
+
+#include "lodchain/model.hpp"
+#include "lodchain/settings.hpp"
+
+namespace lodchain {
+
+// Sets `Object::is_helper` by name, and `Part::is_kept` for helpers and for what `settings.keep` names.
+void mark_uncut_parts(Model& model, const Settings& settings);
+
+// Parts whose triangles together, kept ones included, must not exceed a cap in lod0.
+struct CapGroup {
+  std::vector<uint32_t> parts;
+  size_t cap;
+};
+
+// Every part but those of helpers is in one group. Throws MeshError where kept parts leave a group's others no room.
+std::vector<CapGroup> cap_groups(const Model& model, const Settings& settings);
+
+// The cap of a preset. That of `body` is for objects whose names say no more.
+size_t cap_of(Preset preset);
+
+}  // namespace lodchain

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "lodchain/model.hpp"
+
+namespace lodchain {
+
+// Where a point that stems from `vertex` of the source's `part` is in a pose. `position` is in its object's space, and
+// the result in the model's.
+inline Vec3d posed(const Model& model, const Pose& pose, size_t part, size_t instance, uint32_t vertex, Vec3 position) {
+  const Mesh& source = model.shape[part];
+  const uint32_t object = model.parts[part].object;
+  const std::vector<float>& weights = pose.morph_weights[object];
+  for (size_t target = 0; target < std::min(weights.size(), source.morphs.size()); ++target) {
+    if (!source.morphs[target].empty()) position = position + source.morphs[target][vertex] * weights[target];
+  }
+  if (source.influences.empty()) return pose.instances[object][instance](position);
+  Vec3d sum{};
+  const Influences& influences = source.influences[vertex];
+  for (size_t k = 0; k < influences.joints.size(); ++k) {
+    sum = sum + pose.joints[influences.joints[k]](position) * influences.weights[k];
+  }
+  return sum;
+}
+
+}  // namespace lodchain
