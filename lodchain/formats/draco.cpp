@@ -1,0 +1,74 @@
+#include "lodchain/formats/draco.hpp"
+
+#include <algorithm>
+
+#include <draco/compression/decode.h>
+
+#include "lodchain/error.hpp"
+
+namespace lodchain {
+
+namespace {
+
+[[noreturn]] void fail(const std::string& cause) {
+  throw MeshError("its Draco data is corrupt (" + cause + "); export the mesh again");
+}
+
+DracoAttribute::Kind kind_of(draco::GeometryAttribute::Type type) {
+  using enum DracoAttribute::Kind;
+  if (type == draco::GeometryAttribute::POSITION) return position;
+  if (type == draco::GeometryAttribute::NORMAL) return normal;
+  if (type == draco::GeometryAttribute::COLOR) return colour;
+  return type == draco::GeometryAttribute::TEX_COORD ? uv : generic;
+}
+
+DracoAttribute expand(draco::PointAttribute& stored, size_t vertices) {
+  DracoAttribute attribute{stored.unique_id(), kind_of(stored.attribute_type()), stored.num_components(),
+                           draco::IsDataTypeIntegral(stored.data_type())};
+  stored.set_normalized(false);
+  attribute.values.resize(vertices * attribute.width);
+  for (size_t vertex = 0; vertex < vertices; ++vertex) {
+    const draco::AttributeValueIndex at = stored.mapped_index(draco::PointIndex(vertex));
+    if (at.value() >= stored.size() || !stored.ConvertValue(at, attribute.values.data() + vertex * attribute.width)) {
+      fail("an attribute lacks a value");
+    }
+  }
+  return attribute;
+}
+
+std::unique_ptr<draco::Mesh> decode(std::string_view bytes) {
+  draco::DecoderBuffer buffer;
+  buffer.Init(bytes.data(), bytes.size());
+  try {
+    auto result = draco::Decoder().DecodeMeshFromBuffer(&buffer);
+    if (!result.ok()) fail(result.status().error_msg_string());
+    return std::move(result).value();
+  } catch (const std::length_error&) {
+    fail("a count is out of range");
+  }
+}
+
+}  // namespace
+
+const DracoAttribute* DracoMesh::find(uint32_t id) const {
+  const auto found = std::ranges::find(attributes, id, &DracoAttribute::id);
+  return found == attributes.end() ? nullptr : &*found;
+}
+
+DracoMesh decode_draco(std::string_view bytes) {
+  const std::unique_ptr<draco::Mesh> decoded = decode(bytes);
+  DracoMesh mesh{decoded->num_points()};
+  mesh.indices.reserve(decoded->num_faces() * size_t{3});
+  for (draco::FaceIndex face(0); face < decoded->num_faces(); ++face) {
+    for (const draco::PointIndex corner : decoded->face(face)) {
+      if (corner.value() >= mesh.vertices) fail("a face names a vertex that is not there");
+      mesh.indices.push_back(corner.value());
+    }
+  }
+  for (int i = 0; i < decoded->num_attributes(); ++i) {
+    mesh.attributes.push_back(expand(*decoded->attribute(i), mesh.vertices));
+  }
+  return mesh;
+}
+
+}  // namespace lodchain

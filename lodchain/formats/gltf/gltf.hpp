@@ -1,0 +1,14 @@
+// glTF 2.0, as JSON or GLB.
+#pragma once
+
+#include "lodchain/formats/format.hpp"
+
+namespace lodchain::gltf {
+
+// The bytes say which of the two it is. Levels are JSON where `reading.file` ends in .gltf, and otherwise GLB.
+std::unique_ptr<Source> load(std::string bytes, Reading& reading);
+bool is_generated(std::string_view bytes);
+// Writes self-contained GLB.
+std::unique_ptr<LevelWriter> writer_for(const Model& model, Reading& reading);
+
+}  // namespace lodchain::gltf
