@@ -60,7 +60,7 @@ DracoMesh decode_draco(std::string_view bytes) {
   DracoMesh mesh{decoded->num_points()};
   mesh.indices.reserve(decoded->num_faces() * size_t{3});
   for (draco::FaceIndex face(0); face < decoded->num_faces(); ++face) {
-    for (const draco::PointIndex corner : decoded->face(face)) {
+    for (const draco::PointIndex& corner : decoded->face(face)) {
       if (corner.value() >= mesh.vertices) fail("a face names a vertex that is not there");
       mesh.indices.push_back(corner.value());
     }
