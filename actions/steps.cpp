@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "actions/settings.hpp"
 #include "actions/text.hpp"
 
 namespace actions {
@@ -18,52 +19,8 @@ constexpr std::array<std::string_view, 1> kBuiltInSteps{"lod-chain"};
 constexpr std::array<std::string_view, 1> kEach{"changed"};
 constexpr std::array<std::string_view, 3> kRunnersVariables{"FILE", "FILE_KIND", "IFILE_OUTPUT"};
 
-constexpr NumberRule kCount{"a whole number from 1 to 1000000000",
-                            [](double value) { return value >= 1 && value <= 1e9 && value == std::floor(value); }};
-constexpr NumberRule kPositive{"a number above 0", [](double value) { return value > 0; }};
-constexpr NumberRule kFraction{"a number from 0 to 1", [](double value) { return value >= 0 && value <= 1; }};
 constexpr NumberRule kMinutes{"a number above 0 and up to 10080 (a week)",
                               [](double value) { return value > 0 && value <= 10080; }};
-
-// Each turns an entry of `with:` into an option of `runner lod`, or into nothing.
-template <const NumberRule& kRule>
-std::string number_option(Reader& reader, const Node& entry) {
-  const auto value = reader.number(entry, kRule);
-  return value ? fmt::format("--{}={}", entry.key, std::abs(*value)) : "";
-}
-
-std::string flag_option(Reader& reader, const Node& entry) {
-  return reader.boolean(entry).value_or(false) ? "--" + entry.key : "";
-}
-
-struct Setting {
-  std::string_view key;
-  std::string (*option)(Reader&, const Node&);
-};
-
-// schemas/action.schema.json and docs/actions.md list the same keys.
-constexpr std::array kSettings{
-    Setting{"cap", number_option<kCount>},
-    Setting{"floor", number_option<kCount>},
-    Setting{"levels", number_option<kCount>},
-    Setting{"budget", number_option<kPositive>},
-    Setting{"looks", number_option<kFraction>},
-    Setting{"surface", number_option<kFraction>},
-    Setting{"force", flag_option},
-};
-
-std::vector<std::string> read_with(Reader& reader, const Node& node) {
-  std::vector<std::string> options(kSettings.size());
-  std::vector<Field> fields;
-  fields.reserve(kSettings.size());
-  for (std::size_t index = 0; index < kSettings.size(); ++index) {
-    fields.push_back({kSettings[index].key,
-                      [&, index](const Node& entry) { options[index] = kSettings[index].option(reader, entry); }});
-  }
-  reader.block(node, fields);
-  std::erase(options, "");
-  return options;
-}
 
 void check_kind_of_step(Reader& reader, const Node& node) {
   const Node* run = find_entry(node, "run");
@@ -87,7 +44,7 @@ Step read_step(Reader& reader, const Node& node) {
                          {"name", [&](const Node& value) { step.name = one_line(trimmed(reader.text(value))); }},
                          {"run", [&](const Node& value) { step.run = reader.text(value); }},
                          {"uses", [&](const Node& value) { step.uses = reader.choice(value, kBuiltInSteps); }},
-                         {"with", [&](const Node& value) { step.with = read_with(reader, value); }},
+                         {"with", [&](const Node& value) { step.with = read_settings(reader, value); }},
                          {"each", [&](const Node& value) { step.each_changed = !reader.choice(value, kEach).empty(); }},
                          {"env", [&](const Node& value) { step.env = read_env(reader, value); }},
                          {"timeout-minutes", [&](const Node& value) { step.timeout = read_timeout(reader, value); }},

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -19,7 +20,8 @@ def install_scripts(source: Path) -> Path:
     for script in source.glob("*.mjs"):
         shutil.copyfile(script, folder / script.name)
     if not (folder / "node_modules").exists():
-        subprocess.run(["npm", "install", "--silent", "--no-save", "--prefix", folder, "meshoptimizer@1.0.1"], check=True)
+        subprocess.run(["npm", "install", "--silent", "--no-save", "--prefix", folder, "meshoptimizer@1.0.1"],
+                       check=True)
     return folder
 
 
@@ -38,8 +40,9 @@ def in_a_copy(mesh: Path, folder: Path, arguments: list[str | Path]) -> Program:
 
 def worst_looks_gap(scripts: Path, folder: Path, mesh: dict[str, Any]) -> float:
     levels = mesh["levels"]
-    lines = Program(["node", scripts / "looks.mjs", mesh["file"], *(level["file"] for level in levels)], folder).output()
-    return max(abs(float(line.split()[-1]) - float(level["looks"])) for line, level in zip(lines.splitlines(), levels))
+    measure = Program(["node", scripts / "looks.mjs", mesh["file"], *(level["file"] for level in levels)], folder)
+    lines = measure.output().splitlines()
+    return max(abs(float(line.split()[-1]) - float(level["looks"])) for line, level in zip(lines, levels))
 
 
 def compare(meshes: list[Path], scripts: Path, turns: int) -> None:
@@ -51,15 +54,18 @@ def compare(meshes: list[Path], scripts: Path, turns: int) -> None:
             script = in_a_copy(mesh, Path(scratch, "script"), ["node", scripts / "lod-chain.mjs"])
             ours = in_a_copy(mesh, Path(scratch, "runner"), [RUNNER, "lod"])
             theirs_seconds, our_seconds = median_seconds([script, ours], turns)
-            profiled = Program([RUNNER, "lod", "--json"], ours.folder, ours.variables | {"RUNNER_PROFILE": "1"}, ours.prepare)
+            profiled = replace(ours, arguments=[RUNNER, "lod", "--json"],
+                               variables=ours.variables | {"RUNNER_PROFILE": "1"})
             report = json.loads(profiled.output())
             gap = worst_looks_gap(scripts, ours.folder, report["meshes"][0])
         ratios.append(theirs_seconds / our_seconds)
-        phases.update({name: seconds / sum(report["seconds"].values()) for name, seconds in report["seconds"].items()})
+        for name, seconds in report["seconds"].items():
+            phases[name] += seconds / sum(report["seconds"].values())
         print(f"{mesh.stem:24}{report['meshes'][0]['triangles']:10}{1000 * theirs_seconds:11.0f}"
               f"{1000 * our_seconds:11.1f}{ratios[-1]:7.1f}{gap:11.5f}", flush=True)
     print(f"geometric mean {geometric_mean(ratios):.1f}, least {min(ratios):.1f}")
-    print("share of the work: " + ", ".join(f"{name} {share / len(meshes):.0%}" for name, share in phases.most_common()))
+    shares = (f"{name} {share / len(meshes):.0%}" for name, share in phases.most_common())
+    print("share of the work:", ", ".join(shares))
 
 
 def main() -> None:

@@ -17,7 +17,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr uintmax_t largest_source = uintmax_t{2} << 30;
 // Memory grows with the bytes of the sources being worked on. One that is larger than this runs alone.
 constexpr uintmax_t most_bytes_at_once = 256 << 20;
 
@@ -51,7 +50,7 @@ std::string read_source(const fs::path& mesh) {
   const PhaseTimer timer(Phase::read);
   std::string bytes = read_bytes(mesh);
   if (bytes.empty()) throw MeshError("the file is empty; export the mesh again");
-  if (bytes.starts_with("version https://git-lfs.github.com/spec/")) {
+  if (is_lfs_pointer(bytes)) {
     throw MeshError("this is a Git LFS pointer, not a mesh; fetch the file with `git lfs pull`", 1);
   }
   return bytes;
@@ -59,18 +58,26 @@ std::string read_source(const fs::path& mesh) {
 
 class Batch {
  public:
-  explicit Batch(const Settings& settings) : settings_(settings) {}
+  explicit Batch(const SettingsFor& settings_for) : settings_for_(settings_for) {}
 
   Outcome run(const Job& job) {
     Outcome outcome{job, !is_source(job.mesh)};
     if (outcome.skipped) return outcome;
     Reading reading{job.mesh};
     try {
-      const LevelFiles files(job.mesh, listings_);
-      if (!job.deleted) {
-        make(files, reading, outcome);
-      } else if (files.sources().empty()) {  // After hero.OBJ is renamed to hero.obj, the levels are the new name's.
-        replace(files, {}, outcome);
+      const Settings& settings = settings_for_(job.mesh);
+      const LevelFiles files(job.mesh, level_format(job.mesh, settings), listings_);
+      const auto rival = rival_of(job.mesh, files);
+      if (job.deleted) {
+        // After hero.fbx is replaced by hero.glb, the levels are the new mesh's.
+        if (!rival || level_format(*rival, settings_for_(*rival)).extension != files.path(0).extension()) {
+          note_changes(files.replace({}, {}, settings.force), outcome);
+        }
+      } else if (rival) {
+        reading.side_files.push_back(*rival);
+        throw MeshError(fmt::format("{} would write the same files; rename one of the two", rival->string()));
+      } else {
+        make(files, settings, reading, outcome);
       }
     } catch (const MeshError& error) {
       outcome.error = error;
@@ -85,40 +92,57 @@ class Batch {
   }
 
  private:
-  void make(const LevelFiles& files, Reading& reading, Outcome& outcome) {
+  // Another mesh that has levels, a sheet or a report of the same name.
+  std::optional<fs::path> rival_of(const fs::path& mesh, const LevelFiles& files) const {
+    const Settings& ours = settings_for_(mesh);
+    for (const fs::path& other : files.namesakes()) {
+      const Settings& theirs = settings_for_(other);
+      if (&level_format(other, theirs) == &level_format(mesh, ours) || (ours.sheet && theirs.sheet) ||
+          (ours.report && theirs.report)) {
+        return other;
+      }
+    }
+    return std::nullopt;
+  }
+
+  void make(const LevelFiles& files, const Settings& settings, Reading& reading, Outcome& outcome) {
     const fs::path& mesh = reading.file;
     const uintmax_t size = fs::file_size(mesh);
-    if (size > largest_source) throw MeshError("the file is over the limit of 2 GiB; split the model");
-    for (const fs::path& other : files.sources()) {
-      if (other.filename() == mesh.filename() || fs::equivalent(other, mesh)) continue;
-      throw MeshError(fmt::format("{} would write the same levels; rename one of the two", other.string()));
-    }
+    if (size > largest_file) throw MeshError("the file is over the limit of 2 GiB; split the model");
     const Admission admission(gate_, size);
     const auto source = format_of(mesh)->load(read_source(mesh), reading);
-    mark_uncut_parts(source->model, settings_);
-    const std::vector<Level> chain = make_chain(*source, settings_);
-    replace(files, chain, outcome);
-    outcome.triangles = count_triangles(source->model.shape);
+    Model& model = source->model;
+    mark_uncut_parts(model, settings);
+
+    const Format& format = level_format(mesh, settings);
+    const auto converter =
+        format.extension == format_of(mesh)->level_extension ? nullptr : format.writer_for(model, reading);
+    const LevelWriter& writer = converter ? *converter : *source;
+    const std::vector<Level> chain = make_chain(model, writer, settings);
+    const std::vector<Companion> companions = writer.companions();
+    note_changes(files.replace(chain, companions, settings.force), outcome);
+
+    outcome.triangles = count_triangles(model.shape);
     for (size_t i = 0; i < chain.size(); ++i) {
       outcome.levels.push_back({files.path(i), chain[i].triangles, chain[i].scores, chain[i].cuts});
     }
   }
 
-  void replace(const LevelFiles& files, std::span<const Level> chain, Outcome& outcome) const {
-    LevelFiles::Changes changes = files.replace(chain, settings_.force);
+  static void note_changes(LevelFiles::Changes changes, Outcome& outcome) {
     outcome.removed = std::move(changes.removed);
     outcome.left_alone = std::move(changes.left_alone);
   }
 
-  const Settings& settings_;
+  const SettingsFor& settings_for_;
   Listings listings_;
   Admission::Gate gate_;
 };
 
 }  // namespace
 
-void run_jobs(std::span<const Job> jobs, const Settings& settings, const std::function<void(const Outcome&)>& report) {
-  Batch batch(settings);
+void run_jobs(std::span<const Job> jobs, const SettingsFor& settings_for,
+              const std::function<void(const Outcome&)>& report) {
+  Batch batch(settings_for);
   if (jobs.size() == 1) return report(batch.run(jobs.front()));
   size_t next = 0;
   const auto take = [&](tbb::flow_control& flow) {

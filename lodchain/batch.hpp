@@ -34,8 +34,12 @@ struct Outcome {
   std::vector<std::string> notes;
 };
 
+// Called from several threads at once.
+using SettingsFor = std::function<const Settings&(const std::filesystem::path& mesh)>;
+
 // Works on several meshes at once, each alone in its success or failure. `report` gets the outcomes one at a time, in
 // the jobs' order, as soon as they are known.
-void run_jobs(std::span<const Job> jobs, const Settings& settings, const std::function<void(const Outcome&)>& report);
+void run_jobs(std::span<const Job> jobs, const SettingsFor& settings_for,
+              const std::function<void(const Outcome&)>& report);
 
 }  // namespace lodchain

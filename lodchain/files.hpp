@@ -6,6 +6,12 @@
 
 namespace lodchain {
 
+constexpr uintmax_t largest_file = uintmax_t{2} << 30;
+
+inline bool is_lfs_pointer(std::string_view bytes) {
+  return bytes.starts_with("version https://git-lfs.github.com/spec/");
+}
+
 // Both throw std::system_error.
 std::string read_bytes(const std::filesystem::path& file);
 // The file must not exist yet.

@@ -35,6 +35,8 @@ class Drafts {
     write_new_file(waiting_.back().first, bytes);
   }
 
+  bool empty() const { return waiting_.empty(); }
+
   void publish() {
     for (; !waiting_.empty(); waiting_.pop_back()) fs::rename(waiting_.back().first, waiting_.back().second);
   }
@@ -52,6 +54,12 @@ Found inspect(const fs::path& file, std::string_view wanted, bool force) {
   const std::string bytes = read_bytes(file);
   if (!wanted.empty() && bytes == wanted) return Found::same;
   return force || format_of(file)->is_generated(bytes) ? Found::replaceable : Found::persons;
+}
+
+// hero.lods.png, hero.lods.json, hero.lods.mtl and hero.lods.tex0.png, but not a person's hero.lods.psd.
+bool is_companion_suffix(std::string_view suffix) {
+  return suffix == "png" || suffix == "json" || suffix == "mtl" ||
+         (suffix.starts_with("tex") && suffix.size() > 3 && std::isdigit(static_cast<unsigned char>(suffix[3])));
 }
 
 }  // namespace
@@ -79,32 +87,46 @@ std::span<const std::string> Listings::starting_with(const fs::path& folder, con
   return {first, std::find_if(first, names.end(), [&](const std::string& name) { return !name.starts_with(prefix); })};
 }
 
-LevelFiles::LevelFiles(fs::path mesh, Listings& listings) : mesh_(std::move(mesh)) {
+const Format& level_format(const fs::path& mesh, const Settings& settings) {
+  return *format_of("level" +
+                    (settings.format.empty() ? std::string(format_of(mesh)->level_extension) : settings.format));
+}
+
+LevelFiles::LevelFiles(fs::path mesh, const Format& level_format, Listings& listings)
+    : mesh_(std::move(mesh)), extension_(level_format.extension) {
   const fs::path folder = mesh_.parent_path(), stem = mesh_.stem();
-  const std::string_view extension = format_of(mesh_)->level_extension;
-  for (const fs::path name : listings.starting_with(folder, stem.string() + '.')) {
-    const Format* format = format_of(name);
-    if (format == nullptr) continue;
-    if (!is_level(name)) {
-      if (name.stem() == stem && format->level_extension == extension) sources_.push_back(folder / name);
-    } else if (name.stem().stem() == stem && format->extension == extension) {
-      old_levels_.push_back(folder / name);
+  const std::string companion_prefix = stem.string() + ".lods.";
+  for (const std::string& name : listings.starting_with(folder, stem.string() + '.')) {
+    const fs::path file = folder / name;
+    if (is_level(file)) {
+      if (file.stem().stem() == stem) old_levels_.push_back(file);
+    } else if (is_source(file)) {
+      // On a disk that ignores case, hero.OBJ may be the mesh itself.
+      if (std::error_code absent; file.stem() == stem && !fs::equivalent(file, mesh_, absent))
+        namesakes_.push_back(file);
+    } else if (name.starts_with(companion_prefix) && is_companion_suffix(name.substr(companion_prefix.size()))) {
+      old_companions_.push_back(file);
     }
   }
 }
 
 fs::path LevelFiles::path(size_t level) const {
-  return mesh_.parent_path() /
-         fmt::format("{}.lod{}{}", mesh_.stem().string(), level, format_of(mesh_)->level_extension);
+  return mesh_.parent_path() / fmt::format("{}.lod{}{}", mesh_.stem().string(), level, extension_);
 }
 
-LevelFiles::Changes LevelFiles::replace(std::span<const Level> chain, bool force) const {
+LevelFiles::Changes LevelFiles::replace(std::span<const Level> chain, std::span<const Companion> companions,
+                                        bool force) const {
   const PhaseTimer timer(Phase::write);
   Changes changes;
   fs::path file;
   try {
     Drafts drafts;
+    // Levels in other formats are another chain's, until the last mesh of this name is gone.
     std::set<fs::path> stale(old_levels_.begin(), old_levels_.end());
+    if (!chain.empty() || !namesakes_.empty()) {
+      std::erase_if(stale, [&](const fs::path& level) { return format_of(level)->extension != extension_; });
+    }
+    const bool is_only_chain = namesakes_.empty() && stale.size() == old_levels_.size();
     for (size_t level = 0; level < chain.size(); ++level) {
       stale.erase(file = path(level));
       const Found found = inspect(file, chain[level].bytes, force);
@@ -115,8 +137,19 @@ LevelFiles::Changes LevelFiles::replace(std::span<const Level> chain, bool force
       const Found found = inspect(file = old, {}, force);
       if (found != Found::nothing) (found == Found::persons ? changes.left_alone : changes.removed).push_back(old);
     }
+
+    // A sheet or report of the old levels would mislead, and a level that stays may still need its materials.
+    std::set<fs::path> outdated;
+    if (is_only_chain && changes.left_alone.empty() && (!drafts.empty() || !changes.removed.empty())) {
+      outdated.insert(old_companions_.begin(), old_companions_.end());
+    }
+    for (const auto& [suffix, bytes] : companions) {
+      outdated.erase(file = fs::path(mesh_).replace_extension(".lods." + suffix));
+      drafts.add(file, bytes);
+    }
     drafts.publish();
     for (const fs::path& old : changes.removed) fs::remove(file = old);
+    for (const fs::path& old : outdated) fs::remove(file = old);
   } catch (const std::system_error& failure) {
     throw MeshError(fmt::format("cannot write {}: {}", file.string(), failure.code().message()));
   }

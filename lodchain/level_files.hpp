@@ -25,26 +25,29 @@ class Listings {
   std::map<std::filesystem::path, std::vector<std::string>> folders_;
 };
 
+// The format that a source's levels have under these settings.
+const Format& level_format(const std::filesystem::path& mesh, const Settings& settings);
+
 class LevelFiles {
  public:
   // `mesh` is a source's name; the file need not exist.
-  LevelFiles(std::filesystem::path mesh, Listings& listings);
+  LevelFiles(std::filesystem::path mesh, const Format& level_format, Listings& listings);
 
   std::filesystem::path path(size_t level) const;
-  // The files there are whose levels have these names: normally the mesh alone.
-  const std::vector<std::filesystem::path>& sources() const { return sources_; }
+  // The other sources there are whose names differ only in their extension.
+  const std::vector<std::filesystem::path>& namesakes() const { return namesakes_; }
 
   struct Changes {
     std::vector<std::filesystem::path> removed;
     std::vector<std::filesystem::path> left_alone;  // A person's, unless forced.
   };
-  // Writes all of `chain` before any old level goes. An empty chain removes the levels. Throws MeshError.
-  Changes replace(std::span<const Level> chain, bool force) const;
+  // Writes all that is new before any old level goes. An empty chain removes the levels. Throws MeshError.
+  Changes replace(std::span<const Level> chain, std::span<const Companion> companions, bool force) const;
 
  private:
   std::filesystem::path mesh_;
-  std::vector<std::filesystem::path> sources_;
-  std::vector<std::filesystem::path> old_levels_;
+  std::string_view extension_;
+  std::vector<std::filesystem::path> namesakes_, old_levels_, old_companions_;
 };
 
 }  // namespace lodchain

@@ -5,7 +5,6 @@
 
 #include <strings.h>
 
-#include "lodchain/files.hpp"
 #include "lodchain/formats/obj.hpp"
 
 namespace lodchain {
@@ -17,20 +16,6 @@ constexpr std::array formats{
 };
 
 }  // namespace
-
-bool Reading::look_for(std::string_view name) {
-  std::string portable(name);
-  std::ranges::replace(portable, '\\', '/');
-  side_files.push_back((file.parent_path() / portable).lexically_normal());
-  std::error_code absent;
-  return std::filesystem::is_regular_file(side_files.back(), absent);
-}
-
-std::optional<SideFile> Reading::open(std::string_view name) {
-  if (!look_for(name)) return std::nullopt;
-  const std::filesystem::path& found = side_files.back();
-  return SideFile{found.lexically_relative((file.parent_path() / ".").lexically_normal()), read_bytes(found)};
-}
 
 const Format* format_of(const std::filesystem::path& file) {
   const std::string extension = file.extension();

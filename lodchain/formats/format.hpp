@@ -43,10 +43,10 @@ struct Reading {
   std::vector<std::filesystem::path> side_files;
   std::vector<std::string> notes;
 
-  // Whether a file that the mesh names is there. Either way it is recorded as an input.
+  // Whether a file that the mesh names is there. Either way it is recorded as an input. Since files name the
+  // folders of the computer that they came from, it is also found by its bare name near the mesh, and in any case.
   bool look_for(std::string_view name);
-  // The same, with its bytes. Also finds it in another letter case, or by its bare name beside the mesh, since files
-  // name the folders of the computer that they came from. Absent for a Git LFS pointer too.
+  // The same, with its bytes. Absent, with a note, for a file that cannot be read or is a Git LFS pointer.
   std::optional<SideFile> open(std::string_view name);
 };
 

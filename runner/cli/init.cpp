@@ -20,7 +20,9 @@ constexpr std::string_view kRobloxAction =
 name: Roblox-ready meshes
 on:
   push:
-    paths: [Characters/**/*.obj]
+    paths:
+      - Characters/**/*.{obj,fbx,glb,gltf,mesh}
+      - Characters/**/*.{mtl,bin,png,jpg,jpeg,tga,bmp} # a change to one cuts the meshes that use it again
     kinds: [added, changed, deleted]
 runs-on: maker # the machine that pushed; or team, or a machine's name
 needs:
@@ -29,12 +31,15 @@ needs:
 steps:
   - uses: lod-chain
     each: changed
-    with: {cap: 20000, looks: 0.80} # `runner help lod` explains the settings
+    with: # `runner help lod` explains the settings
+      preset: mesh # or accessory, body, head, torso, arm, leg
+      looks: 0.80
 save:
   message: "LOD chain for {count} meshes, worst score {score}"
 )";
 
 constexpr std::string_view kNoMergeRule = "*.obj -merge";
+constexpr std::string_view kOtherFormatsRules = "*.gltf -merge\n*.fbx binary\n*.glb binary\n*.mesh binary\n";
 
 os::Finished git_in(const fs::path& folder, std::vector<std::string> arguments) {
   os::Command command = git::git_command(std::move(arguments));
@@ -85,8 +90,8 @@ void add_roblox_template(const Project& project) {
   std::string rules = fs::exists(attributes) ? os::read_file(attributes) : "";
   if (!("\n" + rules).contains(fmt::format("\n{}", kNoMergeRule))) {
     if (!rules.empty() && !rules.ends_with('\n')) rules += '\n';
-    os::write_file(attributes,
-                   fmt::format("{}# Two edits of a mesh, merged by line, corrupt it.\n{}\n", rules, kNoMergeRule));
+    os::write_file(attributes, fmt::format("{}# Two edits of a mesh, merged by line, corrupt it.\n{}\n{}", rules,
+                                           kNoMergeRule, kOtherFormatsRules));
   }
 
   // Git keeps no empty folder, and other clones need this one too.

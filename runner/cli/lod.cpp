@@ -2,14 +2,15 @@
 
 #include <fstream>
 #include <iostream>
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
 #include <malloc.h>
-#include <CLI/CLI.hpp>
 
 #include "lodchain/batch.hpp"
 #include "lodchain/level_files.hpp"
+#include "runner/cli/lod_options.hpp"
 #include "runner/cli/lod_report.hpp"
 #include "runner/os/error.hpp"
 
@@ -19,45 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using lodchain::Job;
-
-struct Options {
-  std::vector<std::string> paths;
-  lodchain::Settings settings;
-  bool json = false;
-  bool step = false;
-};
-
-template <typename T>
-CLI::Validator between(T low, T high, const std::string& wanted) {
-  const auto check = [=](const std::string& text) {
-    T value{};
-    const bool fits = CLI::detail::lexical_cast(text, value) && value >= low && value <= high;
-    return fits ? std::string() : fmt::format("{} is not {}", text, wanted);
-  };
-  return {check, ""};
-}
-
-void describe(CLI::App& app, Options& options) {
-  lodchain::Settings& settings = options.settings;
-  const auto count = between<int64_t>(1, INT64_MAX, "a whole number of 1 or more");
-  const auto share = between<double>(0, 1, "a number from 0 to 1");
-  const auto positive = between(std::numeric_limits<double>::min(), std::numeric_limits<double>::max(), "above 0");
-  const auto add = [&](const char* name, auto& value, const char* help, const CLI::Validator& check) {
-    const char* kind = std::is_integral_v<std::remove_reference_t<decltype(value)>> ? "N" : "X";
-    return app.add_option(name, value, help)->check(check)->type_name(kind)->capture_default_str();
-  };
-  app.add_option("paths", options.paths, "Meshes, or folders to search. Default: the variable FILE")
-      ->type_name("FILE or DIR");
-  add("--cap", settings.cap, "The most triangles in lod0", count);
-  add("--floor", settings.floor, "No later level aims at fewer triangles", count);
-  add("--budget", settings.budget, "How far a cut may move the surface, as a share of the mesh's size", positive);
-  add("--looks", settings.looks, "The least similarity of a level's outline", share);
-  add("--surface", settings.surface, "The least similarity of a level's lit surface", share);
-  add("--levels", settings.levels, "The most levels; 1 makes lod0 alone", count)->default_str("");
-  app.add_flag("--force", settings.force, "Also replace levels that a person made or edited");
-  app.add_flag("--json", options.json, "Print the result as JSON");
-  app.add_flag("--step", options.step)->group("");
-}
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
@@ -105,13 +67,14 @@ std::vector<Job> jobs_from_paths(const std::vector<std::string>& paths) {
     } else if (lodchain::format_of(path) != nullptr) {
       add(path);
     } else {
-      throw UsageError(fmt::format("{} is neither a folder nor a mesh", path), "Name an .obj file or a folder.");
+      throw UsageError(fmt::format("{} is neither a folder nor a mesh", path),
+                       "Name a folder, or an .obj, .glb, .gltf, .fbx or .mesh file.");
     }
   }
   return jobs;
 }
 
-std::vector<Job> jobs_for(const Options& options) {
+std::vector<Job> jobs_for(const LodOptions& options) {
   if (options.step) return jobs_from_input();
   if (!options.paths.empty()) return jobs_from_paths(options.paths);
   const std::string file = variable("FILE");
@@ -131,10 +94,10 @@ void keep_freed_memory() {
 #endif
 }
 
-int run(const Options& options) {
+int run(const LodOptions& options) {
   keep_freed_memory();
   std::vector<lodchain::Outcome> outcomes;
-  lodchain::run_jobs(jobs_for(options), options.settings, [&](const lodchain::Outcome& outcome) {
+  lodchain::run_jobs(jobs_for(options), options.settings_for, [&](const lodchain::Outcome& outcome) {
     print_outcome(outcome, options.json);
     outcomes.push_back(outcome);
   });
@@ -150,17 +113,9 @@ int run(const Options& options) {
 }  // namespace
 
 int lod_main(int argc, char** argv) {
-  Options options;
-  CLI::App app("Cuts each mesh into a measured LOD chain beside it: hero.lod0.obj, hero.lod1.obj, ...", "runner lod");
-  describe(app, options);
   try {
-    app.parse(argc, argv);
-    return run(options);
-  } catch (const CLI::Success& help) {
-    return app.exit(help);
-  } catch (const CLI::ParseError& error) {
-    fmt::print(stderr, "error: {}\nTry `runner lod --help`.\n", error.what());
-    return 2;
+    const std::optional<LodOptions> options = parse_lod_options({argv + 1, argv + argc});
+    return options ? run(*options) : 0;
   } catch (const UsageError& error) {
     fmt::print(stderr, "error: {}\n{}\n", error.what(), error.cure());
     return 2;

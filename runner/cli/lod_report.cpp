@@ -121,7 +121,10 @@ std::string step_report(std::span<const Outcome> outcomes) {
     };
     if (outcome.skipped) add("skipped", "");
     if (outcome.error) add("failed", one_line(cause_of(*outcome.error)));
-    for (const auto& side : std::set(outcome.side_files.begin(), outcome.side_files.end())) {
+    // So that a level which a person deletes is made again.
+    std::set sides(outcome.side_files.begin(), outcome.side_files.end());
+    for (const lodchain::LevelReport& level : outcome.levels) sides.insert(level.file);
+    for (const auto& side : sides) {
       const bool in_project = side.is_relative() && *side.begin() != ".." && !side.native().contains('\0');
       if (in_project) add("side", side.native());
     }

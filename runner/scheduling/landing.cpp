@@ -11,7 +11,7 @@ git::Change change_of(const View& view, const ledger::Run& run, const std::strin
   return {path, view.repository.entry(run.commit, path), view.repository.entry(view.tips.of(run.branch), path)};
 }
 
-std::optional<std::string> why_overtaken(const View& view, const ledger::Run& run) {
+std::optional<std::string> why_overtaken(const View& view, const ledger::Run& run, const actions::Action& action) {
   const git::Id tip = view.tips.of(run.branch);
   if (tip == run.commit) return std::nullopt;
   // Even unchanged files were handled beside others that are gone now, and that the outputs may tell of.
@@ -25,7 +25,8 @@ std::optional<std::string> why_overtaken(const View& view, const ledger::Run& ru
   for (const ledger::DueFile& file : run.files) {
     if (was_changed(file.path)) return fmt::format("{} changed during the run", file.path);
     for (const std::string& side_file : file.side_files) {
-      if (was_changed(side_file)) return fmt::format("{} changed during the run", side_file);
+      if (!action.may_write(side_file) && was_changed(side_file))
+        return fmt::format("{} changed during the run", side_file);
     }
   }
   return std::nullopt;
@@ -44,7 +45,7 @@ bool is_blocked(const View& view, const ledger::Run& run, const std::string& pat
 
 Landing plan_landing(const View& view, const ledger::Run& run, const actions::Action& action,
                      const std::vector<git::Edit>& outputs) {
-  Landing landing{.overtaken = why_overtaken(view, run)};
+  Landing landing{.overtaken = why_overtaken(view, run, action)};
   if (landing.overtaken) return landing;
   const bool moved = view.tips.of(run.branch) != run.commit;
 

@@ -60,7 +60,7 @@ TEST(Parse, ReadsEveryKeyAlsoAsWindowsSavesIt) {
     EXPECT_EQ(action.env, (actions::Variables{{"QUALITY", "3"}, {"DRY", "true"}, {"EMPTY", ""}}));
     EXPECT_EQ(action.timeout, 5min);
     EXPECT_THAT(action.steps.at(0).with, ElementsAre("--cap=4000", "--floor=100", "--levels=3", "--budget=0.1",
-                                                     "--looks=0.9", "--surface=0", "--force"));
+                                                     "--looks=0.9", "--surface=0", "--force=true"));
     EXPECT_EQ(action.steps.at(1).run, "mkdir -p Reports\nls Props > Reports/props.txt\n");
     EXPECT_EQ(action.steps.at(1).timeout, 30s);
     EXPECT_EQ(action.message, "Props: {count}");

@@ -1,0 +1,68 @@
+// Finding the files that a mesh names.
+#include <strings.h>
+
+#include "lodchain/files.hpp"
+#include "lodchain/formats/format.hpp"
+
+namespace lodchain {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+fs::path portable(std::string_view name) {
+  std::string path(name.substr(0, name.find('\0')));
+  std::ranges::replace(path, '\\', '/');
+  return path;
+}
+
+// Makers' own disks ignore letter case. Of several spellings the first in order is taken, so that the result is fixed.
+fs::path in_any_case(fs::path folder, const fs::path& relative) {
+  for (const fs::path& part : relative) {
+    std::error_code absent;
+    fs::path found;
+    if (!fs::exists(folder / part, absent)) {
+      for (const fs::directory_entry& entry : fs::directory_iterator(folder / ".", absent)) {
+        const fs::path name = entry.path().filename();
+        if (strcasecmp(name.c_str(), part.c_str()) == 0 && (found.empty() || name < found)) found = name;
+      }
+    }
+    folder /= found.empty() ? part : found;
+  }
+  return folder.lexically_normal();
+}
+
+bool is_file(const fs::path& path) {
+  std::error_code absent;
+  return fs::is_regular_file(path, absent);
+}
+
+}  // namespace
+
+bool Reading::look_for(std::string_view name) {
+  const fs::path folder = file.parent_path(), named = portable(name);
+  const fs::path fbx_media = file.stem() += ".fbm";
+  for (const fs::path& place : {named, named.filename(), "textures" / named.filename(), fbx_media / named.filename()}) {
+    side_files.push_back(in_any_case(folder, place));
+    if (is_file(side_files.back())) return true;
+  }
+  return false;
+}
+
+std::optional<SideFile> Reading::open(std::string_view name) {
+  if (!look_for(name)) return std::nullopt;
+  const fs::path& found = side_files.back();
+  try {
+    if (fs::file_size(found) > largest_file) throw std::system_error(std::make_error_code(std::errc::file_too_large));
+    SideFile side{
+        fs::absolute(found).lexically_normal().lexically_relative(fs::absolute(file).lexically_normal().parent_path()),
+        read_bytes(found)};
+    if (!is_lfs_pointer(side.bytes)) return side;
+    notes.push_back(side.file + " is a Git LFS pointer; fetch the file with `git lfs pull`");
+  } catch (const std::system_error& failure) {
+    notes.push_back("cannot read " + found.string() + ": " + failure.code().message());
+  }
+  return std::nullopt;
+}
+
+}  // namespace lodchain
