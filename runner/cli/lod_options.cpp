@@ -60,7 +60,8 @@ void add_choice(CLI::App& app, const char* name, T& setting, const char* help,
   const auto choose = [&setting, choices](const std::string& word) {
     setting = std::ranges::find(choices, word, &std::pair<std::string, T>::first)->second;
   };
-  app.add_option_function<std::string>(name, choose, help)->check(CLI::IsMember(choices))->type_name("");
+  const std::string words = CLI::detail::join(choices, [](const auto& choice) { return choice.first; }, "|");
+  app.add_option_function<std::string>(name, choose, help)->check(CLI::IsMember(choices))->option_text(words);
 }
 
 void add_choices(CLI::App& app, Settings& settings) {

@@ -51,6 +51,10 @@ class Execution {
   }
 
  private:
+  workspace::InProject is_in_project() const {
+    return [this](std::string_view path) { return !repository_.entry(run_.commit, std::string(path)).id.empty(); };
+  }
+
   void fill_workspace() {
     const auto enter = [&](std::string_view folder) {
       return action_.read.may_match_below(folder) || scheduling::leads_to_actions(folder);
@@ -70,7 +74,8 @@ class Execution {
                      .workspace = workspace_.folder(),
                      .scratch = folder_.path() / "scratch",
                      .hidden = surroundings_.hidden,
-                     .share_network = surroundings_.share_network};
+                     .share_network = surroundings_.share_network,
+                     .is_in_project = is_in_project()};
     for (ledger::DueFile& file : run_.files) {
       if (repository_.entry(run_.commit, file.path).mode == git::Mode::link) {
         fail_file(file, fmt::format("{} is a link, and no run follows one: save the file itself", file.path));
@@ -97,8 +102,7 @@ class Execution {
   }
 
   void collect_outputs() {
-    workspace::Survey survey = workspace_.survey(
-        action_, [&](std::string_view path) { return !repository_.entry(run_.commit, std::string(path)).id.empty(); });
+    workspace::Survey survey = workspace_.survey(action_, is_in_project());
     for (const std::string& note : survey.notes) folder_.note(note);
 
     std::map<std::string, git::Id> blobs;

@@ -92,6 +92,18 @@ std::string describe_failed_files(const std::map<std::string, std::string>& fail
   return failed.size() == 1 ? first : fmt::format("{} (and {} more)", first, failed.size() - 1);
 }
 
+// The step cannot tell a file that does not exist from one that it was not given.
+void name_unread_side_files(const Job& job, worker::Result& result, LogFilter& log) {
+  for (const auto& [mesh, side_files] : result.side_files) {
+    for (const std::string& file : side_files) {
+      if (job.action.may_read(file) || job.action.may_write(file) || !job.is_in_project(file)) continue;
+      const auto note = fmt::format("{} is in the project, but outside `needs.read`: add it there", os::shown(file));
+      log.write(fmt::format("note: {}: {}\n", os::shown(mesh), note));
+      if (result.failed_files.contains(mesh)) result.failed_files[mesh] = note;
+    }
+  }
+}
+
 Outcome outcome_of(worker::Result result) {
   if (!result.failure.empty()) return {.end = Outcome::End::failed, .failure = one_line(result.failure)};
   Outcome outcome{.end = Outcome::End::succeeded,
@@ -114,6 +126,7 @@ Outcome run_steps(const Job& job, const Log& log, const std::stop_token& stop) {
   }
   LogFilter filter(log);
   auto result = run_worker(job, filter, stop);
+  name_unread_side_files(job, result, filter);
   filter.finish();
   if (stop.stop_requested()) return {.end = Outcome::End::stopped, .failure = "the run was stopped"};
   const std::size_t count = std::ranges::count_if(job.files, [&](const actions::ChangedFile& file) {

@@ -81,6 +81,41 @@ TEST_F(Chains, LevelsThatAPersonPushesAreNotCounted) {
   EXPECT_EQ(runs_of(maker).back().count, 1);
 }
 
+TEST_F(Chains, SideFileCutsItsMeshAgain) {
+  maker.write("Characters/hero.mtl", "newmtl skin\n");
+  settle("Characters/hero.obj", "mtllib hero.mtl\nusemtl skin\n" + mesh_of(40));
+  settle("Characters/hero.mtl", "newmtl skin\nKd 1 0 0\n");
+  EXPECT_THAT(maker.runner({"runs", "log", "2"}), HasSubstr("Characters/hero.obj: 3200 triangles"));
+  EXPECT_EQ(runs_of(maker).back().count, 1);
+}
+
+TEST_F(Chains, SideFileOutsideReadIsNamedAsSuch) {
+  maker.write("Shared/all.mtl", "newmtl skin\n");
+  settle("Characters/hero.obj", "mtllib ../Shared/all.mtl\n" + mesh_of(10));
+  EXPECT_THAT(maker.runner({"runs", "log", "1"}),
+              HasSubstr("Shared/all.mtl is in the project, but outside `needs.read`"));
+}
+
+TEST_F(Chains, DeletedLevelIsMadeAgain) {
+  settle("Characters/hero.obj", mesh_of(40));
+  maker.remove("Characters/hero.lod1.obj");
+  settle("README", "words");
+  EXPECT_TRUE(maker.has("Characters/hero.lod1.obj"));
+  expect_settled();
+}
+
+TEST_F(Chains, OverridesGiveMeshesTheirOwnSettings) {
+  std::string action = maker.read(kMeshes);
+  action.insert(action.find("save:\n"),
+                "      cap: 3000\n      overrides:\n        '**/Arms/**': {preset: arm, levels: 1}\n");
+  maker.write(kMeshes, action);
+  maker.write("Characters/Arms/left.obj", mesh_of(40));
+  settle("Characters/hero.obj", mesh_of(40));
+  const std::string log = maker.runner({"runs", "log", "1"});
+  EXPECT_THAT(log, ContainsRegex("left.obj: 3200 triangles -> lod0 12[0-4][0-9] [^,]*\n"));
+  EXPECT_THAT(log, ContainsRegex("hero.obj: 3200 triangles -> lod0 (3000|29..) .*, lod1"));
+}
+
 // ifile's doc and scripts are reference material, and its first step needs the npm registry.
 class IfileAction : public Studio {
  protected:

@@ -1,0 +1,6 @@
+on: push
+steps:
+  - uses: lod-chain
+    with:
+      overrides:
+        "a/**": {overrides: {"b/**": {cap: 1}}}

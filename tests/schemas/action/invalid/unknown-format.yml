@@ -1,0 +1,4 @@
+on: push
+steps:
+  - uses: lod-chain
+    with: {format: fbx}
