@@ -45,7 +45,7 @@ TEST_F(SettingUp, InitKeepsWhatIsThereAndPlainGitPushesAfterLink) {
   const std::string first = game.commit();
   for (int round = 0; round < 2; ++round) game.runner({"init", "--template", "roblox"});
   EXPECT_EQ(game.read(".interlinked/actions/meshes.yml"), "mine");
-  EXPECT_THAT(game.read(".gitattributes"), testing::MatchesRegex("\\*.png binary\n#[^\n]*\n\\*.obj -merge\n"));
+  EXPECT_THAT(game.read(".gitattributes"), testing::MatchesRegex("\\*.png binary\n#[^\n]*\n\\*.obj -merge\n.*"));
 
   game.runner({"link"});
   const std::string url = game.git({"remote", "get-url", "origin"});

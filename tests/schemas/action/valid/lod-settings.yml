@@ -1,4 +1,5 @@
-on: push
+on: {push: {paths: "*.obj"}}
+needs: {read: "*", write: "*.lod*.*"}
 steps:
   - uses: lod-chain
     with:
