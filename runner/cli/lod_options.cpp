@@ -56,7 +56,7 @@ void add_numbers(CLI::App& app, Settings& settings) {
 
 template <typename T>
 void add_choice(CLI::App& app, const char* name, T& setting, const char* help,
-                std::vector<std::pair<std::string, T>> choices) {
+                const std::vector<std::pair<std::string, T>>& choices) {
   const auto choose = [&setting, choices](const std::string& word) {
     setting = std::ranges::find(choices, word, &std::pair<std::string, T>::first)->second;
   };
