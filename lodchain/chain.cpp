@@ -2,9 +2,14 @@
 
 #include <optional>
 
+#include <fmt/core.h>
+#include <tbb/parallel_for_each.h>
 #include <tbb/parallel_invoke.h>
 
+#include "lodchain/caps.hpp"
 #include "lodchain/cut/cut.hpp"
+#include "lodchain/cut/holds.hpp"
+#include "lodchain/cut/join.hpp"
 #include "lodchain/error.hpp"
 #include "lodchain/profile.hpp"
 
@@ -12,8 +17,8 @@ namespace lodchain {
 
 namespace {
 
-size_t most_after(size_t triangles) {
-  return triangles * 4 / 5;
+size_t less(size_t count, size_t taken) {
+  return count - std::min(count, taken);
 }
 
 // Each level is cut from the one before and measured against the source. While one is measured and encoded, the next
@@ -21,26 +26,70 @@ size_t most_after(size_t triangles) {
 class ChainMaker {
  public:
   ChainMaker(const Model& model, const LevelWriter& writer, const Settings& settings)
-      : model_(model), writer_(writer), settings_(settings) {}
+      : model_(model), writer_(writer), settings_(settings), base_(model.shape.size()) {
+    for (uint32_t part = 0; part < model.parts.size(); ++part) {
+      if (!model.parts[part].is_kept) {
+        cut_parts_.push_back(part);
+        continue;
+      }
+      base_[part] = model.shape[part];
+      (is_helper(part) ? helper_triangles_ : kept_triangles_) += base_[part].triangles();
+    }
+  }
 
   std::vector<Level> make() && {
-    const size_t triangles = count_triangles(model_.shape);
-    target_ = std::min(triangles, settings_.cap);
-    triangles <= settings_.cap ? add_whole_mesh() : add_capped_mesh();
+    std::vector<CapGroup> over;
+    for (CapGroup& group : cap_groups(model_, settings_)) {
+      const size_t triangles = triangles_of(group.parts);
+      target_ += std::min(triangles, group.cap);
+      if (triangles > group.cap) over.push_back(std::move(group));
+    }
+    over.empty() ? add_whole_mesh() : add_capped_mesh(over);
     while (next_ && add_later_level()) {
     }
     return std::move(chain_);
   }
 
  private:
+  bool is_helper(uint32_t part) const { return model_.objects[model_.parts[part].object].is_helper; }
+
+  size_t triangles_of(std::span<const uint32_t> parts) const {
+    size_t count = 0;
+    for (const uint32_t part : parts) count += model_.shape[part].triangles();
+    return count;
+  }
+
+  // `parts` are in order. They stay put where they meet any other part.
+  Joined prepare(const Shape& shape, std::span<const uint32_t> parts) const {
+    Joined mesh = join(model_, shape, parts);
+    std::vector<uint32_t> others;
+    for (uint32_t part = 0; part < shape.size(); ++part) {
+      if (!is_helper(part) && !std::ranges::binary_search(parts, part)) others.push_back(part);
+    }
+    lock_contacts(mesh, model_, shape, others);
+    if (settings_.lock_borders) lock_borders(mesh);
+    return mesh;
+  }
+
+  // The most triangles that the cut parts may have in the level after one of `triangles` in all.
+  size_t most_after(size_t triangles) const { return less(triangles * 4 / 5, kept_triangles_ + helper_triangles_); }
+
+  // What a target leaves for the parts of `last`. Kept parts may take all of it, and the others must not vanish for
+  // that.
+  size_t share_of(size_t target, const Joined& last) const {
+    return std::max(less(target, kept_triangles_), kept_triangles_ == 0 ? 0 : last.triangles() / 4);
+  }
+
   // The first try at the level after `mesh`, which has the present target and is about to join the chain.
-  std::optional<Joined> cut_next(const Joined& mesh) const {
-    const size_t want = std::min(target_ / 2, most_after(mesh.triangles()));
+  std::optional<Joined> cut_next(const Joined& mesh, size_t triangles) const {
+    const size_t want = std::min(share_of(target_ / 2, mesh), most_after(triangles));
     if (!wants_next() || want == 0) return std::nullopt;
     return cut(mesh, want, settings_.budget);
   }
 
-  bool wants_next() const { return target_ / 2 >= settings_.floor && chain_.size() + 1 < settings_.levels; }
+  bool wants_next() const {
+    return target_ / 2 >= settings_.floor && chain_.size() + 1 < settings_.levels && !cut_parts_.empty();
+  }
 
   std::string encode(const Shape& shape) const {
     const PhaseTimer timer(Phase::encode);
@@ -48,36 +97,64 @@ class ChainMaker {
   }
 
   void add_whole_mesh() {
-    Level level{target_};
+    Level level{count_triangles(model_.shape)};
     if (settings_.sheet || settings_.report) level.shape = model_.shape;
     tbb::parallel_invoke([&] { level.bytes = encode(model_.shape); },
                          [&] {
                            if (wants_next()) reference_.emplace(model_);
                          },
                          [&] {
-                           if (wants_next()) next_ = cut_next(last_ = join(model_));
+                           if (wants_next())
+                             next_ = cut_next(last_ = prepare(model_.shape, cut_parts_), level.triangles);
                          });
     chain_.push_back(std::move(level));
   }
 
-  void add_capped_mesh() {
-    tbb::parallel_invoke([&] { reference_.emplace(model_); },
-                         [&] { last_ = cut_to_cap(join(model_), settings_.cap, settings_.budget); });
-    if (last_.triangles() == 0) throw MeshError("none of its faces has an area; check the scale when you export");
-    chain_.push_back(assess(last_));
+  Joined fit(std::span<const uint32_t> parts, size_t cap) const {
+    Joined mesh = cut_to_cap(prepare(model_.shape, parts), cap, settings_.budget);
+    if (mesh.triangles() == 0) throw MeshError("none of its faces has an area; check the scale when you export");
+    if (mesh.triangles() <= cap) return mesh;
+    if (settings_.lock_borders || kept_triangles_ > 0) {
+      throw MeshError(fmt::format("the edges that `{}` holds in place need {} triangles more than the cap; raise it",
+                                  settings_.lock_borders ? "lock-borders" : "keep", mesh.triangles() - cap));
+    }
+    // Nobody asked for the edges between groups to stay, and the cap comes first.
+    return cut_to_cap(join(model_, model_.shape, parts), cap, settings_.budget);
   }
 
-  // Also sets `next_`.
-  Level assess(const Joined& mesh) {
-    Level level{mesh.triangles()};
-    tbb::parallel_invoke(
-        [&] {
-          const Shape shape = split(mesh, model_);
-          if (settings_.sheet || settings_.report) level.shape = shape;
-          tbb::parallel_invoke([&] { level.bytes = encode(shape); },
-                               [&] { level.scores = reference_->measure(shape); });
-        },
-        [&] { next_ = cut_next(mesh); });
+  // Also sets `last_`.
+  Shape fit(std::vector<CapGroup>& groups) {
+    for (CapGroup& group : groups) {
+      const size_t all = triangles_of(group.parts);
+      std::erase_if(group.parts, [&](uint32_t part) { return model_.parts[part].is_kept; });
+      group.cap -= all - triangles_of(group.parts);
+    }
+    if (groups[0].parts == cut_parts_) return shape_of(last_ = fit(cut_parts_, groups[0].cap));
+    Shape shape = model_.shape;
+    tbb::parallel_for_each(
+        groups, [&](const CapGroup& group) { split(fit(group.parts, group.cap), model_, group.parts, shape); });
+    if (wants_next()) last_ = prepare(shape, cut_parts_);
+    return shape;
+  }
+
+  void add_capped_mesh(std::vector<CapGroup>& groups) {
+    Shape shape;
+    tbb::parallel_invoke([&] { reference_.emplace(model_); }, [&] { shape = fit(groups); });
+    chain_.push_back(assess(std::move(shape), last_));
+  }
+
+  Shape shape_of(const Joined& mesh) const {
+    Shape shape = base_;
+    split(mesh, model_, cut_parts_, shape);
+    return shape;
+  }
+
+  // Also sets `next_`, from `mesh`.
+  Level assess(Shape shape, const Joined& mesh) {
+    Level level{count_triangles(shape)};
+    tbb::parallel_invoke([&] { level.bytes = encode(shape); }, [&] { level.scores = reference_->measure(shape); },
+                         [&] { next_ = cut_next(mesh, level.triangles); });
+    if (settings_.sheet || settings_.report) level.shape = std::move(shape);
     return level;
   }
 
@@ -87,8 +164,8 @@ class ChainMaker {
     target_ /= 2;
     const size_t most = most_after(chain_.back().triangles);
     Joined mesh = std::move(*next_);
-    for (size_t want = target_, cuts = 1; mesh.triangles() > 0 && mesh.triangles() <= most; ++cuts) {
-      Level level = assess(mesh);
+    for (size_t want = share_of(target_, last_), cuts = 1; mesh.triangles() > 0 && mesh.triangles() <= most; ++cuts) {
+      Level level = assess(shape_of(mesh), mesh);
       if (passes(level.scores)) {
         level.cuts = static_cast<int>(cuts);
         chain_.push_back(std::move(level));
@@ -108,6 +185,9 @@ class ChainMaker {
   const Model& model_;
   const LevelWriter& writer_;
   const Settings& settings_;
+  Shape base_;  // The kept parts, with the others empty.
+  std::vector<uint32_t> cut_parts_;
+  size_t kept_triangles_ = 0, helper_triangles_ = 0;
   std::optional<Reference> reference_;
   std::vector<Level> chain_;
   size_t target_ = 0;

@@ -16,24 +16,32 @@ constexpr double no_budget = std::numeric_limits<float>::max();
 // A cut that ends this far over its target is held up by its seams.
 constexpr double stalled = 1.3;
 
-enum class Seams { keep, cross };
+// Each is the weakest hold that a cut respects.
+namespace Seams {
+constexpr Hold keep = Hold::uv_seam, cross = Hold::part_seam, any = Hold::locked;
+}
 
-void simplify(Joined& mesh, size_t triangles, double budget, Seams seams, unsigned options = meshopt_SimplifyPrune) {
+void simplify(Joined& mesh, size_t triangles, double budget, Hold seams, unsigned options = meshopt_SimplifyPrune) {
   const Layout& layout = mesh.layout;
   std::vector<float> weights;
   for (const Attribute& attribute : layout.attributes) weights.push_back(attribute.weight);
   std::vector<uint32_t> islands;
-  if (seams == Seams::cross) {
+  if (seams != Seams::keep) {
     islands = find_islands(mesh);
     // The jump in UV from one island to the next is no measure of what a collapse costs.
     if (layout.uv != 0) weights[layout.uv - 3] = weights[layout.uv - 2] = 0;
   }
+  std::vector<uint8_t> flags(mesh.vertices());
+  std::ranges::transform(mesh.holds, flags.begin(), [&](Hold hold) {
+    return hold == Hold::locked ? meshopt_SimplifyVertex_Lock : hold >= seams ? meshopt_SimplifyVertex_Protect : 0;
+  });
+  if (mesh.has(Hold::locked)) options = 0;
   const size_t stride = layout.stride() * sizeof(float);
   mesh.indices.resize(meshopt_simplifyWithUpdate(
       mesh.indices.data(), mesh.indices.size(), mesh.rows.data(), mesh.vertices(), stride, mesh.rows.data() + 3, stride,
-      weights.data(), weights.size(), seams == Seams::keep ? mesh.seams.data() : nullptr, 3 * triangles,
-      static_cast<float>(std::min(budget, no_budget)), options | meshopt_SimplifyPermissive, nullptr));
-  if (seams == Seams::cross) keep_triangles_on_one_island(mesh, std::move(islands));
+      weights.data(), weights.size(), flags.data(), 3 * triangles, static_cast<float>(std::min(budget, no_budget)),
+      options | meshopt_SimplifyPermissive, nullptr));
+  if (seams != Seams::keep) keep_triangles_on_one_island(mesh, std::move(islands));
   mesh.drop_unused_vertices();
   for (size_t i = 0; i < mesh.vertices(); ++i) {
     float* cell = mesh.row(i) + 3;
@@ -82,11 +90,11 @@ void keep_largest_triangles(Joined& mesh, size_t count) {
 }
 
 bool has_seams(const Joined& mesh) {
-  return std::ranges::any_of(mesh.seams, std::identity());
+  return mesh.has(Hold::uv_seam);
 }
 
 // Cuts again for as long as the parts that come back take the result over the cap.
-Joined cut_with_room_for_parts(const Joined& mesh, size_t cap, double budget, Seams seams, unsigned options) {
+Joined cut_with_room_for_parts(const Joined& mesh, size_t cap, double budget, Hold seams, unsigned options) {
   for (size_t target = cap, tries = 1;; ++tries) {
     Joined result = mesh;
     simplify(result, target, budget, seams, options);
@@ -117,7 +125,8 @@ Joined cut_to_cap(const Joined& mesh, size_t cap, double budget) {
   // Pruning takes all pieces of one size at once, which may be all there is.
   if (result.triangles() < cap / 2) result = cut_with_room_for_parts(mesh, cap, budget, Seams::keep, 0);
   if (result.triangles() > cap && has_seams(mesh)) result = cut_with_room_for_parts(mesh, cap, budget, Seams::cross, 0);
-  if (result.triangles() > cap) result = cut_with_room_for_parts(result, cap, no_budget, Seams::cross, 0);
+  if (result.triangles() > cap) result = cut_with_room_for_parts(result, cap, no_budget, Seams::any, 0);
+  if (result.triangles() > cap && result.has(Hold::locked)) return result;
   if (result.triangles() > cap) keep_largest_triangles(result, cap);
   return result;
 }

@@ -8,7 +8,7 @@ namespace lodchain {
 // surface by over `budget` (a share of the mesh's size) or the topology forbids it. Every part keeps a triangle.
 Joined cut(const Joined& mesh, size_t triangles, double budget);
 
-// The same, but never returns more than `cap` triangles nor none, whatever that costs.
+// The same, but returns at most `cap` triangles whatever that costs, unless locked vertices need more.
 Joined cut_to_cap(const Joined& mesh, size_t cap, double budget);
 
 }  // namespace lodchain

@@ -7,6 +7,18 @@
 
 namespace lodchain {
 
+namespace {
+
+// Bones and morphs must move the copy as they do the vertex at its position, or a pose would open a crack.
+void move_with(Joined& mesh, uint32_t copy, uint32_t vertex) {
+  const size_t motion = mesh.layout.motion;
+  if (motion == 0) return;
+  mesh.origins[copy] = mesh.origins[vertex];
+  std::copy_n(mesh.row(vertex) + motion, mesh.layout.stride() - motion, mesh.row(copy) + motion);
+}
+
+}  // namespace
+
 std::vector<uint32_t> find_islands(const Joined& mesh) {
   struct Key {
     uint32_t position, part;
@@ -15,8 +27,7 @@ std::vector<uint32_t> find_islands(const Joined& mesh) {
   const std::vector<uint32_t> first = mesh.first_at_position();
   std::vector<Key> keys(mesh.vertices());
   for (size_t i = 0; i < keys.size(); ++i) {
-    const float* uv = mesh.row(i) + mesh.layout.uv;
-    keys[i] = {first[i], mesh.origins[i].part, mesh.layout.uv == 0 ? Vec2{} : Vec2{uv[0], uv[1]}};
+    keys[i] = {first[i], mesh.origins[i].part, mesh.uv(i)};
   }
   // Vertices that differ only in normal or colour are one node.
   std::vector<uint32_t> nodes(keys.size());
@@ -51,8 +62,9 @@ void keep_triangles_on_one_island(Joined& mesh, std::vector<uint32_t> islands) {
       if (is_new) {
         // The island's edge is stretched to reach the corner.
         const uint32_t copy = mesh.copy_vertex(mesh, anchor);
-        std::copy_n(mesh.row(corner), 3, mesh.row(copy));
-        mesh.seams[copy] = meshopt_SimplifyVertex_Protect;
+        mesh.move(copy, mesh.position(corner));
+        mesh.holds[copy] = std::max(mesh.holds[corner], Hold::uv_seam);
+        if (mesh.origins[corner].part == mesh.origins[anchor].part) move_with(mesh, copy, corner);
       }
       corner = found->second;
     }

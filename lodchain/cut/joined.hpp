@@ -9,12 +9,13 @@ namespace lodchain {
 // What the cutter weighs beside position: one float of every vertex.
 struct Attribute {
   float weight;
-  float low, high;  // The source's range, which a moved vertex must not leave.
+  // The source's range, which a moved vertex must not leave.
+  float low = std::numeric_limits<float>::infinity(), high = -low;
 };
 
 // Where each stream starts in a vertex's row; 0 for one that no part has. The position is first.
 struct Layout {
-  size_t normal = 0, uv = 0, colour = 0;
+  size_t normal = 0, uv = 0, colour = 0, motion = 0;
   std::vector<Attribute> attributes;
 
   size_t stride() const { return 3 + attributes.size(); }
@@ -24,14 +25,21 @@ struct Origin {
   uint32_t part, vertex;
 };
 
-// All parts of a model as one welded mesh, each where its first instance stands. Cutting them as one shares the
+// What keeps a vertex from collapsing freely, weakest first. Vertices at one position have the same.
+enum class Hold : uint8_t {
+  none,
+  uv_seam,    // UV islands meet here, or a mirrored one folds.
+  part_seam,  // Parts meet here, or vertices that bones or morphs move differently.
+  locked,
+};
+
+// Parts of a model as one welded mesh, each where its largest instance stands. Cutting them as one shares the
 // triangles out by error, and keeps parts together where they meet.
 struct Joined {
   Layout layout;
   std::vector<float> rows;
   std::vector<Origin> origins;
-  // meshoptimizer's flags: set where UV islands or parts meet.
-  std::vector<uint8_t> seams;
+  std::vector<Hold> holds;
   // The corners of a triangle are of one part.
   std::vector<uint32_t> indices;
 
@@ -40,10 +48,19 @@ struct Joined {
   float* row(size_t vertex) { return &rows[vertex * layout.stride()]; }
   const float* row(size_t vertex) const { return &rows[vertex * layout.stride()]; }
   Vec3 position(size_t vertex) const { return {row(vertex)[0], row(vertex)[1], row(vertex)[2]}; }
+  void move(size_t vertex, Vec3 to) { std::ranges::copy(std::array{to.x, to.y, to.z}, row(vertex)); }
+  Vec2 uv(size_t vertex) const {
+    return layout.uv == 0 ? Vec2{} : Vec2{row(vertex)[layout.uv], row(vertex)[layout.uv + 1]};
+  }
   uint32_t part_of_triangle(size_t triangle) const { return origins[indices[3 * triangle]].part; }
-  float area(size_t triangle) const;
-  // Whether two vertices are of one part and have the same UV.
-  bool same_island(size_t first, size_t second) const;
+  Vec3 area_vector_of(size_t triangle) const {
+    const uint32_t* v = &indices[3 * triangle];
+    return area_vector(position(v[0]), position(v[1]), position(v[2]));
+  }
+  float area(size_t triangle) const { return length(area_vector_of(triangle)) / 2; }
+  // The longest side of its box.
+  float size() const;
+  bool has(Hold hold) const { return std::ranges::find(holds, hold) != holds.end(); }
   // For each vertex, the first that has its position.
   std::vector<uint32_t> first_at_position() const;
 
@@ -52,7 +69,9 @@ struct Joined {
   void drop_unused_vertices();
 };
 
-Joined join(const Model& model);
-Shape split(const Joined& joined, const Model& model);
+// The corner after `corner` in its triangle.
+inline size_t next_corner(size_t corner) {
+  return corner % 3 == 2 ? corner - 2 : corner + 1;
+}
 
 }  // namespace lodchain

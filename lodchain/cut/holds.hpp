@@ -1,0 +1,20 @@
+// Which vertices of a joined mesh belong together, and which must stay.
+#pragma once
+
+#include "lodchain/cut/joined.hpp"
+
+namespace lodchain {
+
+// The cutter takes vertices at one position for one. That is right where objects close each other's open edges. An
+// object that only touches another is moved off it there, by a few millionths of the mesh's size.
+void part_touching_objects(Joined& mesh, const Model& model);
+
+void hold_seams(Joined& mesh);
+
+// Locks the vertices on open edges.
+void lock_borders(Joined& mesh);
+
+// Locks the vertices at which `mesh` meets the parts `others` of `shape`.
+void lock_contacts(Joined& mesh, const Model& model, const Shape& shape, std::span<const uint32_t> others);
+
+}  // namespace lodchain

@@ -1,0 +1,175 @@
+#include "lodchain/cut/join.hpp"
+
+#include <cstring>
+
+#include <meshoptimizer.h>
+
+#include "lodchain/cut/holds.hpp"
+#include "lodchain/cut/motion.hpp"
+#include "lodchain/profile.hpp"
+
+namespace lodchain {
+
+namespace {
+
+// meshoptimizer weighs these against distances in a mesh of size 1.
+constexpr float normal_weight = 0.25F;
+constexpr float uv_weight = 2;
+constexpr float colour_weight = 1;
+
+Layout layout_of(const Model& model, std::span<const uint32_t> parts, const Motion& motion) {
+  Layout layout;
+  const auto add = [&](auto stream, size_t width, float weight) -> size_t {
+    if (std::ranges::all_of(parts, [&](uint32_t part) { return (model.shape[part].*stream).empty(); })) return 0;
+    layout.attributes.insert(layout.attributes.end(), width, {weight});
+    return layout.stride() - width;
+  };
+  layout.normal = add(&Mesh::normals, 3, normal_weight);
+  layout.uv = add(&Mesh::uvs, 2, uv_weight);
+  layout.colour = add(&Mesh::colours, 4, colour_weight);
+  if (!motion.weights().empty()) layout.motion = layout.stride();
+  for (const float weight : motion.weights()) layout.attributes.push_back({weight});
+  return layout;
+}
+
+template <typename T>
+void put(const std::vector<T>& stream, size_t vertex, float* cell) {
+  if (!stream.empty()) std::memcpy(cell, &stream[vertex], sizeof(T));
+}
+
+template <typename T>
+T get(const float* cell) {
+  T value;
+  std::memcpy(&value, cell, sizeof(T));
+  return value;
+}
+
+void add_welded(const Mesh& mesh, uint32_t part, const Transform& place, const Motion& motion, Joined& joined) {
+  const Layout& layout = joined.layout;
+  const size_t first = joined.vertices(), count = mesh.positions.size(), stride = layout.stride();
+  if (count == 0) return;
+  joined.rows.resize((first + count) * stride);
+  for (size_t i = 0; i < count; ++i) {
+    float* row = joined.row(first + i);
+    joined.move(first + i, place(mesh.positions[i]).as<float>());
+    put(mesh.normals, i, row + layout.normal);
+    put(mesh.uvs, i, row + layout.uv);
+    put(mesh.colours, i, row + layout.colour);
+    if (layout.motion != 0) motion.describe({part, mesh.origin_of(i)}, place, row + layout.motion);
+    for (size_t k = 0; k < stride; ++k) row[k] += 0.0F;  // Welding compares bits, so -0 must become 0.
+  }
+  std::vector<uint32_t> welded(count);
+  meshopt_generateVertexRemap(welded.data(), nullptr, count, joined.row(first), count, stride * sizeof(float));
+  for (uint32_t i = 0; i < count; ++i) {
+    welded[i] += first;
+    if (welded[i] < joined.vertices()) continue;
+    std::memmove(joined.row(welded[i]), joined.row(first + i), stride * sizeof(float));
+    joined.origins.push_back({part, mesh.origin_of(i)});
+  }
+  joined.rows.resize(joined.vertices() * stride);
+  joined.holds.resize(joined.vertices());
+  for (size_t i = 0; i < mesh.indices.size(); i += 3) {
+    const uint32_t a = welded[mesh.indices[i]], b = welded[mesh.indices[i + 1]], c = welded[mesh.indices[i + 2]];
+    if (a == b || b == c || c == a) continue;
+    for (const uint32_t corner : {a, b, c}) joined.indices.push_back(corner);
+  }
+}
+
+// UV units for each unit of length in a mesh of size 1.
+double uv_density(const Joined& joined) {
+  double uv_area = 0, area = 0;
+  const auto uv = [&](size_t corner) {
+    const auto [u, v] = joined.uv(joined.indices[corner]);
+    return Vec3d{u, v, 0};
+  };
+  for (size_t i = 0; i < joined.triangles(); ++i) {
+    uv_area += std::abs(area_vector(uv(3 * i), uv(3 * i + 1), uv(3 * i + 2)).z) / 2;
+    area += joined.area(i);
+  }
+  return area > 0 ? joined.size() * std::sqrt(uv_area / area) : 0;
+}
+
+// Tiled UVs and colours from 0 to 255 must weigh no more than ordinary ones.
+void fit_attributes(Joined& joined) {
+  Layout& layout = joined.layout;
+  for (size_t i = 0; i < joined.vertices(); ++i) {
+    const float* cell = joined.row(i) + 3;
+    for (Attribute& attribute : layout.attributes) {
+      attribute.low = std::min(attribute.low, *cell);
+      attribute.high = std::max(attribute.high, *cell++);
+    }
+  }
+  const auto stream = [&](size_t start, size_t width) {
+    return start == 0 ? std::span<Attribute>() : std::span(layout.attributes).subspan(start - 3, width);
+  };
+  const double density = layout.uv == 0 ? 0 : uv_density(joined);
+  for (Attribute& axis : stream(layout.uv, 2)) axis.weight /= std::max(0.5, density);
+  for (Attribute& channel : stream(layout.colour, 4)) channel.weight /= std::max(1.0F, channel.high);
+  for (Attribute& attribute : layout.attributes) {
+    if (attribute.low == attribute.high) attribute.weight = 0;
+  }
+}
+
+}  // namespace
+
+std::vector<Transform> places_of(const Model& model) {
+  const auto volume = [](const Transform& place) { return std::abs(place.determinant()); };
+  std::vector<Transform> places;
+  for (size_t part = 0; part < model.parts.size(); ++part) {
+    const Transform& largest = *std::ranges::max_element(model.instances_of(part), {}, volume);
+    // An instance scaled to nothing could not be mapped back.
+    places.push_back(std::isnormal(volume(largest)) ? largest : Transform{});
+  }
+  return places;
+}
+
+Joined join(const Model& model, const Shape& shape, std::span<const uint32_t> parts) {
+  const PhaseTimer timer(Phase::join);
+  const std::vector<Transform> places = places_of(model);
+  const Motion motion(model, parts, places);
+  Joined joined{layout_of(model, parts, motion)};
+  size_t vertices = 0, corners = 0;
+  for (const uint32_t part : parts) {
+    vertices += shape[part].positions.size();
+    corners += shape[part].indices.size();
+  }
+  joined.rows.reserve(vertices * joined.layout.stride());
+  joined.origins.reserve(vertices);
+  joined.indices.reserve(corners);
+  for (const uint32_t part : parts) add_welded(shape[part], part, places[part], motion, joined);
+  if (parts.size() > 1) part_touching_objects(joined, model);
+  if (parts.size() > 1 || joined.layout.uv != 0 || joined.layout.motion != 0) hold_seams(joined);
+  fit_attributes(joined);
+  return joined;
+}
+
+void split(const Joined& joined, const Model& model, std::span<const uint32_t> parts, Shape& shape) {
+  const PhaseTimer timer(Phase::join);
+  const std::vector<Transform> places = places_of(model);
+  std::vector<Transform> back(places.size());
+  for (const uint32_t part : parts) {
+    shape[part] = {};
+    back[part] = places[part].inverse();
+  }
+  std::vector<uint32_t> in_part(joined.vertices());
+  for (size_t i = 0; i < joined.vertices(); ++i) {
+    const auto [part, origin] = joined.origins[i];
+    const Mesh& source = model.shape[part];
+    Mesh& mesh = shape[part];
+    const float* row = joined.row(i);
+    in_part[i] = mesh.positions.size();
+    mesh.origins.push_back(origin);
+    // The way there and back rounds, and a locked vertex must stay to the bit.
+    const bool stayed =
+        joined.holds[i] == Hold::locked && places[part](source.positions[origin]).as<float>() == joined.position(i);
+    mesh.positions.push_back(stayed ? source.positions[origin] : back[part](joined.position(i)).as<float>());
+    if (!source.normals.empty()) {
+      mesh.normals.push_back(unit_or(get<Vec3>(row + joined.layout.normal), source.normals[origin]));
+    }
+    if (!source.uvs.empty()) mesh.uvs.push_back(joined.uv(i));
+    if (!source.colours.empty()) mesh.colours.push_back(get<Vec4>(row + joined.layout.colour));
+  }
+  for (const uint32_t vertex : joined.indices) shape[joined.origins[vertex].part].indices.push_back(in_part[vertex]);
+}
+
+}  // namespace lodchain

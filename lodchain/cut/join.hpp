@@ -1,0 +1,17 @@
+// Between a model's parts and the one mesh that is cut.
+#pragma once
+
+#include "lodchain/cut/joined.hpp"
+
+namespace lodchain {
+
+// From a part's space to the one it is cut in: that of its largest instance.
+std::vector<Transform> places_of(const Model& model);
+
+// Joins `parts` of `shape`, which is the model's own or a level of it.
+Joined join(const Model& model, const Shape& shape, std::span<const uint32_t> parts);
+
+// Replaces `parts` of `shape` with what `joined` has of them.
+void split(const Joined& joined, const Model& model, std::span<const uint32_t> parts, Shape& shape);
+
+}  // namespace lodchain
