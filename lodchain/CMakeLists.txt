@@ -15,3 +15,11 @@ target_compile_options(lodchain PRIVATE -ffp-contract=off -fno-math-errno)
 # Linked statically, since loading the shared library would slow every start.
 find_library(DRACO_ARCHIVE libdraco.a REQUIRED)
 target_link_libraries(lodchain PRIVATE ${DRACO_ARCHIVE} nlohmann_json::nlohmann_json)
+
+# Archives, since every shared library adds to each start.
+foreach(codec IN ITEMS deflate stb turbojpeg)
+  find_library(${codec}_archive NAMES lib${codec}.a ${codec} REQUIRED)
+  target_link_libraries(lodchain PRIVATE ${${codec}_archive})
+endforeach()
+# Their plain loops over bytes need the vectoriser.
+set_source_files_properties(image/png.cpp image/shrinker.cpp PROPERTIES COMPILE_OPTIONS -O3)

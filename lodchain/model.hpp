@@ -40,9 +40,10 @@ struct Mesh {
 using Shape = std::vector<Mesh>;
 
 struct Image {
-  std::string name;   // For messages.
-  std::string bytes;  // As stored: PNG, JPEG or whatever else the source has. Empty if it could not be read.
-  std::string file;   // From the mesh's folder, with forward slashes. Empty for an embedded image.
+  std::string name;           // For messages.
+  std::string bytes;          // As stored: PNG, JPEG or whatever else the source has. Empty if it could not be read.
+  std::string file;           // From the mesh's folder, with forward slashes. Empty for an embedded image.
+  mutable std::string fault;  // Why it could not be decoded, once the renderer has tried.
 };
 
 struct Texture {
@@ -61,6 +62,7 @@ struct Material {
   Alpha alpha = Alpha::opaque;
   float alpha_cutoff = 0.5F;
   bool double_sided = false;
+  Texture mask;  // Gives alpha in place of `texture`: its own, or else its brightness.
 };
 
 struct Object {

@@ -7,8 +7,8 @@
 
 namespace lodchain {
 
-enum class Phase { read, parse, join, cut, scene, raster, shade, ssim, encode, write };
-constexpr std::array<std::string_view, 10> phase_names{"read",   "parse", "join", "cut",    "scene",
+enum class Phase { read, parse, join, cut, decode, scene, raster, shade, ssim, encode, write };
+constexpr std::array<std::string_view, 11> phase_names{"read",   "parse", "join", "cut",    "decode", "scene",
                                                        "raster", "shade", "ssim", "encode", "write"};
 
 // Adds its own lifetime to its phase's total, which is over all threads of the process.

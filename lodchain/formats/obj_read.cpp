@@ -1,10 +1,10 @@
 #include <map>
-#include <ranges>
 #include <set>
 
 #include <fmt/core.h>
 
 #include "lodchain/error.hpp"
+#include "lodchain/formats/mtl.hpp"
 #include "lodchain/formats/obj.hpp"
 #include "lodchain/formats/obj_mesh.hpp"
 #include "lodchain/formats/obj_parse.hpp"
@@ -128,17 +128,6 @@ class PartSorter {
   std::vector<std::vector<FaceRun>> runs_;
 };
 
-// The format separates libraries by blanks, but Blender writes one name with its blanks.
-void look_for_libraries(std::string_view line, Reading& reading) {
-  if (line.empty() || reading.look_for(line)) return;
-  bool found_all = line.contains(' ');
-  for (const auto name : std::views::split(line, ' ')) {
-    if (name.size() < line.size() && !name.empty()) found_all &= reading.look_for({name.begin(), name.end()});
-  }
-  if (!found_all)
-    reading.notes.push_back(fmt::format("cannot find the material library {}; levels still name it", line));
-}
-
 }  // namespace
 
 std::unique_ptr<Source> load(std::string bytes, Reading& reading) {
@@ -154,7 +143,7 @@ std::unique_ptr<Source> load(std::string bytes, Reading& reading) {
   source->has_alpha = statements.vertices.has_alpha;
   MeshBuilder builder(bytes, statements.vertices, source->origin);
   for (const auto& part : runs) source->model.shape.push_back(builder.build(part));
-  for (const std::string& line : source->libraries) look_for_libraries(line, reading);
+  read_materials(source->libraries, source->model, reading);
   return source;
 }
 

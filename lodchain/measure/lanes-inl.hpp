@@ -19,7 +19,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::CappedTag<float, most_lanes> floats;
 constexpr hn::Rebind<int32_t, decltype(floats)> ints;
 constexpr hn::Rebind<uint16_t, decltype(floats)> greys;
+constexpr hn::CappedTag<uint16_t, 2 * most_lanes> wide_greys;
 using Floats = hn::Vec<decltype(floats)>;
+using Mask = hn::Mask<decltype(floats)>;
 using Ints = hn::Vec<decltype(ints)>;
 
 HWY_INLINE Floats all(float value) {

@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include "lodchain/measure/flaws.hpp"
 #include "lodchain/measure/ssim.hpp"
 #include "lodchain/profile.hpp"
 
@@ -9,36 +10,61 @@ namespace lodchain {
 
 namespace {
 
-void render(const Scene& scene, const View& view, Pictures& pictures) {
-  Raster raster;
-  {
-    const PhaseTimer timer(Phase::raster);
-    rasterise(scene, view, raster);
-  }
-  const PhaseTimer timer(Phase::shade);
-  shade(scene, view, raster, pictures);
+// Twice a picture's side, since a texture is spread over every side of a model.
+constexpr size_t texture_side = 2 * picture_size;
+// Four directions of which no two are opposite, so each has an outline of its own.
+constexpr std::array<uint32_t, 4> views_of_a_pose{0, 4, 11, 15};
+// With this share of its pixels flawed, a view scores 0.5. docs/measures.md gives the reason.
+constexpr double share_at_half = 0.05;
+
+size_t first_shot_of(size_t stage) {
+  return stage == 0 ? 0 : views.size() + (stage - 1) * views_of_a_pose.size();
+}
+
+Scores compare(const Pictures& source, const Pictures& level, size_t channels, bool at_rest) {
+  const PhaseTimer timer(Phase::ssim);
+  const std::span first(source.surface.data(), channels), second(level.surface.data(), channels);
+  const double flawed = flawed_share({source.unlit.data(), channels}, {level.unlit.data(), channels});
+  const double unflawed = 1 / (1 + flawed / share_at_half);
+  return {at_rest ? ssim({&source.looks, 1}, {&level.looks, 1}).everywhere : 1,
+          std::min(ssim(first, second).where_covered, unflawed)};
 }
 
 }  // namespace
 
-Reference::Reference(const Model& model)
-    : model_(model), frame_(frame_of(model)), pictures_(std::make_unique_for_overwrite<Pictures[]>(views.size())) {
-  const Scene scene(model, model.shape, frame_);
-  tbb::parallel_for(size_t{0}, views.size(), [&](size_t view) { render(scene, views[view], pictures_[view]); });
+template <typename Visit>
+void Reference::for_each_shot(const Shape& shape, Visit visit) const {
+  for (size_t stage = 0; stage < stages_.size(); ++stage) {
+    const Scene scene(stages_[stage], shape);
+    const size_t first = first_shot_of(stage);
+    tbb::parallel_for(first, first_shot_of(stage + 1), [&](size_t shot) {
+      visit(scene, shot, stage == 0 ? shot : views_of_a_pose[shot - first], stage == 0 ? no_index : stage - 1);
+    });
+  }
+}
+
+Reference::Reference(const Model& model) : palette_(model, texture_side) {
+  stages_.push_back({model, palette_});
+  for (const Pose& pose : model.poses) stages_.push_back({model, palette_, &pose});
+  pictures_ = std::make_unique_for_overwrite<Pictures[]>(first_shot_of(stages_.size()));
+  for_each_shot(model.shape, [&](const Scene& scene, size_t shot, uint32_t view, uint32_t) {
+    Raster raster;
+    render(scene, views[view], raster, pictures_[shot]);
+  });
 }
 
 Scores Reference::measure(const Shape& level) const {
-  const Scene scene(model_, level, frame_);
-  std::array<Scores, views.size()> scores;
-  tbb::parallel_for(size_t{0}, views.size(), [&](size_t view) {
+  std::vector<Scores> scores(first_shot_of(stages_.size()));
+  for_each_shot(level, [&](const Scene& scene, size_t shot, uint32_t view, uint32_t pose) {
+    Raster raster;
     Pictures pictures;
-    render(scene, views[view], pictures);
-    const PhaseTimer timer(Phase::ssim);
-    scores[view] = {ssim(pictures_[view].looks, pictures.looks).everywhere,
-                    ssim(pictures_[view].surface, pictures.surface).where_covered};
+    render(scene, views[view], raster, pictures);
+    scores[shot] = compare(pictures_[shot], pictures, channels_of(palette_), pose == no_index);
+    scores[shot].view = view;
+    scores[shot].pose = pose;
   });
-  Scores worst;
-  for (const Scores& view : scores) worst = {std::min(worst.looks, view.looks), std::min(worst.surface, view.surface)};
+  Scores worst = std::ranges::min(scores, {}, &Scores::surface);
+  worst.looks = std::ranges::min(scores, {}, &Scores::looks).looks;
   return worst;
 }
 

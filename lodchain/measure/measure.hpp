@@ -10,6 +10,8 @@ namespace lodchain {
 struct Scores {
   double looks = 1;
   double surface = 1;
+  // Where `surface` is worst: one of `views`, and one of the model's poses or none.
+  uint32_t view = 0, pose = no_index;
 };
 
 // A source's pictures, rendered once, to hold its levels against. The model must outlive it.
@@ -19,9 +21,12 @@ class Reference {
   Scores measure(const Shape& level) const;
 
  private:
-  const Model& model_;
-  Frame frame_;
-  std::unique_ptr<Pictures[]> pictures_;  // One for each view.
+  template <typename Visit>
+  void for_each_shot(const Shape& shape, Visit visit) const;
+
+  Palette palette_;
+  std::vector<Stage> stages_;             // At rest, and then in each pose.
+  std::unique_ptr<Pictures[]> pictures_;  // One for each shot: a view of a stage.
 };
 
 }  // namespace lodchain

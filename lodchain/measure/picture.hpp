@@ -17,5 +17,7 @@ struct alignas(64) Pixels : std::array<T, picture_size * picture_size> {};
 // Grey values. The background is 0, and nothing else is.
 using Picture = Pixels<uint16_t>;
 constexpr float full_brightness = 65535;
+// The same without light, where 8 bits do.
+using FlatPicture = Pixels<uint8_t>;
 
 }  // namespace lodchain

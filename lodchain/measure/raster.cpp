@@ -2,12 +2,14 @@
 // own coordinates, never from a neighbour's by stepping, so it is the same for any vector width.
 #include "lodchain/measure/raster.hpp"
 
+#include "lodchain/profile.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "lodchain/measure/raster.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "lodchain/measure/lanes-inl.hpp"
+#include "lodchain/measure/stencil-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace lodchain::HWY_NAMESPACE {
@@ -36,9 +38,8 @@ HWY_INLINE Point project(const Scene& scene, size_t corner, size_t first, const 
   const Floats x = hn::LoadU(floats, scene.corners(corner, 0) + first);
   const Floats y = hn::LoadU(floats, scene.corners(corner, 1) + first);
   const Floats z = hn::LoadU(floats, scene.corners(corner, 2) + first);
-  const Floats middle = all((picture_size - 1) / 2.0F);
-  return {middle + along(view.right * pixels_per_unit, x, y, z), middle - along(view.up * pixels_per_unit, x, y, z),
-          along(view.towards_eye, x, y, z)};
+  return {all(view.middle[0]) + along(view.right * view.scale, x, y, z),
+          all(view.middle[1]) - along(view.up * view.scale, x, y, z), along(view.towards_eye, x, y, z)};
 }
 
 // Sets up one vector of triangles at `slot`, and returns those that may cover a pixel.
@@ -71,7 +72,8 @@ HWY_INLINE auto set_up(Point a, Point b, Point c, Batch& batch, size_t slot) {
 }
 
 // An edge gives its two triangles exactly opposite values, and zero counts as inside, so no pixel falls between them.
-HWY_INLINE void fill(const Batch& batch, size_t slot, int32_t triangle, Raster& raster) {
+template <typename Stencil>
+HWY_INLINE void fill(const Batch& batch, size_t slot, int32_t triangle, const Stencil& stencil, Raster& raster) {
   const int32_t lanes = hn::Lanes(floats);
   const int32_t left = batch.left[slot], right = batch.right[slot], top = batch.top[slot], bottom = batch.bottom[slot];
   const Floats depth = all(batch.depth[slot]), per_b = all(batch.depth_per_b[slot]),
@@ -93,7 +95,7 @@ HWY_INLINE void fill(const Batch& batch, size_t slot, int32_t triangle, Raster& 
       const size_t pixel = row * picture_size + column;
       const Floats z = depth + weight_b * per_b + weight_c * per_c;
       const Floats nearest = hn::Load(floats, &raster.depths[pixel]);
-      const auto wins = hn::And(inside, z > nearest);
+      const auto wins = stencil.covered(hn::And(inside, z > nearest), column, row);
       hn::Store(hn::IfThenElse(wins, z, nearest), floats, &raster.depths[pixel]);
       const Ints shown = hn::Load(ints, &raster.triangles[pixel]);
       hn::Store(hn::IfThenElse(hn::RebindMask(ints, wins), id, shown), ints, &raster.triangles[pixel]);
@@ -101,20 +103,15 @@ HWY_INLINE void fill(const Batch& batch, size_t slot, int32_t triangle, Raster& 
   }
 }
 
-}  // namespace
-
-void draw(const Scene& scene, const View& camera, Raster& raster) {
+template <typename Stencil>
+HWY_INLINE void draw(const Scene& scene, size_t begin, size_t end, const View& camera, Raster& raster) {
   const View view = camera;  // A copy cannot alias the pixels, so its axes stay in registers.
   const size_t lanes = hn::Lanes(floats);
-  for (size_t pixel = 0; pixel < raster.depths.size(); pixel += lanes) {
-    hn::Store(hn::Set(ints, no_triangle), ints, &raster.triangles[pixel]);
-    hn::Store(all(-std::numeric_limits<float>::infinity()), floats, &raster.depths[pixel]);
-  }
   Batch batch;
-  for (size_t first = 0; first < scene.size(); first += batch_size) {
+  for (size_t first = begin; first < end; first += batch_size) {
     size_t survivors = 0;
     Ints slots = hn::Iota(ints, 0);
-    for (size_t slot = 0; slot < std::min(batch_size, scene.size() - first); slot += lanes) {
+    for (size_t slot = 0; slot < std::min(batch_size, end - first); slot += lanes) {
       const size_t at = first + slot;
       const auto alive =
           set_up(project(scene, 0, at, view), project(scene, 1, at, view), project(scene, 2, at, view), batch, slot);
@@ -122,8 +119,25 @@ void draw(const Scene& scene, const View& camera, Raster& raster) {
       survivors += hn::CountTrue(floats, alive);
       slots = slots + hn::Set(ints, lanes);
     }
-    for (size_t i = 0; i < survivors; ++i) fill(batch, batch.survivors[i], first + batch.survivors[i], raster);
+    for (size_t i = 0; i < survivors; ++i) {
+      const size_t slot = batch.survivors[i];
+      fill(batch, slot, first + slot, Stencil(scene, camera, first + slot), raster);
+    }
   }
+}
+
+}  // namespace
+
+void clear(Raster& raster) {
+  for (size_t pixel = 0; pixel < raster.depths.size(); pixel += hn::Lanes(floats)) {
+    hn::Store(hn::Set(ints, no_triangle), ints, &raster.triangles[pixel]);
+    hn::Store(all(-std::numeric_limits<float>::infinity()), floats, &raster.depths[pixel]);
+  }
+}
+
+void draw_range(const Scene& scene, size_t begin, size_t end, const View& view, Holes holes, Raster& raster) {
+  holes == Holes::open ? draw<AlphaStencil>(scene, begin, end, view, raster)
+                       : draw<NoStencil>(scene, begin, end, view, raster);
 }
 
 }  // namespace lodchain::HWY_NAMESPACE
@@ -132,10 +146,18 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace lodchain {
 
-HWY_EXPORT(draw);
+HWY_EXPORT(clear);
+HWY_EXPORT(draw_range);
 
-void rasterise(const Scene& scene, const View& view, Raster& raster) {
-  HWY_DYNAMIC_DISPATCH(draw)(scene, view, raster);
+void draw_solid(const Scene& scene, const View& view, Raster& raster) {
+  const PhaseTimer timer(Phase::raster);
+  HWY_DYNAMIC_DISPATCH(clear)(raster);
+  HWY_DYNAMIC_DISPATCH(draw_range)(scene, 0, scene.solid_size(), view, Holes::filled, raster);
+}
+
+void draw_holed(const Scene& scene, const View& view, Holes holes, Raster& raster) {
+  const PhaseTimer timer(Phase::raster);
+  HWY_DYNAMIC_DISPATCH(draw_range)(scene, scene.solid_size(), scene.size(), view, holes, raster);
 }
 
 }  // namespace lodchain

@@ -13,6 +13,11 @@ struct Raster {
   Pixels<float> depths;  // Grows towards the eye.
 };
 
-void rasterise(const Scene& scene, const View& view, Raster& raster);
+// Starts a raster with the triangles that have no holes.
+void draw_solid(const Scene& scene, const View& view, Raster& raster);
+
+enum class Holes { filled, open };
+// Adds the others. Where open, a surface covers the share of pixels that its alpha says, in a fixed pattern.
+void draw_holed(const Scene& scene, const View& view, Holes holes, Raster& raster);
 
 }  // namespace lodchain

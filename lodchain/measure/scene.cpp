@@ -1,29 +1,75 @@
 #include "lodchain/measure/scene.hpp"
 
 #include "lodchain/measure/picture.hpp"
+#include "lodchain/pose.hpp"
 #include "lodchain/profile.hpp"
 
 namespace lodchain {
 
 namespace {
 
-template <typename Visit>
-void for_each_drawn_position(const Model& model, Visit visit) {
-  for (size_t part = 0; part < model.shape.size(); ++part) {
-    for (const Transform& place : model.instances_of(part)) {
-      for (const Vec3 position : model.shape[part].positions) visit(place(position));
+size_t times_drawn(const Model& model, size_t part) {
+  return model.objects[model.parts[part].object].is_helper ? 0 : model.instances_of(part).size();
+}
+
+// Takes one instance of a part, or of a level's version of it, to the model's space.
+struct Placing {
+  const Model& model;
+  const Pose* pose;
+  size_t part, instance;
+
+  const Transform& transform() const {
+    const bool moves = pose != nullptr && model.shape[part].influences.empty();
+    return (moves ? pose->instances[model.parts[part].object] : model.instances_of(part))[instance];
+  }
+
+  template <typename Visit>
+  void for_each_position(const Mesh& mesh, Visit visit) const {
+    const Transform place = transform();
+    if (pose == nullptr) {
+      for (const Vec3 position : mesh.positions) visit(place(position));
+      return;
+    }
+    for (size_t i = 0; i < mesh.positions.size(); ++i) {
+      visit(posed(model, *pose, part, instance, mesh.origin_of(i), mesh.positions[i]));
     }
   }
-}
+
+  std::vector<Vec3> normals(const Mesh& mesh) const {
+    const std::vector<Influences>& influences = model.shape[part].influences;
+    const bool bends = pose != nullptr && !influences.empty();
+    const Transform& place = transform();
+    const Transform inverse = place.determinant() == 0 ? Transform{} : place.inverse();
+    std::vector<Vec3> turned(mesh.normals.size());
+    for (size_t i = 0; i < turned.size(); ++i) {
+      const Vec3d n = mesh.normals[i].as<double>();
+      Vec3d sum = bends ? Vec3d{} : Vec3d{dot(inverse.x, n), dot(inverse.y, n), dot(inverse.z, n)};
+      for (size_t k = 0; bends && k < 4; ++k) {
+        const Influences& of_vertex = influences[mesh.origin_of(i)];
+        const Transform& joint = pose->joints[of_vertex.joints[k]];
+        sum = sum + (joint.x * n.x + joint.y * n.y + joint.z * n.z) * of_vertex.weights[k];
+      }
+      turned[i] = unit_or(sum.as<float>(), {});
+    }
+    return turned;
+  }
+};
 
 }  // namespace
 
-Frame frame_of(const Model& model) {
+Frame frame_of(const Model& model, const Pose* pose) {
+  const auto for_each_position = [&](auto visit) {
+    for (size_t part = 0; part < model.shape.size(); ++part) {
+      for (size_t instance = 0; instance < times_drawn(model, part); ++instance) {
+        Placing{model, pose, part, instance}.for_each_position(model.shape[part], visit);
+      }
+    }
+  };
   Box box;
-  for_each_drawn_position(model, [&](Vec3d p) { box.add(p); });
-  const Vec3d centre = box.centre();
+  for_each_position([&](Vec3d p) { box.add(p); });
+  const Vec3d centre = box.extent() >= 0 ? box.centre() : Vec3d{};
   double square = 0;
-  for_each_drawn_position(model, [&](Vec3d p) { square = std::max(square, dot(p - centre, p - centre)); });
+  for_each_position([&](Vec3d p) { square = std::max(square, dot(p - centre, p - centre)); });
   return {centre, square > 0 ? std::sqrt(square) : 1};
 }
 
@@ -41,30 +87,49 @@ inline void Scene::set_triangle(size_t triangle, Vec3 a, Vec3 b, Vec3 c) {
   put(unit_or(area_vector(a, b, c), {0, 1, 0}));
 }
 
-Scene::Scene(const Model& model, const Shape& shape, const Frame& frame) {
-  const PhaseTimer timer(Phase::scene);
-  for (size_t part = 0; part < shape.size(); ++part) size_ += shape[part].triangles() * model.instances_of(part).size();
-  size_ = (size_ + most_lanes - 1) / most_lanes * most_lanes;
-  stride_ = size_ | most_lanes;  // An odd number of cache lines keeps the columns out of each other's cache sets.
-  columns_ = std::make_unique_for_overwrite<float[]>(12 * stride_);
+void Scene::add_triangles(const Piece& piece, std::span<const Vec3> points) {
+  const std::vector<uint32_t>& indices = piece.mesh->indices;
+  const size_t second = piece.is_mirrored ? 2 : 1;
+  for (size_t i = 0; i < indices.size(); i += 3) {
+    const uint32_t* v = &indices[i];
+    set_triangle(size_++, points[v[0]], points[v[second]], points[v[3 - second]]);
+  }
+}
 
-  size_t triangle = 0;
+void Scene::add_parts(const Stage& stage, const Shape& shape, bool with_holes) {
   std::vector<Vec3> points;
-  const double scale = 1 / frame.radius;
+  const Vec3d centre = stage.frame.centre;
+  const double scale = 1 / stage.frame.radius;
   for (size_t part = 0; part < shape.size(); ++part) {
     const Mesh& mesh = shape[part];
+    const Paint& paint = palette_.of_part(part);
+    if (paint.has_holes != with_holes || mesh.indices.empty()) continue;
     points.resize(mesh.positions.size());
-    for (const Transform& place : model.instances_of(part)) {
-      std::ranges::transform(mesh.positions, points.begin(),
-                             [&](Vec3 p) { return ((place(p) - frame.centre) * scale).as<float>(); });
-      const size_t second = place.determinant() < 0 ? 2 : 1;  // A mirrored instance keeps its outside out.
-      for (size_t i = 0; i < mesh.indices.size(); i += 3) {
-        const uint32_t* v = &mesh.indices[i];
-        set_triangle(triangle++, points[v[0]], points[v[second]], points[v[3 - second]]);
-      }
+    for (size_t instance = 0; instance < times_drawn(stage.model, part); ++instance) {
+      const Placing placing{stage.model, stage.pose, part, instance};
+      Vec3* point = points.data();
+      placing.for_each_position(mesh, [&](Vec3d p) { *point++ = ((p - centre) * scale).as<float>(); });
+      pieces_.push_back({&mesh, &paint, size_, placing.transform().determinant() < 0, placing.normals(mesh)});
+      add_triangles(pieces_.back(), points);
     }
   }
-  while (triangle < size_) set_triangle(triangle++, {}, {}, {});
+  while (size_ % most_lanes != 0) set_triangle(size_++, {}, {}, {});
+}
+
+Scene::Scene(const Stage& stage, const Shape& shape) : palette_(stage.palette) {
+  const PhaseTimer timer(Phase::scene);
+  size_t most = 2 * most_lanes;
+  for (size_t part = 0; part < shape.size(); ++part) most += shape[part].triangles() * times_drawn(stage.model, part);
+  // An odd number of cache lines keeps the columns out of each other's cache sets.
+  stride_ = (most / most_lanes * most_lanes) | most_lanes;
+  columns_ = std::make_unique_for_overwrite<float[]>(12 * stride_);
+  add_parts(stage, shape, false);
+  solid_size_ = size_;
+  add_parts(stage, shape, true);
+}
+
+const Piece& Scene::piece_of(size_t triangle) const {
+  return *std::prev(std::ranges::upper_bound(pieces_, triangle, {}, &Piece::first_triangle));
 }
 
 }  // namespace lodchain

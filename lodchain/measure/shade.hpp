@@ -6,10 +6,17 @@ namespace lodchain {
 
 // One view, as each measure sees it.
 struct Pictures {
-  Picture looks;    // ifile's shading, which shows little but the outline.
-  Picture surface;  // Lit by each face's true normal, with the backs of faces dark.
+  Picture looks;  // ifile's shading, which shows little but the outline.
+  // Lit, with the backs of one-sided faces dark: red, green and blue, or only the first for a model without colour.
+  std::array<Picture, 3> surface;
+  std::array<FlatPicture, 3> unlit;  // The same before light falls on it.
 };
 
-void shade(const Scene& scene, const View& view, const Raster& raster, Pictures& pictures);
+inline size_t channels_of(const Palette& palette) {
+  return palette.has_colour() ? 3 : 1;
+}
+
+// Leaves in `raster` what `surface` shows.
+void render(const Scene& scene, const View& view, Raster& raster, Pictures& pictures);
 
 }  // namespace lodchain

@@ -68,28 +68,56 @@ struct alignas(64) Totals {
   std::array<float, blocks> covered{};
 };
 
-HWY_INLINE void add_windows(const BlockRow& above, const BlockRow& below, Totals& totals) {
+// For each channel.
+using BlockRows = std::array<BlockRow, 3>;
+
+HWY_INLINE Floats loss_at(const BlockRow& above, const BlockRow& below, size_t x) {
   const Floats per_pixel = all(1 / window_pixels);
+  const Floats p = window_sum(above, below, of_p, x), q = window_sum(above, below, of_q, x);
+  const Floats means = (p * p + q * q) * per_pixel, shift = (p - q) * (p - q) * per_pixel;
+  const Floats spread = window_sum(above, below, of_squares, x) - means;
+  const Floats noise = window_sum(above, below, of_squared_difference, x) - shift;
+  const Floats brightness = all(1) - shift / (means + all(c1 * window_pixels));
+  const Floats structure = all(1) - noise / (spread + all(c2 * (window_pixels - 1)));
+  return all(1) - brightness * structure;
+}
+
+HWY_INLINE void add_windows(const BlockRows& above, const BlockRows& below, size_t channels, Totals& totals) {
   for (size_t x = 0; x < blocks; x += hn::Lanes(floats)) {
-    const Floats p = window_sum(above, below, of_p, x), q = window_sum(above, below, of_q, x);
-    const Floats means = (p * p + q * q) * per_pixel, shift = (p - q) * (p - q) * per_pixel;
-    const Floats spread = window_sum(above, below, of_squares, x) - means;
-    const Floats noise = window_sum(above, below, of_squared_difference, x) - shift;
-    const Floats brightness = all(1) - shift / (means + all(c1 * window_pixels));
-    const Floats structure = all(1) - noise / (spread + all(c2 * (window_pixels - 1)));
-    hn::Store(hn::Load(floats, &totals.loss[x]) + (all(1) - brightness * structure), floats, &totals.loss[x]);
-    hn::Store(hn::Load(floats, &totals.covered[x]) + hn::Min(p + q, all(1)), floats, &totals.covered[x]);
+    const Floats shown = window_sum(above[0], below[0], of_p, x) + window_sum(above[0], below[0], of_q, x);
+    if (hn::AllTrue(floats, shown == all(0))) continue;
+    Floats loss = loss_at(above[0], below[0], x);
+    for (size_t k = 1; k < channels; ++k) loss = hn::Max(loss, loss_at(above[k], below[k], x));
+    hn::Store(hn::Load(floats, &totals.loss[x]) + loss, floats, &totals.loss[x]);
+    hn::Store(hn::Load(floats, &totals.covered[x]) + hn::Min(shown, all(1)), floats, &totals.covered[x]);
   }
+}
+
+// Of one row of blocks.
+HWY_INLINE bool is_background(const uint16_t* first, const uint16_t* second) {
+  auto any = hn::Zero(wide_greys);
+  for (size_t at = 0; at < block * picture_size; at += hn::Lanes(wide_greys)) {
+    any = hn::Or(any, hn::Or(hn::Load(wide_greys, first + at), hn::Load(wide_greys, second + at)));
+  }
+  return hn::AllTrue(wide_greys, any == hn::Zero(wide_greys));
 }
 
 }  // namespace
 
-Similarity compare(const Picture& first, const Picture& second) {
-  std::array<BlockRow, 2> rows{};
+Similarity compare(std::span<const Picture> first, std::span<const Picture> second) {
+  std::array<BlockRows, 2> rows{};
   Totals totals;
   for (size_t y = 0; y < blocks; ++y) {
-    sum_blocks(&first[y * block * picture_size], &second[y * block * picture_size], rows[y % 2]);
-    if (y > 0) add_windows(rows[(y - 1) % 2], rows[y % 2], totals);
+    const size_t at = y * block * picture_size;
+    const bool is_empty = is_background(&first[0][at], &second[0][at]);
+    for (size_t k = 0; k < first.size(); ++k) {
+      if (is_empty) {
+        rows[y % 2][k] = {};
+      } else {
+        sum_blocks(&first[k][at], &second[k][at], rows[y % 2][k]);
+      }
+    }
+    if (y > 0) add_windows(rows[(y - 1) % 2], rows[y % 2], first.size(), totals);
   }
   double loss = 0, covered = 0;
   for (size_t x = 0; x < windows; ++x) {
@@ -107,7 +135,7 @@ namespace lodchain {
 
 HWY_EXPORT(compare);
 
-Similarity ssim(const Picture& first, const Picture& second) {
+Similarity ssim(std::span<const Picture> first, std::span<const Picture> second) {
   return HWY_DYNAMIC_DISPATCH(compare)(first, second);
 }
 

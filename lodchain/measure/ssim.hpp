@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "lodchain/measure/picture.hpp"
 
 namespace lodchain {
@@ -10,6 +12,7 @@ struct Similarity {
   double where_covered;  // Leaves out the windows that are background in both pictures.
 };
 
-Similarity ssim(const Picture& first, const Picture& second);
+// Takes one picture for each channel, up to three. A window counts with its worst, so that a change of hue shows.
+Similarity ssim(std::span<const Picture> first, std::span<const Picture> second);
 
 }  // namespace lodchain

@@ -7,12 +7,19 @@
 
 namespace lodchain {
 
-// An orthographic camera on the unit sphere, as three unit axes.
-struct View {
-  Vec3 right, up, towards_eye;
-};
-
 constexpr float pixels_per_unit = 0.48F * picture_size;
+
+// An orthographic camera on the unit sphere.
+struct View {
+  Vec3 right, up, towards_eye;    // Unit axes.
+  float scale = pixels_per_unit;  // More shows one tile of a larger picture.
+  Vec2 middle{(picture_size - 1) / 2.0F, (picture_size - 1) / 2.0F};
+
+  // Pixel centres are whole numbers.
+  Vec2 pixel_of(Vec3 point) const {
+    return {middle[0] + dot(right * scale, point), middle[1] - dot(up * scale, point)};
+  }
+};
 
 // ifile's sixteen: every 45 degrees round the mesh, from 15 degrees above and 35 below. The sines are written out, as
 // the C library's differ from one processor to the next.
@@ -27,7 +34,7 @@ constexpr std::array<View, 16> views = [] {
   const auto axis = [](double x, double y, double z) {
     return Vec3{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)};
   };
-  std::array<View, 16> all{};
+  std::array<View, 16> all;
   for (size_t i = 0; i < all.size(); ++i) {
     const Angle yaw{sines[i / 2], sines[(i / 2 + 2) % 8]}, pitch = pitches[i % 2];
     all[i] = {axis(yaw.cos, 0, yaw.sin), axis(pitch.sin * yaw.sin, pitch.cos, -pitch.sin * yaw.cos),

@@ -1,0 +1,81 @@
+#include "lodchain/image/decode.hpp"
+
+#include <climits>
+#include <memory>
+
+#include <fmt/core.h>
+#include <stb/stb_image.h>
+#include <turbojpeg.h>
+
+#include "lodchain/image/png.hpp"
+
+namespace lodchain {
+
+namespace {
+
+constexpr size_t longest_side = 16384;
+constexpr size_t most_pixels = size_t{8192} * 8192;
+constexpr std::string_view damaged = "it is damaged or cut off";
+
+const uint8_t* data_of(std::string_view bytes) {
+  return reinterpret_cast<const uint8_t*>(bytes.data());
+}
+
+Bitmap shrunk(const uint8_t* pixels, ImageSize size, size_t channels, Reduction reduction) {
+  Shrinker shrinker(size.width, size.height, channels, reduction);
+  for (size_t y = 0; y < size.height; ++y) shrinker.add_row(pixels + y * size.width * channels);
+  return std::move(shrinker).finish();
+}
+
+// The codec reduces by up to 8 for less than it costs not to.
+std::expected<Bitmap, std::string> decode_jpeg(std::string_view bytes, ImageSize size, Reduction reduction) {
+  size_t divisor = 1;
+  while (divisor < 8 && std::min(size.width, size.height) / divisor > reduction.longest_side) divisor *= 2;
+  const ImageSize reduced{(size.width + divisor - 1) / divisor, (size.height + divisor - 1) / divisor};
+  const auto pixels = std::make_unique_for_overwrite<uint8_t[]>(reduced.width * reduced.height * 4);
+  const std::unique_ptr<void, int (*)(tjhandle)> decoder(tjInitDecompress(), tjDestroy);
+  if (!decoder) throw std::bad_alloc();
+  if (tjDecompress2(decoder.get(), data_of(bytes), bytes.size(), pixels.get(), static_cast<int>(reduced.width), 0,
+                    static_cast<int>(reduced.height), TJPF_RGBA,
+                    TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS | TJFLAG_STOPONWARNING) != 0) {
+    return std::unexpected(std::string(tjGetErrorStr2(decoder.get())));
+  }
+  return shrunk(pixels.get(), reduced, 4, reduction);
+}
+
+std::expected<Bitmap, std::string> decode_other(std::string_view bytes, Reduction reduction) {
+  int width = 0, height = 0, channels = 0;
+  const std::unique_ptr<uint8_t, void (*)(void*)> pixels(
+      stbi_load_from_memory(data_of(bytes), static_cast<int>(bytes.size()), &width, &height, &channels, 4),
+      stbi_image_free);
+  if (!pixels) return std::unexpected(std::string(damaged));
+  return shrunk(pixels.get(), {static_cast<size_t>(width), static_cast<size_t>(height)}, 4, reduction);
+}
+
+}  // namespace
+
+std::expected<ImageSize, std::string> decodable_size(std::string_view bytes) {
+  if (bytes.size() > INT_MAX) return std::unexpected("it is over the limit of 2 GiB");
+  int width = 0, height = 0, channels = 0;
+  if (stbi_info_from_memory(data_of(bytes), static_cast<int>(bytes.size()), &width, &height, &channels) == 0 ||
+      width <= 0 || height == 0) {
+    return std::unexpected("it is not a sound PNG, JPEG, TGA or BMP file");
+  }
+  // A BMP that runs from the top has a negative height.
+  const ImageSize size{static_cast<size_t>(width), static_cast<size_t>(std::abs(int64_t{height}))};
+  if (std::max(size.width, size.height) > longest_side || size.width * size.height > most_pixels) {
+    return std::unexpected(
+        fmt::format("it has {} by {} pixels, and the limit is 8192 by 8192", size.width, size.height));
+  }
+  return size;
+}
+
+std::expected<Bitmap, std::string> decode_image(std::string_view bytes, Reduction reduction) {
+  const auto size = decodable_size(bytes);
+  if (!size) return std::unexpected(size.error());
+  if (bytes.starts_with("\xFF\xD8")) return decode_jpeg(bytes, *size, reduction);
+  if (std::optional<Bitmap> bitmap = decode_common_png(bytes, reduction)) return std::move(*bitmap);
+  return decode_other(bytes, reduction);
+}
+
+}  // namespace lodchain

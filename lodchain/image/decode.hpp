@@ -1,0 +1,21 @@
+// PNG, JPEG, TGA and BMP, told apart by their bytes.
+#pragma once
+
+#include <expected>
+#include <string>
+#include <string_view>
+
+#include "lodchain/image/shrinker.hpp"
+
+namespace lodchain {
+
+struct ImageSize {
+  size_t width, height;
+};
+
+// From the header alone. A failure gives its cause, and so does an image too large to decode.
+std::expected<ImageSize, std::string> decodable_size(std::string_view bytes);
+
+std::expected<Bitmap, std::string> decode_image(std::string_view bytes, Reduction reduction);
+
+}  // namespace lodchain

@@ -1,0 +1,133 @@
+// W3C, "Portable Network Graphics (PNG) Specification", sections 5 (chunks) and 9 (filters).
+#include "lodchain/image/png.hpp"
+
+#include <bit>
+#include <cstring>
+#include <memory>
+#include <string>
+
+#include <libdeflate.h>
+
+namespace lodchain {
+
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view opening = "\x89PNG\r\n\x1A\n\0\0\0\rIHDR"sv;
+constexpr size_t first_chunk = 33;
+constexpr size_t chunk_overhead = 12;
+
+enum Filter : uint8_t { none, sub, up, average, paeth };
+
+uint32_t number_at(std::string_view bytes, size_t at) {
+  uint32_t value = 0;
+  std::memcpy(&value, &bytes[at], sizeof value);
+  return std::byteswap(value);
+}
+
+// Empty where the file is cut off, or marks one colour as clear.
+std::string compressed_rows(std::string_view bytes) {
+  std::string stream;
+  stream.reserve(bytes.size());
+  for (size_t at = first_chunk; at + chunk_overhead <= bytes.size();) {
+    const size_t size = number_at(bytes, at);
+    const std::string_view type = bytes.substr(at + 4, 4);
+    if (type == "IEND") return stream;
+    if (type == "tRNS") break;
+    if (type == "IDAT") stream += bytes.substr(at + 8, size);
+    at += chunk_overhead + size;
+  }
+  return {};
+}
+
+// One pixel in the first lanes. Each depends on the one before it, so no more fit in a step.
+using Pixel = int16_t __attribute__((vector_size(16)));
+using PixelBytes = uint8_t __attribute__((vector_size(16)));
+
+Pixel load(const uint8_t* bytes) {
+  using Words = uint32_t __attribute__((vector_size(16)));
+  uint32_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return std::bit_cast<Pixel>(__builtin_shufflevector(std::bit_cast<PixelBytes>(Words{word}), PixelBytes{}, 0, 16, 1,
+                                                      17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23));
+}
+
+Pixel magnitude(Pixel value) {
+  const Pixel opposite = -value;
+  return value > opposite ? value : opposite;
+}
+
+Pixel nearest_neighbour(Pixel left, Pixel above, Pixel corner) {
+  const Pixel from_left = magnitude(above - corner), from_above = magnitude(left - corner);
+  const Pixel from_corner = magnitude(left + (above - corner - corner));
+  const Pixel from_either = from_above < from_corner ? from_above : from_corner;
+  return from_left > from_either ? (from_above > from_corner ? corner : above) : left;
+}
+
+// Touches one byte past each row.
+template <typename Predict>
+void undo(const uint8_t* coded, const uint8_t* last, uint8_t* row, size_t size, size_t channels, Predict predict) {
+  using Packed = uint8_t __attribute__((vector_size(8)));
+  Pixel left{}, corner{};
+  for (size_t i = 0; i < size; i += channels) {
+    const Pixel above = load(last + i);
+    left = (load(coded + i) + predict(left, above, corner)) & 255;
+    corner = above;
+    const Packed packed = __builtin_convertvector(left, Packed);
+    std::memcpy(row + i, &packed, 4);
+  }
+}
+
+bool unfilter(uint8_t filter, const uint8_t* coded, const uint8_t* last, uint8_t* row, size_t size, size_t channels) {
+  switch (filter) {
+    case none:
+      std::memcpy(row, coded, size);
+      return true;
+    case sub:
+      undo(coded, last, row, size, channels, [](Pixel left, Pixel, Pixel) { return left; });
+      return true;
+    case up:
+      for (size_t i = 0; i < size; ++i) row[i] = coded[i] + last[i];
+      return true;
+    case average:
+      undo(coded, last, row, size, channels, [](Pixel left, Pixel above, Pixel) { return (left + above) >> 1; });
+      return true;
+    case paeth:
+      undo(coded, last, row, size, channels, [](Pixel a, Pixel b, Pixel c) { return nearest_neighbour(a, b, c); });
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace
+
+std::optional<Bitmap> decode_common_png(std::string_view bytes, Reduction reduction) {
+  if (bytes.size() < first_chunk || !bytes.starts_with(opening)) return std::nullopt;
+  const size_t width = number_at(bytes, 16), height = number_at(bytes, 20);
+  const std::string_view kind = bytes.substr(24, 5);  // Depth, colour type, compression, filtering and interlacing.
+  if (kind != "\x08\x02\0\0\0"sv && kind != "\x08\x06\0\0\0"sv) return std::nullopt;
+  const size_t channels = kind[1] == 2 ? 3 : 4, size = width * channels, total = (1 + size) * height;
+
+  const std::string stream = compressed_rows(bytes);
+  const auto coded = std::make_unique_for_overwrite<uint8_t[]>(total + 1);
+  coded[total] = 0;
+  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!inflater || libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(), coded.get(), total,
+                                              nullptr) != LIBDEFLATE_SUCCESS) {
+    return std::nullopt;
+  }
+
+  Shrinker shrinker(width, height, channels, reduction);
+  std::vector<uint8_t> last(size + 1), row(size + 1);
+  for (const uint8_t* line = coded.get(); line != &coded[total]; line += 1 + size) {
+    if (!unfilter(line[0], line + 1, last.data(), row.data(), size, channels)) return std::nullopt;
+    shrinker.add_row(row.data());
+    row.swap(last);
+  }
+  return std::move(shrinker).finish();
+}
+
+}  // namespace lodchain

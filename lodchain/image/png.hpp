@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "lodchain/image/shrinker.hpp"
+
+namespace lodchain {
+
+// The kind that nearly every texture is (8-bit RGB or RGBA, not interlaced), several times as fast as a general
+// decoder. Nothing for any other file, sound or not. The size in its header must have been checked.
+std::optional<Bitmap> decode_common_png(std::string_view bytes, Reduction reduction);
+
+}  // namespace lodchain

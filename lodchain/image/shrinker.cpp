@@ -1,0 +1,58 @@
+#include "lodchain/image/shrinker.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace lodchain {
+
+namespace {
+
+size_t block_for(size_t side, size_t longest) {
+  return std::bit_ceil((side + longest - 1) / longest);
+}
+
+}  // namespace
+
+Shrinker::Shrinker(size_t width, size_t height, size_t channels, Reduction reduction)
+    : channels_(channels),
+      block_width_(block_for(width, reduction.longest_side)),
+      block_height_(block_for(height, reduction.longest_side)),
+      alpha_cutoff_(channels % 2 == 0 ? reduction.alpha_cutoff : 0),
+      sums_(width * channels),
+      result_{width / block_width_, height / block_height_} {
+  result_.pixels.reserve(result_.width * result_.height);
+}
+
+template <size_t Channels>
+void Shrinker::close_row() {
+  const int shift = std::countr_zero(block_width_ * block_height_);
+  const size_t block_width = block_width_, width = result_.width;
+  result_.pixels.resize(result_.pixels.size() + width);
+  Rgba* pixels = &result_.pixels[result_.pixels.size() - width];
+  const uint16_t* sums = sums_.data();
+  for (size_t x = 0; x < width; ++x) {
+    std::array<uint32_t, Channels> total{};
+    for (size_t k = 0; k < block_width; ++k) {
+      for (uint32_t& channel : total) channel += *sums++;
+    }
+    const auto mean = [&](size_t channel) { return static_cast<uint8_t>(total[channel] >> shift); };
+    pixels[x] = {mean(0), mean(Channels < 3 ? 0 : 1), mean(Channels < 3 ? 0 : 2),
+                 Channels % 2 == 0 ? mean(Channels - 1) : uint8_t{255}};
+  }
+  std::ranges::fill(sums_, 0);
+}
+
+void Shrinker::add_row(const uint8_t* row) {
+  uint16_t* sums = sums_.data();
+  const size_t size = sums_.size();
+  for (size_t i = 0; i < size; ++i) sums[i] += row[i];
+  for (size_t i = channels_ - 1; alpha_cutoff_ != 0 && i < size; i += channels_) {
+    sums[i] += (row[i] >= alpha_cutoff_ ? 255 : 0) - row[i];
+  }
+  if (++rows_ % block_height_ != 0) return;
+  constexpr std::array closers{&Shrinker::close_row<1>, &Shrinker::close_row<2>, &Shrinker::close_row<3>,
+                               &Shrinker::close_row<4>};
+  (this->*closers[channels_ - 1])();
+}
+
+}  // namespace lodchain

@@ -1,0 +1,105 @@
+#include "lodchain/measure/mipmap.hpp"
+
+namespace lodchain {
+
+namespace {
+
+using Wrap = Texture::Wrap;
+using IntQuad = int32_t __attribute__((vector_size(16)));
+using Shorts = uint16_t __attribute__((vector_size(16)));
+using Bytes = uint8_t __attribute__((vector_size(16)));
+
+// Two texels side by side, with 16 bits for each channel.
+Shorts pair_of(Rgba first, Rgba second) {
+  const auto bytes = std::bit_cast<Bytes>(IntQuad{std::bit_cast<int32_t>(first), std::bit_cast<int32_t>(second)});
+  return std::bit_cast<Shorts>(
+      __builtin_shufflevector(bytes, Bytes{}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23));
+}
+
+Bitmap halved(const Bitmap& image) {
+  Bitmap half{(image.width + 1) / 2, (image.height + 1) / 2};
+  half.pixels.resize(half.width * half.height);
+  Rgba* pixel = half.pixels.data();
+  for (size_t y = 0; y < image.height; y += 2) {
+    const Rgba* upper = &image.pixels[y * image.width];
+    const Rgba* lower = y + 1 < image.height ? upper + image.width : upper;
+    for (size_t x = 0; x < image.width; x += 2, ++pixel) {
+      const size_t next = std::min(x + 1, image.width - 1);
+      const Shorts sums = pair_of(upper[x], upper[next]) + pair_of(lower[x], lower[next]);
+      for (size_t k = 0; k < 4; ++k) (*pixel)[k] = (sums[k] + sums[k + 4] + 2) / 4;
+    }
+  }
+  return half;
+}
+
+// Good where floats still have fractions, and without the call that `floor` is on old processors.
+Quad fraction(Quad value) {
+  constexpr float whole_from = 1 << 23;
+  const Quad above = value > -whole_from ? value : Quad{};
+  const Quad within = above < whole_from ? above : Quad{};
+  const Quad rest = within - __builtin_convertvector(__builtin_convertvector(within, IntQuad), Quad);
+  return rest < 0 ? rest + 1 : rest;
+}
+
+// From 0 to 1.
+Quad wrapped(Quad uv, Wrap wrap) {
+  if (wrap == Wrap::repeat) return fraction(uv);
+  if (wrap == Wrap::clamp) return saturated(uv);
+  const Quad phase = fraction(uv * 0.5F) * 2;
+  return phase < 1 ? phase : 2 - phase;
+}
+
+// The two texels that a place lies between, and the second's share in 256ths.
+struct Between {
+  int32_t first, second;
+  uint16_t share;
+};
+
+Between between(float place, size_t texels, Wrap wrap) {
+  const auto size = static_cast<int32_t>(texels);
+  const int32_t fixed = static_cast<int32_t>(place * static_cast<float>(size * 256)) + 128, after = fixed >> 8;
+  const bool repeats = wrap == Wrap::repeat;
+  const int32_t before_start = repeats ? size - 1 : 0, after_end = repeats ? 0 : size - 1;
+  return {after == 0 ? before_start : after - 1, after == size ? after_end : after, static_cast<uint16_t>(fixed & 255)};
+}
+
+// From 0 to 255 * 256 * 256.
+[[gnu::always_inline]] inline Quad bilinear(const Bitmap& image, float u, float v, Wrap wrap_u, Wrap wrap_v) {
+  const Between x = between(u, image.width, wrap_u), y = between(v, image.height, wrap_v);
+  const Rgba *upper = &image.pixels[y.first * image.width], *lower = &image.pixels[y.second * image.width];
+  const Shorts columns = pair_of(upper[x.first], upper[x.second]) * static_cast<uint16_t>(256 - y.share) +
+                         pair_of(lower[x.first], lower[x.second]) * y.share;
+  const auto to_quad = [](Shorts widened) { return __builtin_convertvector(std::bit_cast<IntQuad>(widened), Quad); };
+  const Quad left = to_quad(__builtin_shufflevector(columns, Shorts{}, 0, 8, 1, 9, 2, 10, 3, 11));
+  const Quad right = to_quad(__builtin_shufflevector(columns, Shorts{}, 4, 12, 5, 13, 6, 14, 7, 15));
+  return left * 256 + (right - left) * static_cast<float>(x.share);
+}
+
+}  // namespace
+
+Mipmap::Mipmap(Bitmap image) : has_holes_(std::ranges::any_of(image.pixels, [](Rgba p) { return p[3] != 255; })) {
+  levels_.push_back(std::move(image));
+  while (levels_.back().pixels.size() > 1) levels_.push_back(halved(levels_.back()));
+}
+
+float Mipmap::level_for(Quad per_x, Quad per_y) const {
+  const Quad size{static_cast<float>(levels_[0].width), static_cast<float>(levels_[0].height)};
+  const Quad x = per_x * size, y = per_y * size;
+  const float square = std::max(x[0] * x[0] + x[1] * x[1], y[0] * y[0] + y[1] * y[1]);
+  // A float's bits are nearly its logarithm, and unlike the C library's they are the same everywhere.
+  constexpr float one = 127 << 23, per_doubling = 1 << 23;
+  const float level = (static_cast<float>(std::bit_cast<uint32_t>(square)) - one) * (0.5F / per_doubling);
+  return std::clamp(level, 0.0F, static_cast<float>(levels_.size() - 1));
+}
+
+Quad Mipmap::sample(Quad uv, float level, Wrap wrap_u, Wrap wrap_v) const {
+  const Quad place = wrapped(uv, wrap_u);
+  const float u = place[0], v = wrap_u == wrap_v ? place[1] : wrapped(uv, wrap_v)[1];
+  const auto finer = static_cast<int32_t>(level);
+  const float share = level - static_cast<float>(finer);
+  Quad colour = bilinear(levels_[finer], u, v, wrap_u, wrap_v);
+  if (share > 0) colour += (bilinear(levels_[finer + 1], u, v, wrap_u, wrap_v) - colour) * share;
+  return colour * (1.0F / 65536);
+}
+
+}  // namespace lodchain
