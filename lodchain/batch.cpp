@@ -8,6 +8,7 @@
 
 #include "lodchain/caps.hpp"
 #include "lodchain/files.hpp"
+#include "lodchain/formats/flatten.hpp"
 #include "lodchain/level_files.hpp"
 #include "lodchain/profile.hpp"
 
@@ -115,13 +116,15 @@ class Batch {
     mark_uncut_parts(model, settings);
 
     const Format& format = level_format(mesh, settings);
-    const auto converter =
-        format.extension == format_of(mesh)->level_extension ? nullptr : format.writer_for(model, reading);
+    const bool converts = format.extension != format_of(mesh)->level_extension;
+    if (converts && format.is_flat) model = flattened(std::move(model));
+    const auto converter = converts ? format.writer_for(model, reading) : nullptr;
     const LevelWriter& writer = converter ? *converter : *source;
     const std::vector<Level> chain = make_chain(model, writer, settings);
     const std::vector<Companion> companions = writer.companions();
     note_changes(files.replace(chain, companions, settings.force), outcome);
 
+    outcome.readiness = check_for_roblox(model, chain[0].shape.empty() ? model.shape : chain[0].shape, settings);
     outcome.triangles = count_triangles(model.shape);
     for (size_t i = 0; i < chain.size(); ++i) {
       outcome.levels.push_back({files.path(i), chain[i].triangles, chain[i].scores, chain[i].cuts});

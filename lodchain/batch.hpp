@@ -8,6 +8,7 @@
 
 #include "lodchain/error.hpp"
 #include "lodchain/measure/measure.hpp"
+#include "lodchain/roblox_rules.hpp"
 #include "lodchain/settings.hpp"
 
 namespace lodchain {
@@ -32,6 +33,7 @@ struct Outcome {
   std::vector<LevelReport> levels;
   std::vector<std::filesystem::path> removed, left_alone, side_files;
   std::vector<std::string> notes;
+  Readiness readiness;
 };
 
 // Called from several threads at once.

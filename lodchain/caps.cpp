@@ -26,15 +26,15 @@ bool is_helper(const std::string& name) {
   return words.contains("_innercage_") || words.contains("_outercage_") || words.contains("_att_");
 }
 
-// Roblox's fifteen body parts, such as LeftUpperArm_Geo, make six assets with a budget each.
-std::pair<Preset, bool> asset_of(const std::string& name) {
-  const std::string plain = plain_name(name);
-  const bool is_left = plain.contains("left");
-  if (plain.contains("head")) return {Preset::head, false};
-  if (plain.contains("torso")) return {Preset::torso, false};
-  if (plain.contains("arm") || plain.contains("hand")) return {Preset::arm, is_left};
-  if (plain.contains("leg") || plain.contains("foot")) return {Preset::leg, is_left};
-  return {Preset::body, false};
+// In lower case and between underscores: LeftHand_Geo gives _left_hand_geo_.
+std::string words_of(std::string_view name) {
+  std::string words = "_";
+  unsigned char last = 0;
+  for (const unsigned char letter : name) {
+    if (std::isupper(letter) && std::islower(last)) words += '_';
+    words += std::isalpha(last = letter) ? static_cast<char>(std::tolower(letter)) : '_';
+  }
+  return words + '_';
 }
 
 void check_room(const Model& model, const CapGroup& group) {
@@ -46,6 +46,18 @@ void check_room(const Model& model, const CapGroup& group) {
 }
 
 }  // namespace
+
+// Only the end of a word counts: a Forearm is an arm, but Armour and a Handle are not.
+std::pair<Preset, bool> asset_of(std::string_view name) {
+  const std::string words = words_of(name);
+  const bool is_left = words.contains("_left") || words.contains("_l_");
+  if (words.contains("accessory_")) return {Preset::accessory, false};
+  if (words.contains("head_")) return {Preset::head, false};
+  if (words.contains("torso_")) return {Preset::torso, false};
+  if (words.contains("arm_") || words.contains("hand_")) return {Preset::arm, is_left};
+  if (words.contains("leg_") || words.contains("foot_")) return {Preset::leg, is_left};
+  return {Preset::body, false};
+}
 
 void mark_uncut_parts(Model& model, const Settings& settings) {
   // A file of nothing but cages has only them to show.
@@ -85,7 +97,8 @@ std::vector<CapGroup> cap_groups(const Model& model, const Settings& settings) {
     const auto [asset, is_left] =
         settings.preset == Preset::body ? asset_of(model.objects[object].name) : std::pair{Preset::none, false};
     const bool is_asset = asset != Preset::none && asset != Preset::body;
-    CapGroup& group = by_key[{asset, is_left, settings.cap_per_object && !is_asset ? object : 0}];
+    const bool is_alone = asset == Preset::accessory || (settings.cap_per_object && !is_asset);
+    CapGroup& group = by_key[{asset, is_left, is_alone ? object : 0}];
     group.cap = is_asset ? std::min(cap_of(asset), settings.cap) : settings.cap;
     group.parts.push_back(part);
   }

@@ -154,7 +154,7 @@ class ChainMaker {
     Level level{count_triangles(shape)};
     tbb::parallel_invoke([&] { level.bytes = encode(shape); }, [&] { level.scores = reference_->measure(shape); },
                          [&] { next_ = cut_next(mesh, level.triangles); });
-    if (settings_.sheet || settings_.report) level.shape = std::move(shape);
+    if (settings_.sheet || settings_.report || chain_.empty()) level.shape = std::move(shape);
     return level;
   }
 

@@ -11,7 +11,7 @@ struct Level {
   Scores scores;
   int cuts = 1;  // The tries that it took.
   std::string bytes;
-  Shape shape;  // Only where the settings ask for a sheet or a report.
+  Shape shape;  // Only in a lod0 that was cut, or where the settings ask for a sheet or a report.
 };
 
 // lod0 and every later level that passes both measures, encoded. Touches no file.

@@ -61,6 +61,11 @@ struct Transform {
 
   bool operator==(const Transform&) const = default;
   Vec3d operator()(Vec3 p) const { return x * p.x + y * p.y + z * p.z + offset; }
+  // `inner` first, then this.
+  Transform operator*(const Transform& inner) const {
+    const auto linear = [&](Vec3d v) { return x * v.x + y * v.y + z * v.z; };
+    return {linear(inner.x), linear(inner.y), linear(inner.z), linear(inner.offset) + offset};
+  }
   double determinant() const { return dot(x, cross(y, z)); }
 
   // Needs a determinant other than 0.

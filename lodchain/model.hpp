@@ -105,6 +105,7 @@ struct Model {
   bool v_runs_down = false;  // Whether UV (0, 0) is an image's top left, as in glTF, or its bottom left, as in OBJ.
   double studs_per_unit = 1;
   size_t most_influences = 0;  // On one vertex of the file, which may be more than `Influences` holds.
+  size_t uv_sets = 1;          // The most on one mesh of the file.
 
   const std::vector<Transform>& instances_of(size_t part) const { return objects[parts[part].object].instances; }
 };

@@ -6,13 +6,16 @@
 #include <strings.h>
 
 #include "lodchain/formats/obj.hpp"
+#include "lodchain/formats/obj_convert.hpp"
+#include "lodchain/formats/roblox/mesh.hpp"
 
 namespace lodchain {
 
 namespace {
 
 constexpr std::array formats{
-    Format{".obj", ".obj", obj::load, obj::is_generated},
+    Format{".obj", ".obj", obj::load, obj::is_generated, obj::writer_for, true},
+    Format{".mesh", ".mesh", roblox::load, roblox::is_generated, roblox::writer_for, true},
 };
 
 }  // namespace

@@ -60,6 +60,8 @@ struct Format {
   // Writes in this format the levels of a model that came in another, and that outlives the writer. `reading` is the
   // one that loaded it, and takes notes of what the format cannot hold. Null where `--format` cannot name the format.
   std::unique_ptr<LevelWriter> (*writer_for)(const Model& model, Reading& reading);
+  // Has no instances or transforms, so `writer_for` needs a model that was flattened before it is cut.
+  bool is_flat = false;
 };
 
 // By extension, in any letter case. Null for a file that is not a mesh.

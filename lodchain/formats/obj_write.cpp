@@ -82,10 +82,11 @@ class Writer {
     std::vector<Point> points;
     std::vector<Vec2> uvs;
     std::vector<Vec3> normals;
-    const bool coloured = !source_.model.shape[first].colours.empty();
-    for (const Mesh& mesh : std::span(level_).subspan(first, end - first)) {
+    const auto meshes = std::span(level_).subspan(first, end - first);
+    const bool coloured = std::ranges::any_of(meshes, [](const Mesh& mesh) { return !mesh.colours.empty(); });
+    for (const Mesh& mesh : meshes) {
       for (size_t i = 0; i < mesh.positions.size(); ++i) {
-        points.push_back({mesh.positions[i], coloured ? mesh.colours[i] : Vec4{}});
+        points.push_back({mesh.positions[i], mesh.colours.empty() ? Vec4{1, 1, 1, 1} : mesh.colours[i]});
       }
       uvs.insert(uvs.end(), mesh.uvs.begin(), mesh.uvs.end());
       normals.insert(normals.end(), mesh.normals.begin(), mesh.normals.end());

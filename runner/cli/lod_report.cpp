@@ -74,11 +74,14 @@ Json mesh_json(const Outcome& outcome) {
                       {"surface", level.scores.surface},
                       {"cuts", level.cuts}});
   }
+  const auto& [studs, warnings] = outcome.readiness;
   return {{"file", outcome.job.mesh.string()},
           {"triangles", outcome.triangles},
           {"levels", std::move(levels)},
           {"left_alone", std::vector<std::string>(outcome.left_alone.begin(), outcome.left_alone.end())},
-          {"notes", outcome.notes}};
+          {"notes", outcome.notes},
+          {"studs", {studs.x, studs.y, studs.z}},
+          {"warnings", warnings}};
 }
 
 }  // namespace
@@ -87,6 +90,10 @@ void print_outcome(const Outcome& outcome, bool quiet) {
   const std::string mesh = outcome.job.mesh;
   if (outcome.error) return print_line(stderr, fmt::format("error: {}: {}", mesh, cause_of(*outcome.error)));
   if (!quiet) print_line(stdout, fmt::format("{}: {}", mesh, summary(outcome)));
+  const auto& [studs, warnings] = outcome.readiness;
+  if (!quiet && !outcome.levels.empty())
+    print_line(stderr, fmt::format("size: {}: {}", mesh, lodchain::studs_text(studs)));
+  for (const std::string& warning : warnings) print_line(stderr, fmt::format("warning: {}: {}", mesh, warning));
   for (const std::string& note : outcome.notes) print_line(stderr, fmt::format("note: {}: {}", mesh, note));
   for (const auto& file : outcome.left_alone) {
     print_line(stderr, fmt::format("note: {}: left alone, as a person made or edited it; delete it or use --force",

@@ -1,0 +1,151 @@
+#include "lodchain/formats/flatten.hpp"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "lodchain/error.hpp"
+
+namespace lodchain {
+
+namespace {
+
+// A small file can name any number of instances.
+constexpr size_t most_copied_triangles = 20'000'000;
+
+Mesh transformed(Mesh mesh, const Transform& transform) {
+  if (transform == Transform{}) return mesh;
+  const auto& [x, y, z, offset] = transform;
+  const double side = transform.determinant() < 0 ? -1 : 1;
+  const Transform linear{x, y, z}, for_normals{cross(y, z) * side, cross(z, x) * side, cross(x, y) * side};
+  for (Vec3& position : mesh.positions) {
+    const Vec3d moved = transform(position);
+    if (!(length(moved) <= 1e30)) throw MeshError("an object is placed beyond 1e30; check its scale and position");
+    position = moved.as<float>();
+  }
+  for (Vec3& normal : mesh.normals) {
+    const Vec3d turned = for_normals(normal);
+    if (length(turned) > 0) normal = unit_or((turned * (1 / length(turned))).as<float>(), normal);
+  }
+  for (std::vector<Vec3>& morph : mesh.morphs) {
+    for (Vec3& move : morph) move = linear(move).as<float>();
+  }
+  for (size_t i = 0; side < 0 && i < mesh.indices.size(); i += 3) std::swap(mesh.indices[i + 1], mesh.indices[i + 2]);
+  return mesh;
+}
+
+void check_size(const Model& model) {
+  size_t copied = 0;
+  for (size_t part = 0; part < model.parts.size(); ++part) {
+    copied += model.shape[part].triangles() * (model.instances_of(part).size() - 1);
+  }
+  if (copied <= most_copied_triangles) return;
+  throw MeshError(fmt::format("writing out its instances would add {} triangles, and the limit is {}; use --format glb",
+                              copied, most_copied_triangles));
+}
+
+class Flattener {
+ public:
+  explicit Flattener(Model model)
+      : flat_(std::move(model)),
+        objects_(std::exchange(flat_.objects, {})),
+        parts_(std::exchange(flat_.parts, {})),
+        shape_(std::exchange(flat_.shape, {})),
+        poses_(flat_.poses),
+        is_rebased_(flat_.joints.size()) {
+    for (Pose& pose : flat_.poses) pose.instances.clear(), pose.morph_weights.clear();
+  }
+
+  Model flatten() && {
+    std::vector<std::vector<uint32_t>> parts_of(objects_.size());
+    for (uint32_t part = 0; part < parts_.size(); ++part) parts_of[parts_[part].object].push_back(part);
+    for (size_t object = 0; object < objects_.size(); ++object) {
+      for (size_t i = 0; i < objects_[object].instances.size(); ++i) add_instance(object, i, parts_of[object]);
+    }
+    return std::move(flat_);
+  }
+
+ private:
+  void add_instance(size_t object, size_t instance, const std::vector<uint32_t>& parts) {
+    const auto& [name, instances, is_helper] = objects_[object];
+    const Transform& place = instances[instance];
+    const Transform back = std::isnormal(place.determinant()) ? place.inverse() : Transform{};
+    for (const uint32_t part : parts) {
+      rebase_joints(shape_[part], back);
+      flat_.parts.emplace_back(parts_[part]).object = flat_.objects.size();
+      const bool is_last = instance + 1 == instances.size();
+      flat_.shape.push_back(transformed(is_last ? std::move(shape_[part]) : Mesh(shape_[part]), place));
+    }
+    flat_.objects.push_back({instance == 0 ? name : fmt::format("{}.{:03}", name, instance), {Transform{}}, is_helper});
+    for (size_t pose = 0; pose < poses_.size(); ++pose) {
+      const std::vector<Transform>& moved = poses_[pose].instances[object];
+      flat_.poses[pose].instances.push_back({instance < moved.size() ? moved[instance] * back : Transform{}});
+      flat_.poses[pose].morph_weights.push_back(poses_[pose].morph_weights[object]);
+    }
+  }
+
+  // A pose's joints start from a skinned object's space, which becomes the model's.
+  void rebase_joints(const Mesh& mesh, const Transform& back) {
+    if (mesh.influences.empty()) return;
+    if (!has_skin_) {
+      for (size_t joint = 0; joint < flat_.joints.size(); ++joint) rebase(joint, back);
+    }
+    has_skin_ = true;
+    for (const auto& [joints, weights] : mesh.influences) {
+      for (size_t k = 0; k < joints.size(); ++k) {
+        if (weights[k] == 0 || is_rebased_[joints[k]]) continue;
+        rebase(joints[k], back);
+        is_rebased_[joints[k]] = true;
+      }
+    }
+  }
+
+  void rebase(size_t joint, const Transform& back) {
+    for (size_t pose = 0; pose < poses_.size(); ++pose)
+      flat_.poses[pose].joints[joint] = poses_[pose].joints[joint] * back;
+  }
+
+  Model flat_;
+  std::vector<Object> objects_;
+  std::vector<Part> parts_;
+  Shape shape_;
+  std::vector<Pose> poses_;
+  std::vector<bool> is_rebased_;  // By a mesh that it moves. The other joints go with the first skinned mesh.
+  bool has_skin_ = false;
+};
+
+}  // namespace
+
+Model flattened(Model model) {
+  check_size(model);
+  return Flattener(std::move(model)).flatten();
+}
+
+std::vector<Vec2> image_uvs(const Model& model, size_t part, const Mesh& mesh, bool v_runs_down) {
+  const uint32_t material = model.parts[part].material;
+  const Transform map = material == no_index ? Transform{} : model.materials[material].texture.uv_map;
+  std::vector<Vec2> uvs = mesh.uvs;
+  for (auto& [u, v] : uvs) {
+    const Vec3d mapped = map({u, v, 0});
+    u = static_cast<float>(mapped.x);
+    v = static_cast<float>(v_runs_down == model.v_runs_down ? mapped.y : 1 - mapped.y);
+  }
+  return uvs;
+}
+
+bool has_morphs(const Model& model) {
+  return std::ranges::any_of(model.shape, [](const Mesh& mesh) { return !mesh.morphs.empty(); });
+}
+
+void note_losses(std::string_view format, std::initializer_list<std::pair<bool, std::string_view>> things,
+                 Reading& reading) {
+  std::vector<std::string_view> lost;
+  for (const auto& [is_present, name] : things) {
+    if (is_present) lost.push_back(name);
+  }
+  if (lost.empty()) return;
+  reading.notes.push_back(
+      fmt::format("{} levels are without its {}; use --format glb to keep more", format, fmt::join(lost, ", ")));
+}
+
+}  // namespace lodchain

@@ -1,0 +1,157 @@
+#include "lodchain/formats/roblox/bones.hpp"
+
+#include <map>
+
+#include <fmt/core.h>
+
+#include "lodchain/error.hpp"
+
+namespace lodchain::roblox {
+
+namespace {
+
+constexpr size_t longest_name = 1024;
+
+// Every joint's number, after its parent's.
+std::vector<uint32_t> parents_first(const std::vector<Joint>& joints) {
+  std::vector<std::vector<uint32_t>> children(joints.size());
+  std::vector<uint32_t> order;
+  for (uint32_t joint = 0; joint < joints.size(); ++joint) {
+    const uint32_t parent = joints[joint].parent;
+    if (parent != no_index && parent >= joints.size()) corrupt(fmt::format("the parent of bone {} is missing", joint));
+    (parent == no_index ? order : children[parent]).push_back(joint);
+  }
+  for (size_t i = 0; i < order.size(); ++i)
+    order.insert(order.end(), children[order[i]].begin(), children[order[i]].end());
+  if (order.size() < joints.size()) corrupt("a bone is its own ancestor");
+  return order;
+}
+
+Transform turn_about(Vec3d pivot, Vec3d axis, double angle) {
+  const auto turned = [&](Vec3d v) {
+    return v * std::cos(angle) + cross(axis, v) * std::sin(angle) + axis * (dot(axis, v) * (1 - std::cos(angle)));
+  };
+  return {turned({1, 0, 0}), turned({0, 1, 0}), turned({0, 0, 1}), pivot - turned(pivot)};
+}
+
+// A bone can only turn, so any scale, shear or mirroring of the bind pose goes.
+std::array<Vec3, 3> rotation_rows(const Transform& bind) {
+  const Vec3 y = unit_or(bind.y.as<float>(), {});
+  const Vec3 z = unit_or(cross(unit_or(bind.x.as<float>(), {}), y), {}), x = cross(y, z);
+  if (z == Vec3{}) return {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  return {{{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}}};
+}
+
+uint16_t add_bone(Rig& rig, std::string_view name, uint16_t parent, const Transform& bind, double studs_per_unit) {
+  if (rig.bones.size() == no_bone) throw MeshError("a .mesh file holds at most 65535 bones; use --format glb");
+  rig.bones.push_back({static_cast<uint32_t>(rig.names.size()), parent, parent, 0, rotation_rows(bind),
+                       (bind.offset * studs_per_unit).as<float>()});
+  rig.names.append(name.substr(0, std::min(name.find('\0'), longest_name))) += '\0';
+  return rig.bones.size() - 1;
+}
+
+// The joint that carries a part without a skin through the poses, as a hand does a sword.
+uint32_t carrier_of(const Model& model, size_t part) {
+  Box box;
+  for (const Vec3 position : model.shape[part].positions) box.add(position.as<double>());
+  const Vec3 low = box.low.as<float>(), high = box.high.as<float>();
+  double least = 0.01 * box.extent();
+  uint32_t carrier = no_index;
+  for (uint32_t joint = 0; joint < model.joints.size() && !model.poses.empty(); ++joint) {
+    double gap = 0;
+    for (const Pose& pose : model.poses) {
+      const Transform& moved = pose.instances[model.parts[part].object].front();
+      for (const Vec3 p : {low, high, Vec3{low.x, high.y, low.z}}) {
+        gap = std::max(gap, length(moved(p) - pose.joints[joint](p)));
+      }
+    }
+    if (gap < least) least = gap, carrier = joint;
+  }
+  return carrier;
+}
+
+// Roblox does not say what a bone's culling distance means. In its own files it is about as far as the bone's
+// vertices reach.
+void set_culling_distances(const Model& model, Inheritance& inheritance) {
+  for (size_t part = 0; part < model.parts.size(); ++part) {
+    for (size_t vertex = 0; vertex < inheritance.weights[part].size(); ++vertex) {
+      const Vec3 position = model.shape[part].positions[vertex] * static_cast<float>(model.studs_per_unit);
+      const auto& [bones, shares] = inheritance.weights[part][vertex];
+      for (size_t k = 0; k < bones.size() && shares[k] > 0; ++k) {
+        Bone& bone = inheritance.rig.bones[bones[k]];
+        bone.culling_distance = std::max(bone.culling_distance, length(position - bone.position));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Joint> joints_of(const Rig& rig) {
+  std::vector<Joint> joints;
+  for (const Bone& bone : rig.bones) {
+    if (bone.name > rig.names.size()) corrupt(fmt::format("the name of bone {} is missing", joints.size()));
+    const std::string_view name = std::string_view(rig.names).substr(bone.name, longest_name);
+    const auto& [a, b, c] = bone.rows;
+    const Transform bind{{a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}, bone.position.as<double>()};
+    if (!std::isnormal(bind.determinant()) || !(length(bind.offset) <= 1e30)) {
+      corrupt(fmt::format("the pose of bone {} is flat or not a number", joints.size()));
+    }
+    joints.push_back(
+        {std::string(name.substr(0, name.find('\0'))), bone.parent == no_bone ? no_index : bone.parent, bind});
+  }
+  return joints;
+}
+
+std::vector<Pose> made_up_poses(const std::vector<Joint>& joints, bool is_face) {
+  const std::vector<uint32_t> order = parents_first(joints);
+  if (joints.size() < 2) return {};
+  const double angle = is_face ? 0.15 : 0.6;  // In radians. Lips and lids turn far less than elbows.
+  std::vector<Pose> poses;
+  for (const auto& [name, axis] : {std::pair{"x", Vec3d{1, 0, 0}}, {"y", {0, 1, 0}}, {"z", {0, 0, 1}}}) {
+    Pose pose{fmt::format("bent about {}", name), std::vector<Transform>(joints.size()), {{Transform{}}}, {{}}};
+    // Each joint turns against its parent, so that a long chain zigzags and does not curl up.
+    std::vector<double> angles(joints.size(), angle);
+    for (const uint32_t joint : order) {
+      const uint32_t parent = joints[joint].parent;
+      if (parent == no_index) continue;
+      angles[joint] = -angles[parent];
+      pose.joints[joint] = pose.joints[parent] * turn_about(joints[joint].bind.offset, axis, angles[joint]);
+    }
+    poses.push_back(std::move(pose));
+  }
+  return poses;
+}
+
+void inherit_skins(const Model& model, Inheritance& inheritance) {
+  if (model.joints.empty()) return;
+  Rig& rig = inheritance.rig;
+  std::map<std::string, uint16_t> by_name;
+  const auto bone_named = [&](const std::string& name, uint16_t parent, const Transform& bind) {
+    const auto [entry, is_new] = by_name.try_emplace(name);
+    if (is_new) entry->second = add_bone(rig, name, parent, bind, model.studs_per_unit);
+    return entry->second;
+  };
+  std::vector<uint16_t> bone_of(model.joints.size());
+  for (const uint32_t joint : parents_first(model.joints)) {
+    const auto& [name, parent, bind] = model.joints[joint];
+    bone_of[joint] = bone_named(name.empty() ? fmt::format("Bone{}", joint) : name,
+                                parent == no_index ? no_bone : bone_of[parent], bind);
+  }
+  inheritance.weights.resize(model.parts.size());
+  for (size_t part = 0; part < model.parts.size(); ++part) {
+    const Mesh& mesh = model.shape[part];
+    if (model.objects[model.parts[part].object].is_helper) continue;
+    for (auto [joints, shares] : mesh.influences) {
+      for (uint32_t& joint : joints) joint = bone_of[joint];
+      inheritance.weights[part].push_back(weights_of(joints, shares));
+    }
+    if (!mesh.influences.empty()) continue;
+    const uint32_t carrier = carrier_of(model, part);
+    const uint16_t bone = carrier == no_index ? bone_named("Unskinned", no_bone, {}) : bone_of[carrier];
+    inheritance.weights[part].assign(mesh.positions.size(), {{bone}, {255}});
+  }
+  set_culling_distances(model, inheritance);
+}
+
+}  // namespace lodchain::roblox

@@ -1,0 +1,270 @@
+#include "lodchain/roblox_rules.hpp"
+
+#include <map>
+#include <ranges>
+#include <set>
+#include <span>
+
+#include <fmt/format.h>
+
+#include "lodchain/caps.hpp"
+#include "lodchain/formats/image_header.hpp"
+#include "lodchain/watertight.hpp"
+
+namespace lodchain {
+
+namespace {
+
+constexpr double largest_part = 2048;
+constexpr int largest_texture = 4096, largest_avatar_texture = 2048;
+constexpr size_t most_influences = 4;
+
+// In studs. What fits any one of the largest sizes passes.
+struct SizeLimit {
+  Preset preset;
+  std::string_view name;
+  Vec3d least;
+  std::array<Vec3d, 3> most;
+};
+
+// An accessory's are those of a back accessory at Classic and Normal scale and of layered clothing, which hold every
+// other type's. A body's are those of the scales Normal, Slender and Classic.
+constexpr std::array<SizeLimit, 6> size_limits{{
+    {Preset::accessory, "an accessory", {}, {{{10, 7, 4.5}, {9.86, 8.59, 4.87}, {8, 8, 8}}}},
+    {Preset::body, "a body", {1.35, 3.6, 0.7}, {{{8.6, 9.5, 2.25}, {6, 9.5, 2}, {8, 9.1, 2}}}},
+    {Preset::head, "a head", {0.5, 0.5, 0.5}, {{{3, 2, 2}, {2, 2, 2}, {1.5, 1.8, 2}}}},
+    {Preset::torso, "a torso", {0.85, 1.7, 0.7}, {{{4.6, 3.5, 2.25}, {3, 3.5, 2}, {4, 3.8, 2}}}},
+    {Preset::arm, "an arm", {0.25, 1.5, 0.25}, {{{2, 4.5, 2}, {1.5, 4, 2}, {2, 3, 2}}}},
+    {Preset::leg, "a leg", {0.25, 1.4, 0.5}, {{{1.5, 4, 2}, {1.5, 4, 2}, {1.5, 3.5, 2}}}},
+}};
+
+constexpr std::array<std::string_view, 15> body_parts{
+    "Head",         "UpperTorso",    "LowerTorso",    "LeftUpperArm",  "LeftLowerArm",
+    "LeftHand",     "RightUpperArm", "RightLowerArm", "RightHand",     "LeftUpperLeg",
+    "LeftLowerLeg", "LeftFoot",      "RightUpperLeg", "RightLowerLeg", "RightFoot"};
+
+bool fits(Vec3d size, Vec3d room) {
+  room = room * 1.0001;  // Floats miss a size that was typed exactly.
+  return size.x <= room.x && size.y <= room.y && size.z <= room.z;
+}
+
+std::string some_of(std::span<const std::string> names) {
+  const size_t shown = std::min<size_t>(names.size(), 3);
+  return fmt::format("{}{}", fmt::join(names.first(shown), ", "),
+                     shown < names.size() ? fmt::format(" and {} more", names.size() - shown) : "");
+}
+
+// What Studio makes one MeshPart of.
+struct Piece {
+  std::string name;
+  std::vector<uint32_t> parts;
+  size_t copies = 1;
+  Box box;                  // Of all copies.
+  double longest_side = 0;  // Of one copy.
+};
+
+class Checker {
+ public:
+  Checker(const Model& model, const Shape& lod0, const Settings& settings)
+      : model_(model), lod0_(lod0), settings_(settings) {}
+
+  Readiness check() && {
+    find_pieces();
+    check_any_mesh();
+    if (settings_.preset != Preset::none) check_specification();
+    if (is_avatar_item()) check_avatar_item();
+    return std::move(result_);
+  }
+
+ private:
+  bool is_avatar_item() const { return settings_.preset != Preset::none && settings_.preset != Preset::mesh; }
+
+  Vec3d studs_of(const Box& box) const { return (box.high - box.low) * model_.studs_per_unit; }
+
+  void find_pieces() {
+    const bool is_joined = settings_.format == ".mesh";
+    for (uint32_t part = 0; part < lod0_.size(); ++part) {
+      const Object& object = model_.objects[model_.parts[part].object];
+      if (object.is_helper || lod0_[part].indices.empty()) continue;
+      Piece& piece = pieces_[is_joined ? 0 : model_.parts[part].object];
+      piece.name = is_joined || object.name.empty() ? "the mesh" : fmt::format("`{}`", object.name);
+      piece.parts.push_back(part);
+      piece.copies = object.instances.size();
+    }
+    Box whole;
+    for (Piece& piece : pieces_ | std::views::values) {
+      for (size_t copy = 0; copy < piece.copies; ++copy) {
+        Box box;
+        for (const uint32_t part : piece.parts) {
+          for (const Vec3 position : lod0_[part].positions) box.add(model_.instances_of(part)[copy](position));
+        }
+        piece.longest_side = std::max(piece.longest_side, box.extent() * model_.studs_per_unit);
+        for (const Vec3d corner : {box.low, box.high}) piece.box.add(corner), whole.add(corner);
+      }
+    }
+    if (!pieces_.empty()) result_.studs = studs_of(whole);
+  }
+
+  void warn(std::string text) { result_.warnings.push_back(std::move(text)); }
+
+  // `fault_of` gives what to say after a piece's name, or nothing where it keeps the rule.
+  template <typename FaultOf>
+  void check_pieces(std::string_view rule, FaultOf fault_of) {
+    std::vector<std::string> faults;
+    for (const Piece& piece : pieces_ | std::views::values) {
+      if (const std::string fault = fault_of(piece); !fault.empty()) faults.push_back(piece.name + ' ' + fault);
+    }
+    if (!faults.empty()) warn(fmt::format("{}: {}", rule, some_of(faults)));
+  }
+
+  void check_any_mesh() {
+    const size_t cap = cap_of(Preset::mesh);
+    check_pieces(fmt::format("Roblox takes {} triangles a mesh", cap), [&](const Piece& piece) {
+      size_t triangles = 0;
+      for (const uint32_t part : piece.parts) triangles += lod0_[part].triangles();
+      return triangles > cap ? fmt::format("has {}", triangles) : "";
+    });
+    check_pieces(fmt::format("a part is at most {} studs long", largest_part), [](const Piece& piece) {
+      return piece.longest_side > largest_part ? fmt::format("measures {:.6g}", piece.longest_side) : "";
+    });
+    const bool keeps_all_influences = settings_.format != ".mesh" && settings_.format != ".obj";
+    if (model_.most_influences > most_influences && keeps_all_influences) {
+      warn(fmt::format("Roblox takes {} bone influences a vertex, and one has {}", most_influences,
+                       model_.most_influences));
+    }
+    check_images();
+  }
+
+  void check_images() {
+    const int limit = is_avatar_item() ? largest_avatar_texture : largest_texture;
+    std::vector<std::string> large, foreign;
+    for (const Image& image : model_.images) {
+      if (image.bytes.empty()) continue;
+      const auto [extension, width, height] = read_image_header(image.bytes);
+      if (std::max(width, height) > limit) large.push_back(fmt::format("`{}` is {} x {}", image.name, width, height));
+      if (width == 0) foreign.push_back(fmt::format("`{}` is none of them", image.name));
+    }
+    if (!large.empty()) {
+      warn(fmt::format("{0} takes textures of up to {1} x {1} pixels: {2}",
+                       is_avatar_item() ? "the Marketplace" : "Roblox", limit, some_of(large)));
+    }
+    if (!foreign.empty() && settings_.preset != Preset::none) {
+      warn("Roblox takes PNG, JPEG, TGA and BMP textures: " + some_of(foreign));
+    }
+  }
+
+  void check_specification() {
+    check_pieces("Roblox takes one material a mesh", [&](const Piece& piece) {
+      std::set<uint32_t> materials;
+      for (const uint32_t part : piece.parts) materials.insert(model_.parts[part].material);
+      return materials.size() > 1 ? fmt::format("has {} materials", materials.size()) : "";
+    });
+    check_pieces("Roblox wants UVs from 0 to 1", [&](const Piece& piece) {
+      float low = 0, high = 1;
+      for (const uint32_t part : piece.parts) {
+        for (const auto [u, v] : lod0_[part].uvs) low = std::min({low, u, v}), high = std::max({high, u, v});
+      }
+      constexpr float slack = 0.001F;  // A pixel or so.
+      return low < -slack || high > 1 + slack ? fmt::format("reaches {:.4g}", -low > high - 1 ? low : high) : "";
+    });
+    if (model_.uv_sets > 1 && settings_.format != ".mesh" && settings_.format != ".obj") {
+      warn(fmt::format("Roblox takes one UV set a mesh, and one has {}", model_.uv_sets));
+    }
+    check_pieces("Roblox wants meshes with some thickness", [&](const Piece& piece) {
+      const Vec3d size = studs_of(piece.box);
+      return std::min({size.x, size.y, size.z}) <= 1e-6 * piece.longest_side ? "is flat" : "";
+    });
+    check_pieces("Roblox wants no weights on the root bone", [&](const Piece& piece) {
+      return std::ranges::any_of(piece.parts, [&](uint32_t part) { return follows_root(part); }) ? "has some" : "";
+    });
+  }
+
+  bool follows_root(uint32_t part) const {
+    for (const auto& [joints, weights] : model_.shape[part].influences) {
+      for (size_t k = 0; k < joints.size(); ++k) {
+        const Joint& joint = model_.joints[joints[k]];
+        if (weights[k] > 0 && joint.parent == no_index && (joint.name == "Root" || joint.name == "root")) return true;
+      }
+    }
+    return false;
+  }
+
+  void check_avatar_item() {
+    check_pieces("an avatar item must be watertight", [&](const Piece& piece) {
+      const auto [open_edges, is_inside_out] = check_closure(lod0_, piece.parts);
+      if (open_edges > 0) return fmt::format("has {} edges at holes or flipped faces", open_edges);
+      return std::string(is_inside_out ? "is inside out" : "");
+    });
+    check_size(settings_.preset, "this", result_.studs);
+    if (settings_.preset == Preset::accessory) {
+      size_t meshes = 0;
+      for (const Piece& piece : pieces_ | std::views::values) meshes += piece.copies;
+      if (meshes > 1) warn(fmt::format("an accessory must be a single mesh, and this has {}", meshes));
+      return;
+    }
+    check_pieces("a body part must be opaque", [&](const Piece& piece) {
+      const auto is_clear = [&](uint32_t part) {
+        const uint32_t index = model_.parts[part].material;
+        if (index == no_index || asset_of(piece.name).first == Preset::accessory) return false;
+        return model_.materials[index].alpha != Material::Alpha::opaque && model_.materials[index].colour[3] < 1;
+      };
+      return std::ranges::any_of(piece.parts, is_clear) ? "has a transparent material" : "";
+    });
+    if (settings_.preset == Preset::body) check_body();
+  }
+
+  void check_body() {
+    std::vector<std::string> missing;
+    for (const std::string_view part : body_parts) {
+      const std::string name = fmt::format("{}_Geo", part);
+      const auto is_it = [&](const Object& object) { return object.name.starts_with(name); };
+      if (std::ranges::none_of(model_.objects, is_it)) missing.push_back(name);
+    }
+    if (!missing.empty()) warn("a body has 15 meshes with set names, and this lacks " + some_of(missing));
+    std::map<std::pair<Preset, bool>, std::pair<Box, std::vector<std::string>>> assets;
+    for (const Piece& piece : pieces_ | std::views::values) {
+      auto& [box, names] = assets[asset_of(piece.name)];
+      for (const Vec3d corner : {piece.box.low, piece.box.high}) box.add(corner);
+      names.push_back(piece.name);
+    }
+    for (const auto& [asset, found] : assets) {
+      if (asset.first == Preset::body || asset.first == Preset::accessory) continue;
+      Vec3d size = studs_of(found.first);
+      // An arm in a T-pose lies along X.
+      if (asset.first == Preset::arm && size.x > size.y) std::swap(size.x, size.y);
+      // In an A-pose its box says little.
+      if (asset.first == Preset::arm && size.x > 0.6 * size.y) continue;
+      check_size(asset.first, fmt::format("that of {}", some_of(found.second)), size);
+    }
+  }
+
+  void check_size(Preset preset, std::string_view subject, Vec3d size) {
+    const auto& [_, name, least, most] = *std::ranges::find(size_limits, preset, &SizeLimit::preset);
+    if (std::ranges::none_of(most, [&](Vec3d room) { return fits(size, room); })) {
+      warn(fmt::format("too large for {} of any type or scale, such as {}: {} is {}", name, studs_text(most[0]),
+                       subject, studs_text(size)));
+    } else if (!fits(least, size)) {
+      warn(fmt::format("too small for {}, which is at least {}: {} is {}", name, studs_text(least), subject,
+                       studs_text(size)));
+    }
+  }
+
+  const Model& model_;
+  const Shape& lod0_;
+  const Settings& settings_;
+  std::map<uint32_t, Piece> pieces_;  // By object.
+  Readiness result_;
+};
+
+}  // namespace
+
+Readiness check_for_roblox(const Model& model, const Shape& lod0, const Settings& settings) {
+  return Checker(model, lod0, settings).check();
+}
+
+std::string studs_text(Vec3d size) {
+  const auto text = [](double side) { return side < 1000 ? fmt::format("{:.3g}", side) : fmt::format("{:.0f}", side); };
+  return fmt::format("{} x {} x {} studs", text(size.x), text(size.y), text(size.z));
+}
+
+}  // namespace lodchain

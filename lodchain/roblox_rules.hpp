@@ -1,0 +1,20 @@
+// What Roblox would not take. docs/roblox.md lists the rules with their sources.
+#pragma once
+
+#include "lodchain/model.hpp"
+#include "lodchain/settings.hpp"
+
+namespace lodchain {
+
+struct Readiness {
+  Vec3d studs{};                      // The width, height and depth of what is drawn.
+  std::vector<std::string> warnings;  // One line for each rule that is broken.
+};
+
+// Judges `lod0`, a level of `model`, by the rules of `settings.preset`.
+Readiness check_for_roblox(const Model& model, const Shape& lod0, const Settings& settings);
+
+// Such as "2 x 4.5 x 1 studs".
+std::string studs_text(Vec3d size);
+
+}  // namespace lodchain
