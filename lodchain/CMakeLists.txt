@@ -23,3 +23,6 @@ foreach(codec IN ITEMS deflate stb turbojpeg)
 endforeach()
 # Their plain loops over bytes need the vectoriser.
 set_source_files_properties(image/png.cpp image/shrinker.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+find_file(SHEET_FONT DejaVuSans.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF REQUIRED)
+set_source_files_properties(show/canvas.cpp PROPERTIES COMPILE_DEFINITIONS SHEET_FONT="${SHEET_FONT}")

@@ -11,6 +11,8 @@
 #include "lodchain/formats/flatten.hpp"
 #include "lodchain/level_files.hpp"
 #include "lodchain/profile.hpp"
+#include "lodchain/show/report.hpp"
+#include "lodchain/show/sheet.hpp"
 
 namespace lodchain {
 
@@ -121,7 +123,14 @@ class Batch {
     const auto converter = converts ? format.writer_for(model, reading) : nullptr;
     const LevelWriter& writer = converter ? *converter : *source;
     const std::vector<Level> chain = make_chain(model, writer, settings);
-    const std::vector<Companion> companions = writer.companions();
+    std::vector<Companion> companions = writer.companions();
+    if (settings.sheet) companions.push_back({"png", sheet_png(model, chain, settings)});
+    if (settings.report) {
+      std::vector<std::string> names(chain.size());
+      for (size_t i = 0; i < chain.size(); ++i) names[i] = files.path(i).filename();
+      companions.push_back({"json", report_json(model, chain, mesh.filename().string(), names)});
+    }
+    note_unreadable_images(model, reading.notes);
     note_changes(files.replace(chain, companions, settings.force), outcome);
 
     outcome.readiness = check_for_roblox(model, chain[0].shape.empty() ? model.shape : chain[0].shape, settings);

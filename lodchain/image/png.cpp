@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <memory>
-#include <string>
+#include <span>
 
 #include <libdeflate.h>
 
@@ -15,6 +15,9 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::string_view opening = "\x89PNG\r\n\x1A\n\0\0\0\rIHDR"sv;
+constexpr std::string_view signature = opening.substr(0, 8);
+// Depth, colour type, compression, filtering and interlacing.
+constexpr std::string_view rgb_kind = "\x08\x02\0\0\0"sv, rgba_kind = "\x08\x06\0\0\0"sv;
 constexpr size_t first_chunk = 33;
 constexpr size_t chunk_overhead = 12;
 
@@ -101,14 +104,24 @@ bool unfilter(uint8_t filter, const uint8_t* coded, const uint8_t* last, uint8_t
   }
 }
 
+std::string number_bytes(size_t number) {
+  const auto bytes = std::bit_cast<std::array<char, 4>>(std::byteswap(static_cast<uint32_t>(number)));
+  return {bytes.begin(), bytes.end()};
+}
+
+std::string chunk(std::string_view type, const std::string& data) {
+  const std::string checked = std::string(type) + data;
+  return number_bytes(data.size()) + checked + number_bytes(libdeflate_crc32(0, checked.data(), checked.size()));
+}
+
 }  // namespace
 
 std::optional<Bitmap> decode_common_png(std::string_view bytes, Reduction reduction) {
   if (bytes.size() < first_chunk || !bytes.starts_with(opening)) return std::nullopt;
   const size_t width = number_at(bytes, 16), height = number_at(bytes, 20);
-  const std::string_view kind = bytes.substr(24, 5);  // Depth, colour type, compression, filtering and interlacing.
-  if (kind != "\x08\x02\0\0\0"sv && kind != "\x08\x06\0\0\0"sv) return std::nullopt;
-  const size_t channels = kind[1] == 2 ? 3 : 4, size = width * channels, total = (1 + size) * height;
+  const std::string_view kind = bytes.substr(24, 5);
+  if (kind != rgb_kind && kind != rgba_kind) return std::nullopt;
+  const size_t channels = kind == rgb_kind ? 3 : 4, size = width * channels, total = (1 + size) * height;
 
   const std::string stream = compressed_rows(bytes);
   const auto coded = std::make_unique_for_overwrite<uint8_t[]>(total + 1);
@@ -128,6 +141,28 @@ std::optional<Bitmap> decode_common_png(std::string_view bytes, Reduction reduct
     row.swap(last);
   }
   return std::move(shrinker).finish();
+}
+
+std::string encode_png(const Bitmap& image) {
+  std::vector<uint8_t> rows;
+  rows.reserve(3 * image.pixels.size() + image.height);
+  for (size_t y = 0; y < image.height; ++y) {
+    rows.push_back(sub);
+    Rgba left{};
+    for (const Rgba pixel : std::span(&image.pixels[y * image.width], image.width)) {
+      for (size_t k = 0; k < 3; ++k) rows.push_back(pixel[k] - left[k]);
+      left = pixel;
+    }
+  }
+  constexpr int effort = 4;
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater(
+      libdeflate_alloc_compressor(effort), libdeflate_free_compressor);
+  if (!deflater) throw std::bad_alloc();
+  std::string stream(libdeflate_zlib_compress_bound(deflater.get(), rows.size()), '\0');
+  stream.resize(libdeflate_zlib_compress(deflater.get(), rows.data(), rows.size(), stream.data(), stream.size()));
+  return std::string(signature) +
+         chunk("IHDR", number_bytes(image.width) + number_bytes(image.height) + std::string(rgb_kind)) +
+         chunk("IDAT", stream) + chunk("IEND", "");
 }
 
 }  // namespace lodchain

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "lodchain/image/shrinker.hpp"
@@ -10,5 +11,8 @@ namespace lodchain {
 // The kind that nearly every texture is (8-bit RGB or RGBA, not interlaced), several times as fast as a general
 // decoder. Nothing for any other file, sound or not. The size in its header must have been checked.
 std::optional<Bitmap> decode_common_png(std::string_view bytes, Reduction reduction);
+
+// Leaves out alpha.
+std::string encode_png(const Bitmap& image);
 
 }  // namespace lodchain

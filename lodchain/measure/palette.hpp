@@ -28,6 +28,8 @@ struct Paint {
 class Palette {
  public:
   Palette(const Model& model, size_t longest_side);
+  // Plain, for those who need only the geometry.
+  explicit Palette(size_t parts) : paints_(parts) {}
   Palette(const Palette&) = delete;
   Palette& operator=(const Palette&) = delete;
 

@@ -1,0 +1,40 @@
+// The pictures on a sheet.
+#pragma once
+
+#include "lodchain/measure/scene.hpp"
+#include "lodchain/measure/views.hpp"
+
+namespace lodchain {
+
+constexpr size_t portrait_size = 320;
+
+// The same direction, with the scene filling a portrait.
+View fitted(const Scene& scene, View view);
+
+enum class Finish { painted, clay, wireframe };
+
+// Anti-aliased. Alpha is how much of a pixel the scene covers, and the colours are already multiplied by it.
+Bitmap portrait(const Scene& scene, const View& view, Finish finish);
+
+// Dims `ground`, and makes it glow where the level's painted portrait is unlike the source's.
+Bitmap difference(const Bitmap& source, const Bitmap& level, Bitmap ground);
+
+// The glow for a difference from 0 (none) to 1.
+Quad heat(float difference);
+
+inline Quad to_quad(Rgba pixel) {
+  return Quad{static_cast<float>(pixel[0]), static_cast<float>(pixel[1]), static_cast<float>(pixel[2]),
+              static_cast<float>(pixel[3])} /
+         255;
+}
+
+inline Rgba to_rgba(Quad colour) {
+  using Bytes = uint8_t __attribute__((vector_size(4)));
+  return std::bit_cast<Rgba>(__builtin_convertvector(saturated(colour) * 255 + 0.5F, Bytes));
+}
+
+inline Quad over(Quad front, Quad back) {
+  return front + back * (1 - front[3]);
+}
+
+}  // namespace lodchain

@@ -1,0 +1,59 @@
+#include "lodchain/show/report.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "lodchain/show/distance.hpp"
+
+namespace lodchain {
+
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// To four significant digits.
+Json rounded(double value) {
+  return Json::parse(fmt::format("{:.4g}", value));
+}
+
+bool is_uncut(const Shape& level, const Shape& source) {
+  return std::ranges::equal(
+      level, source, [](const Mesh& a, const Mesh& b) { return a.positions == b.positions && a.indices == b.indices; });
+}
+
+}  // namespace
+
+std::string report_json(const Model& model, std::span<const Level> chain, std::string_view source_file,
+                        std::span<const std::string> files) {
+  const Palette blank(model.parts.size());
+  const Stage stage{model, blank};
+  const Surface source(Scene(stage, model.shape));
+  Json levels = Json::array();
+  double greatest = 0;
+  for (size_t i = 0; i < chain.size(); ++i) {
+    const Level& level = chain[i];
+    const double radii =
+        is_uncut(level.shape, model.shape) ? 0 : distance_between(source, Surface(Scene(stage, level.shape)));
+    greatest = std::max(greatest, radii);  // A level must not take over before the one that it replaces has.
+    constexpr double least_radii = 1e-5;   // Under this is rounding.
+    levels.push_back({
+        {"file", files[i]},
+        {"triangles", level.triangles},
+        {"looks", rounded(level.scores.looks)},
+        {"surface", rounded(level.scores.surface)},
+        {"error", rounded(radii * stage.frame.radius)},
+        {"relative_error", rounded(radii / 2)},
+        {"screen_size", i == 0 ? Json() : rounded(2 / std::max(greatest, least_radii))},
+    });
+  }
+  const Json report{
+      {"file", source_file},
+      {"triangles", count_triangles(model.shape)},
+      {"diameter", rounded(2 * stage.frame.radius)},
+      {"studs_per_unit", rounded(model.studs_per_unit)},
+      {"levels", levels},
+  };
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace lodchain

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "lodchain/chain.hpp"
+
+namespace lodchain {
+
+// What schemas/lod-report.schema.json describes. The levels need their shapes, and `files` has a name for each.
+std::string report_json(const Model& model, std::span<const Level> chain, std::string_view source_file,
+                        std::span<const std::string> files);
+
+}  // namespace lodchain
