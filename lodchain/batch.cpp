@@ -113,12 +113,13 @@ class Batch {
     const uintmax_t size = fs::file_size(mesh);
     if (size > largest_file) throw MeshError("the file is over the limit of 2 GiB; split the model");
     const Admission admission(gate_, size);
+    reading.level_extension = settings.format;
     const auto source = format_of(mesh)->load(read_source(mesh), reading);
     Model& model = source->model;
     mark_uncut_parts(model, settings);
 
     const Format& format = level_format(mesh, settings);
-    const bool converts = format.extension != format_of(mesh)->level_extension;
+    const bool converts = !source->has_asked_format && format.extension != format_of(mesh)->level_extension;
     if (converts && format.is_flat) model = flattened(std::move(model));
     const auto converter = converts ? format.writer_for(model, reading) : nullptr;
     const LevelWriter& writer = converter ? *converter : *source;

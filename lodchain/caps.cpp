@@ -37,6 +37,11 @@ std::string words_of(std::string_view name) {
   return words + '_';
 }
 
+template <typename Test>
+bool any_name(const Object& object, const Test& test) {
+  return test(object.name) || std::ranges::any_of(object.other_names, test);
+}
+
 void check_room(const Model& model, const CapGroup& group) {
   size_t kept = 0, others = 0;
   for (const uint32_t part : group.parts) (model.parts[part].is_kept ? kept : others) += model.shape[part].triangles();
@@ -61,14 +66,15 @@ std::pair<Preset, bool> asset_of(std::string_view name) {
 
 void mark_uncut_parts(Model& model, const Settings& settings) {
   // A file of nothing but cages has only them to show.
-  const bool has_others = !std::ranges::all_of(model.objects, is_helper, &Object::name);
+  const bool has_others =
+      !std::ranges::all_of(model.objects, [](const Object& one) { return any_name(one, is_helper); });
   for (Part& part : model.parts) {
     Object& object = model.objects[part.object];
-    part.is_kept = is_helper(object.name);
+    part.is_kept = any_name(object, is_helper);
     object.is_helper = part.is_kept && has_others;
     if (!settings.keep || part.is_kept) continue;
-    part.is_kept =
-        settings.keep(object.name) || (part.material != no_index && settings.keep(model.materials[part.material].name));
+    part.is_kept = any_name(object, settings.keep) ||
+                   (part.material != no_index && settings.keep(model.materials[part.material].name));
   }
 }
 

@@ -69,7 +69,8 @@ struct Object {
   std::string name;
   // Where it is drawn: at least once. For a skinned object, where its bind pose stands, at the size that it is seen.
   std::vector<Transform> instances{Transform{}};
-  bool is_helper = false;  // A Roblox cage or attachment: never cut, drawn or counted against a cap.
+  bool is_helper = false;                // A Roblox cage or attachment: never cut, drawn or counted against a cap.
+  std::vector<std::string> other_names;  // Of its mesh and its other nodes.
 };
 
 // The triangles of one object that have one material.
@@ -104,6 +105,7 @@ struct Model {
   std::vector<Pose> poses;   // A few that differ most from the rest pose and each other; none if nothing bends.
   bool v_runs_down = false;  // Whether UV (0, 0) is an image's top left, as in glTF, or its bottom left, as in OBJ.
   double studs_per_unit = 1;
+  Vec3d origin{};  // Where the model's space lies in the file's, for a mesh so far out that floats would lose detail.
   size_t most_influences = 0;  // On one vertex of the file, which may be more than `Influences` holds.
   size_t uv_sets = 1;          // The most on one mesh of the file.
 

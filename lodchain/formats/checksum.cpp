@@ -15,6 +15,10 @@ std::string checksum(std::string_view bytes) {
     }
     bytes = unix_text;
   }
+  return binary_checksum(bytes);
+}
+
+std::string binary_checksum(std::string_view bytes) {
   return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
 }
 

@@ -5,6 +5,7 @@
 
 #include <strings.h>
 
+#include "lodchain/formats/gltf/gltf.hpp"
 #include "lodchain/formats/obj.hpp"
 #include "lodchain/formats/obj_convert.hpp"
 #include "lodchain/formats/roblox/mesh.hpp"
@@ -15,6 +16,8 @@ namespace {
 
 constexpr std::array formats{
     Format{".obj", ".obj", obj::load, obj::is_generated, obj::writer_for, true},
+    Format{".glb", ".glb", gltf::load, gltf::is_generated, gltf::writer_for},
+    Format{".gltf", ".gltf", gltf::load, gltf::is_generated},
     Format{".mesh", ".mesh", roblox::load, roblox::is_generated, roblox::writer_for, true},
 };
 

@@ -30,6 +30,7 @@ class LevelWriter {
 class Source : public LevelWriter {
  public:
   Model model;
+  bool has_asked_format = false;  // Its own levels are as `Reading::level_extension` asks, and need no converter.
 };
 
 struct SideFile {
@@ -42,6 +43,7 @@ struct Reading {
   std::filesystem::path file;
   std::vector<std::filesystem::path> side_files;
   std::vector<std::string> notes;
+  std::string level_extension;  // Empty: the source format's own choice.
 
   // Whether a file that the mesh names is there. Either way it is recorded as an input. Since files name the
   // folders of the computer that they came from, it is also found by its bare name near the mesh, and in any case.

@@ -58,7 +58,7 @@ Box checked_bounds(std::string_view text, const Statements& statements) {
 void choose_origin(const Box& box, ObjSource& source) {
   constexpr double far = 16;  // Sizes from the origin, where a float has lost 4 of its 24 bits.
   if (box.extent() <= 0 || length(box.centre()) < far * box.extent()) return;
-  source.origin = box.centre();
+  source.origin = source.model.origin = box.centre();
   source.decimals = std::max(0, 7 - static_cast<int>(std::floor(std::log10(box.extent()))));
 }
 

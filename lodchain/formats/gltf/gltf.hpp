@@ -5,7 +5,7 @@
 
 namespace lodchain::gltf {
 
-// The bytes say which of the two it is. Levels are JSON where `reading.file` ends in .gltf, and otherwise GLB.
+// The bytes say which of the two it is. Levels are JSON for a .gltf, unless `reading` asks for GLB.
 std::unique_ptr<Source> load(std::string bytes, Reading& reading);
 bool is_generated(std::string_view bytes);
 // Writes self-contained GLB.

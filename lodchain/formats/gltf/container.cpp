@@ -1,0 +1,144 @@
+#include "lodchain/formats/gltf/container.hpp"
+
+#include <charconv>
+#include <cstring>
+
+#include <fmt/core.h>
+#include <boost/beast/core/detail/base64.hpp>
+
+#include "lodchain/error.hpp"
+#include "lodchain/formats/checksum.hpp"
+#include "lodchain/formats/gltf/gltf.hpp"
+
+namespace lodchain::gltf {
+
+namespace {
+
+namespace base64 = boost::beast::detail::base64;
+
+constexpr std::string_view magic = "glTF", json_tag = "JSON", binary_tag{"BIN\0", 4};
+constexpr size_t file_header_size = 12, chunk_header_size = 8, json_start = file_header_size + chunk_header_size;
+
+std::string mark() {
+  return fmt::format(R"({{"asset":{{"extras":{{"{}":")", mark_key);
+}
+
+uint32_t word_at(std::string_view bytes, size_t at) {
+  uint32_t word = 0;
+  std::memcpy(&word, bytes.data() + at, sizeof word);
+  return word;
+}
+
+std::string word(size_t value) {
+  if (value > UINT32_MAX) throw MeshError("a level is over GLB's limit of 4 GiB; split the model");
+  return {reinterpret_cast<const char*>(&value), sizeof(uint32_t)};
+}
+
+std::string checksum_of(std::string_view rest, bool is_binary) {
+  return is_binary ? binary_checksum(rest) : checksum(rest);
+}
+
+std::string glb_file(std::string json, std::span<const std::string_view> buffer, size_t size) {
+  json += "}]}";
+  json.append(-json.size() % 4, ' ');
+  const size_t total = json_start + json.size() + chunk_header_size + size;
+  std::string file;
+  file.reserve(total);
+  file.append(magic).append(word(2)).append(word(total));
+  file.append(word(json.size())).append(json_tag).append(json);
+  file.append(word(size)).append(binary_tag);
+  for (const std::string_view piece : buffer) file += piece;
+  return file;
+}
+
+std::string json_file(std::string json, std::span<const std::string_view> buffer, size_t size) {
+  constexpr std::string_view end = "\"}]}\n";
+  json += R"(,"uri":"data:application/octet-stream;base64,)";
+  size_t at = json.size();
+  json.resize(at + base64::encoded_size(size) + end.size());
+  for (const std::string_view piece : buffer) at += base64::encode(json.data() + at, piece.data(), piece.size());
+  json.replace(at, end.size(), end);
+  return json;
+}
+
+}  // namespace
+
+void fail(const std::string& cause) {
+  throw MeshError(cause + "; export the model again");
+}
+
+Chunks chunks_of(std::string_view bytes) {
+  if (!bytes.starts_with(magic)) return {bytes};
+  if (bytes.size() < json_start) fail("the file is cut off inside its header");
+  if (word_at(bytes, 4) != 2) fail(fmt::format("this is GLB version {}, and only 2 is read", word_at(bytes, 4)));
+  const size_t total = word_at(bytes, 8);
+  if (total > bytes.size()) fail(fmt::format("the file is cut off: it has {} of its {} bytes", bytes.size(), total));
+  Chunks chunks;
+  for (size_t at = file_header_size; at + chunk_header_size <= total;) {
+    const size_t size = word_at(bytes, at);
+    const std::string_view tag = bytes.substr(at + 4, 4);
+    at += chunk_header_size;
+    if (size > total - at) fail("a chunk runs past the end of the file");
+    if (tag == json_tag && chunks.json.empty()) chunks.json = bytes.substr(at, size);
+    if (tag == binary_tag && !chunks.binary) chunks.binary = bytes.substr(at, size);
+    at += size;
+  }
+  if (chunks.json.empty()) fail("the file has no JSON chunk");
+  return chunks;
+}
+
+std::string marked_file(std::string_view text, std::span<const std::string_view> buffer, bool is_binary) {
+  size_t size = 0;
+  for (const std::string_view piece : buffer) size += piece.size();
+  std::string json = fmt::format(R"({}{:{}}"{},"buffers":[{{"byteLength":{})", mark(), "", checksum_size, text, size);
+  std::string file = (is_binary ? glb_file : json_file)(std::move(json), buffer, size);
+  const size_t at = (is_binary ? json_start : 0) + mark().size();
+  file.replace(at, checksum_size, checksum_of(std::string_view(file).substr(at + checksum_size), is_binary));
+  return file;
+}
+
+bool is_generated(std::string_view bytes) {
+  const bool is_binary = bytes.size() > json_start && bytes.starts_with(magic);
+  if (is_binary) bytes.remove_prefix(json_start);
+  if (!bytes.starts_with(mark())) return false;
+  bytes.remove_prefix(mark().size());
+  return bytes.size() > checksum_size && bytes.starts_with(checksum_of(bytes.substr(checksum_size), is_binary));
+}
+
+std::optional<std::string> data_of(std::string_view uri) {
+  if (!uri.starts_with("data:")) return std::nullopt;
+  const size_t comma = uri.find(',');
+  if (comma == std::string_view::npos) fail("a data URI has no comma");
+  const std::string_view text = uri.substr(comma + 1);
+  if (!uri.substr(0, comma).ends_with(";base64")) return percent_decoded(text);
+  std::string data(base64::decoded_size(text.size() + 3), '\0');
+  const auto [written, read] = base64::decode(data.data(), text.data(), text.size());
+  if (text.find_first_not_of('=', read) != std::string_view::npos) fail("a data URI is not valid base 64");
+  data.resize(written);
+  return data;
+}
+
+std::string percent_decoded(std::string_view uri) {
+  std::string path;
+  for (size_t i = 0; i < uri.size(); ++i) {
+    const char* digits = uri.data() + i + 1;
+    uint8_t byte = 0;
+    const bool is_escape =
+        uri[i] == '%' && i + 2 < uri.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    path += is_escape ? static_cast<char>(byte) : uri[i];
+    if (is_escape) i += 2;
+  }
+  return path;
+}
+
+std::string percent_encoded(std::string_view path) {
+  std::string uri;
+  for (const char letter : path) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool is_plain = (byte < 128 && std::isalnum(byte)) || std::string_view("/-._~").contains(letter);
+    uri += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
+  }
+  return uri;
+}
+
+}  // namespace lodchain::gltf

@@ -1,0 +1,106 @@
+#include <fmt/core.h>
+
+#include "lodchain/error.hpp"
+#include "lodchain/formats/gltf/document.hpp"
+
+namespace lodchain::gltf {
+
+namespace {
+
+// Copying and printing JSON recurse.
+void check_depth(const Json& value, int room) {
+  if (room == 0) fail("its JSON is nested more than 200 deep");
+  for (const Json& inner : value) {
+    if (inner.is_structured()) check_depth(inner, room - 1);
+  }
+}
+
+}  // namespace
+
+const Json& member(const Json& object, std::string_view key) {
+  static const Json absent;
+  const auto found = object.find(key);
+  return found == object.end() ? absent : *found;
+}
+
+const Json& list(const Json& object, std::string_view key) {
+  const Json& value = member(object, key);
+  if (!value.is_array() && !value.is_null()) fail(fmt::format("`{}` is not a list", key));
+  return value;
+}
+
+const Json& extension(const Json& object, std::string_view name) {
+  return member(member(object, "extensions"), name);
+}
+
+size_t whole(const Json& value, std::string_view what) {
+  if (value.is_null()) fail(fmt::format("`{}` is missing where it is required", what));
+  const double number = value.is_number() ? value.get<double>() : -1;
+  if (number < 0 || number > UINT32_MAX || number != std::floor(number)) {
+    fail(fmt::format("`{}` has {:.40} where a whole number belongs", what, text_of(value)));
+  }
+  return static_cast<size_t>(number);
+}
+
+size_t whole_at(const Json& object, std::string_view key, std::optional<size_t> fallback) {
+  const Json& value = member(object, key);
+  return value.is_null() && fallback ? *fallback : whole(value, key);
+}
+
+std::vector<double> numbers_at(const Json& object, std::string_view key, std::vector<double> fallback) {
+  const Json& values = list(object, key);
+  if (values.is_null()) return fallback;
+  const auto is_float = [](const Json& value) { return value.is_number() && std::isfinite(value.get<float>()); };
+  if (values.size() != fallback.size() || !std::all_of(values.begin(), values.end(), is_float)) {
+    fail(fmt::format("`{}` is not a list of {} numbers", key, fallback.size()));
+  }
+  return values;
+}
+
+double number_at(const Json& object, std::string_view key, double fallback) {
+  const Json& value = member(object, key);
+  if (!value.is_number() && !value.is_null()) fail(fmt::format("`{}` is not a number", key));
+  return value.is_null() ? fallback : value.get<double>();
+}
+
+std::string text_at(const Json& object, std::string_view key) {
+  const Json& value = member(object, key);
+  return value.is_string() ? value.get<std::string>() : "";
+}
+
+Json parse_json(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw MeshError("the file is in UTF-16, and glTF must be UTF-8; save it as UTF-8");
+  }
+  try {
+    Json json = Json::parse(text);
+    check_depth(json, 200);
+    return json;
+  } catch (const Json::parse_error& error) {
+    const std::string_view before = text.substr(0, error.byte);
+    const std::string_view cause = error.byte > text.size()                           ? "its JSON is cut off"
+                                   : std::string_view(error.what()).contains("UTF-8") ? "its JSON is not UTF-8"
+                                   : before.contains('{')                             ? "its JSON is broken"
+                                                                                      : "this is not a glTF file";
+    throw MeshError(fmt::format("{} (at byte {}); export the model again", cause, before.size()),
+                    std::ranges::count(before, '\n') + 1);
+  }
+}
+
+std::string text_of(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+void drop_extension(Json& object, std::string_view name) {
+  const auto extensions = object.find("extensions");
+  if (extensions == object.end() || !extensions->is_object()) return;
+  extensions->erase(std::string(name));
+  if (extensions->empty()) object.erase(extensions);
+}
+
+void declare(Json& document, const char* names, const std::string& name) {
+  Json& declared = document[names];
+  if (std::find(declared.begin(), declared.end(), Json(name)) == declared.end()) declared.push_back(name);
+}
+
+}  // namespace lodchain::gltf

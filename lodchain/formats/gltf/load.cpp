@@ -1,0 +1,143 @@
+#include <fmt/core.h>
+
+#include "lodchain/error.hpp"
+#include "lodchain/formats/gltf/gltf.hpp"
+#include "lodchain/formats/gltf/levels.hpp"
+#include "lodchain/formats/gltf/materials.hpp"
+#include "lodchain/formats/gltf/primitive_read.hpp"
+#include "lodchain/formats/gltf/scene.hpp"
+#include "lodchain/profile.hpp"
+
+namespace lodchain::gltf {
+
+namespace {
+
+class GltfSource final : public Source {
+ public:
+  std::string encode(const Shape& level) const override { return levels->encode(level); }
+
+  std::optional<Levels> levels;
+};
+
+std::string other_members(Json primitive) {
+  for (const char* key : {"attributes", "indices", "targets", "mode"}) primitive.erase(key);
+  // The outline is a list of the source's edges.
+  for (const char* name : {draco_extension, "CESIUM_primitive_outline"}) drop_extension(primitive, name);
+  return members_of(primitive);
+}
+
+class MeshReader {
+ public:
+  MeshReader(Document& document, Scene& scene, Model& model) : document_(document), scene_(scene), model_(model) {}
+
+  Primitives read(Reading& reading) && {
+    const Json& described = list(document_.json, "meshes");
+    bool shows_any = false;
+    for (size_t mesh = 0; mesh < described.size(); ++mesh) shows_any |= scene_.shows(mesh);
+    Primitives meshes(described.size());
+    size_t unplaced = 0;
+    for (size_t mesh = 0; mesh < described.size(); ++mesh) {
+      const bool is_placed = scene_.shows(mesh) || !shows_any;
+      const size_t parts = model_.parts.size();
+      for (const Json& primitive : list(described[mesh], "primitives")) add(primitive, mesh, is_placed, meshes[mesh]);
+      if (model_.parts.size() > parts) scene_.add_object(mesh, model_);
+      unplaced += is_placed ? 0 : 1;
+    }
+    if (model_.parts.empty()) throw MeshError("it has no triangles; export it with its meshes");
+    if (unplaced > 0) reading.notes.push_back(fmt::format("meshes that no scene shows stay uncut: {}", unplaced));
+    return meshes;
+  }
+
+ private:
+  void add(const Json& described, size_t mesh, bool is_placed, std::vector<Primitive>& primitives) {
+    if (!has_triangles(described)) return primitives.push_back({members_of(described), true});
+    Primitive primitive{other_members(described)};
+    Part part{static_cast<uint32_t>(model_.objects.size())};
+    if (described.contains("material")) {
+      part.material = document_.index("materials", described["material"]);
+      primitive.uv_name = uv_name_of(document_.item("materials", described["material"]));
+    }
+    Mesh triangles = reader_.read(described, primitive);
+    if (triangles.indices.empty()) return;
+    if (is_placed) {
+      if (const Scene::Skin* skin = scene_.skin_for(mesh, model_)) {
+        triangles.influences =
+            strongest_influences(primitive.carried, skin->first_joint, skin->nodes.size(), model_.most_influences);
+      }
+      const auto is_uv = [](const Attribute& attribute) { return attribute.name.starts_with("TEXCOORD_"); };
+      const size_t uv_sets = std::ranges::count_if(primitive.carried, is_uv) + (triangles.uvs.empty() ? 0 : 1);
+      model_.uv_sets = std::max(model_.uv_sets, uv_sets);
+      primitive.part = model_.parts.size();
+      model_.parts.push_back(part);
+      model_.shape.push_back(std::move(triangles));
+    } else {
+      primitive.unplaced = std::move(triangles);
+    }
+    primitives.push_back(std::move(primitive));
+  }
+
+  Document& document_;
+  Scene& scene_;
+  Model& model_;
+  PrimitiveReader reader_{document_};
+};
+
+void undeclare(Json& document, const char* name) {
+  for (const char* names : {"extensionsUsed", "extensionsRequired"}) {
+    if (!list(document, names).empty()) std::erase(document[names].get_ref<Json::array_t&>(), Json(name));
+  }
+}
+
+// Levels are stored plainly, but for the points and lines that they copy.
+void undeclare_compression(Json& document, const Primitives& meshes) {
+  for (const char* name : meshopt_extensions) undeclare(document, name);
+  bool has_copies = false, has_draco = false;
+  for (const auto& primitives : meshes) {
+    for (const Primitive& primitive : primitives) {
+      has_copies |= primitive.is_verbatim;
+      has_draco |= primitive.is_verbatim && primitive.members.contains(draco_extension);
+    }
+  }
+  if (!has_copies) undeclare(document, "KHR_mesh_quantization");
+  if (!has_draco) undeclare(document, draco_extension);
+}
+
+bool wants_json(const Reading& reading) {
+  if (!reading.level_extension.empty()) return reading.level_extension == ".gltf";
+  const Format* format = format_of(reading.file);
+  return format && format->level_extension == ".gltf";
+}
+
+std::unique_ptr<Source> read(std::string bytes, Reading& reading) {
+  Document document(std::move(bytes), reading);
+  auto source = std::make_unique<GltfSource>();
+  Model& model = source->model;
+  model.v_runs_down = true;
+  model.materials = read_materials(document);
+  Scene scene(document);
+  Primitives meshes = MeshReader(document, scene, model).read(reading);
+  model.images = read_images(document, reading);
+  model.poses = choose_poses(document, scene, model);
+
+  const bool is_binary = !wants_json(reading);
+  Packer shared = keep_other_data(document);
+  place_images(document.json, model.images, is_binary, shared);
+  undeclare_compression(document.json, meshes);
+  source->levels.emplace(std::move(document.json), std::move(shared), std::move(meshes), model, is_binary);
+  source->has_asked_format = reading.level_extension == ".glb";
+  return source;
+}
+
+}  // namespace
+
+std::unique_ptr<Source> load(std::string bytes, Reading& reading) {
+  const PhaseTimer timer(Phase::parse);
+  try {
+    return read(std::move(bytes), reading);
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();
+    fail(fmt::format("its JSON is not as glTF has it ({:.100})", cause.substr(cause.find("] ") + 2)));
+  }
+}
+
+}  // namespace lodchain::gltf

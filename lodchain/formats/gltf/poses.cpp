@@ -1,0 +1,167 @@
+// Picks poses by the distances between a few vertices, which change when a model bends but not when it only moves.
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "lodchain/formats/gltf/animation.hpp"
+#include "lodchain/formats/gltf/scene.hpp"
+#include "lodchain/pose.hpp"
+
+namespace lodchain::gltf {
+
+namespace {
+
+constexpr size_t most_poses = 3, most_animations = 24, most_moments = 96, most_probes = 128;
+// A pose that changes the distances by less than this share of their mean shows nothing new.
+constexpr double least_change = 1e-3;
+
+struct Probe {
+  size_t part;
+  uint32_t vertex;
+};
+
+// The vertex that each joint holds most firmly, the one that each target moves furthest, and some for reference.
+std::vector<Probe> probes_of(const Model& model) {
+  std::vector<Probe> probes;
+  std::vector<std::pair<float, Probe>> held(model.joints.size());
+  for (size_t part = 0; part < model.shape.size(); ++part) {
+    const Mesh& mesh = model.shape[part];
+    if (mesh.influences.empty() && mesh.morphs.empty()) continue;
+    for (uint32_t vertex = 0; vertex < mesh.influences.size(); ++vertex) {
+      const auto& [joints, weights] = mesh.influences[vertex];
+      if (weights[0] > held[joints[0]].first) held[joints[0]] = {weights[0], {part, vertex}};
+    }
+    for (const std::vector<Vec3>& moves : mesh.morphs) {
+      const auto furthest = std::ranges::max_element(moves, {}, [](Vec3 move) { return dot(move, move); });
+      if (!moves.empty()) probes.push_back({part, static_cast<uint32_t>(furthest - moves.begin())});
+    }
+    for (size_t i = 0; i < 4; ++i) probes.push_back({part, static_cast<uint32_t>((mesh.positions.size() - 1) * i / 3)});
+  }
+  for (const auto& [weight, probe] : held) {
+    if (weight > 0) probes.push_back(probe);
+  }
+  std::vector<Probe> few(std::min(probes.size(), most_probes));
+  for (size_t i = 0; i < few.size(); ++i) few[i] = probes[i * probes.size() / few.size()];
+  return few;
+}
+
+template <typename Place>
+std::vector<double> distances_between(const std::vector<Probe>& probes, const Place& place) {
+  std::vector<Vec3d> points(probes.size());
+  std::ranges::transform(probes, points.begin(), place);
+  std::vector<double> distances;
+  for (size_t i = 0; i < points.size(); ++i) {
+    for (size_t step = 1; step < points.size(); step *= 3) {
+      distances.push_back(length(points[i] - points[(i + step) % points.size()]));
+    }
+  }
+  return distances;
+}
+
+double sum_of(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+class PoseChooser {
+ public:
+  PoseChooser(const Model& model, std::vector<Probe> probes)
+      : model_(model), probes_(std::move(probes)), rest_(distances_between(probes_, [&](Probe probe) {
+          return model.instances_of(probe.part)[0](model.shape[probe.part].positions[probe.vertex]);
+        })) {}
+
+  void offer(Pose pose, std::string name) {
+    Candidate candidate{std::move(pose)};
+    candidate.pose.name = std::move(name);
+    candidate.distances = distances_between(probes_, [&](Probe probe) {
+      return posed(model_, candidate.pose, probe.part, 0, probe.vertex,
+                   model_.shape[probe.part].positions[probe.vertex]);
+    });
+    // A model that pops out of nothing or bursts apart shows no bending there.
+    const double growth = sum_of(candidate.distances) / sum_of(rest_);
+    if (!(growth > 0.25 && growth < 4)) return;
+    candidate.novelty = change(candidate.distances, rest_);
+    candidates_.push_back(std::move(candidate));
+  }
+
+  // Each is the one that differs most from the rest pose and those before it.
+  std::vector<Pose> choose() && {
+    std::vector<Pose> poses;
+    while (poses.size() < most_poses && !candidates_.empty()) {
+      Candidate& best = *std::ranges::max_element(candidates_, {}, &Candidate::novelty);
+      if (best.novelty < least_change) break;
+      poses.push_back(std::move(best.pose));
+      for (Candidate& other : candidates_)
+        other.novelty = std::min(other.novelty, change(other.distances, best.distances));
+    }
+    return poses;
+  }
+
+ private:
+  struct Candidate {
+    Pose pose;
+    std::vector<double> distances;
+    double novelty = 0;
+  };
+
+  double change(const std::vector<double>& a, const std::vector<double>& b) const {
+    double squares = 0;
+    for (size_t i = 0; i < a.size(); ++i) squares += (a[i] - b[i]) * (a[i] - b[i]);
+    return std::sqrt(squares * static_cast<double>(a.size())) / sum_of(rest_);
+  }
+
+  const Model& model_;
+  std::vector<Probe> probes_;
+  std::vector<double> rest_;
+  std::vector<Candidate> candidates_;
+};
+
+// A game drives the targets that no animation does. They take turns at full weight, so that each is in some pose.
+void add_idle_targets(const Model& model, const Pose& rest, const std::vector<bool>& is_animated,
+                      std::vector<Pose>& poses) {
+  for (size_t part = 0; part < model.shape.size(); ++part) {
+    const uint32_t object = model.parts[part].object;
+    const auto& morphs = model.shape[part].morphs;
+    for (size_t target = 0; target < morphs.size() && !is_animated[object]; ++target) {
+      if (morphs[target].empty()) continue;
+      const size_t turn = target % most_poses;
+      while (poses.size() <= turn) poses.emplace_back(rest).name = "morph targets";
+      std::vector<float>& weights = poses[turn].morph_weights[object];
+      weights.resize(std::max(weights.size(), morphs.size()));
+      weights[target] = 1;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Pose> choose_poses(Document& document, const Scene& scene, const Model& model) {
+  std::vector<Probe> probes = probes_of(model);
+  if (probes.empty()) return {};
+  PoseChooser chooser(model, std::move(probes));
+  const Pose rest = scene.pose(scene.rest());
+  chooser.offer(rest, "default pose");
+
+  std::vector<bool> is_animated(model.objects.size());
+  const Json& animations = list(document.json, "animations");
+  const size_t tried = std::min(animations.size(), most_animations);
+  for (size_t i = 0; i < tried; ++i) {
+    const size_t index = i * animations.size() / tried, moments = std::min<size_t>(most_moments / tried, 24);
+    const Animation animation(document, animations[index]);
+    const std::string name = text_at(animations[index], "name");
+    for (size_t moment = 1; moment <= moments; ++moment) {
+      std::vector<NodeState> states = scene.rest();
+      animation.apply(static_cast<double>(moment) / static_cast<double>(moments), states);
+      Pose pose = scene.pose(states);
+      for (size_t object = 0; object < is_animated.size(); ++object) {
+        if (pose.morph_weights[object] != rest.morph_weights[object]) is_animated[object] = true;
+      }
+      chooser.offer(std::move(pose), fmt::format("{} at {}%", name.empty() ? fmt::format("animation {}", index) : name,
+                                                 100 * moment / moments));
+    }
+  }
+  std::vector<Pose> poses = std::move(chooser).choose();
+  add_idle_targets(model, rest, is_animated, poses);
+  return poses;
+}
+
+}  // namespace lodchain::gltf

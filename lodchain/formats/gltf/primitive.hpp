@@ -1,0 +1,38 @@
+// The triangles of one glTF primitive, with all that its vertices carry.
+#pragma once
+
+#include "lodchain/formats/gltf/stream.hpp"
+#include "lodchain/model.hpp"
+
+namespace lodchain::gltf {
+
+// Has a value for each vertex of the source's mesh.
+struct Attribute {
+  std::string name;
+  Stream stream;
+};
+
+// What a `Mesh` does not say about a primitive.
+struct Primitive {
+  std::string members;       // JSON text for all but the geometry: empty, or each with a comma before it.
+  bool is_verbatim = false;  // Points or lines, which `members` describes in full.
+  uint32_t part = no_index;
+  Mesh unplaced;  // In place of a part, for a mesh that no scene shows.
+  std::string uv_name = "TEXCOORD_0";
+  bool flips_v = false;
+  Layout colour_layout = Layout::floats(4);
+  std::vector<Attribute> carried;
+  // POSITION has no values here, since they are the mesh's `morphs`.
+  std::vector<std::vector<Attribute>> targets;
+};
+
+// Adds a level's geometry to `packer`, and returns the primitive's JSON text.
+std::string write_primitive(const Primitive& primitive, const Mesh& source, const Mesh& level, Packer& packer);
+
+// Makes JOINTS_n and WEIGHTS_n valid: each joint once, no weight under 0, and a sum of 1.
+void cure_weights(std::vector<Attribute>& attributes);
+// For a skin whose `count` joints start at `first` in the model. Empty without weights.
+std::vector<Influences> strongest_influences(const std::vector<Attribute>& attributes, size_t first, size_t count,
+                                             size_t& most_influences);
+
+}  // namespace lodchain::gltf
