@@ -37,7 +37,7 @@ std::vector<size_t> mark_places(std::string_view bytes) {
 std::string marked(std::string bytes) {
   const std::vector<size_t> places = mark_places(bytes);
   for (const size_t place : places) bytes[place] &= ~mark_mask;
-  const std::string digits = checksum(bytes);
+  const std::string digits = bytes.starts_with("version 1") ? checksum(bytes) : binary_checksum(bytes);
   uint64_t sum = 0;
   std::from_chars(digits.data(), digits.data() + digits.size(), sum, 16);
   for (size_t i = 0; i < places.size(); ++i) bytes[places[i]] |= (sum >> (i * mark_bits)) & mark_mask;

@@ -37,7 +37,7 @@ class Gatherer {
     const std::vector<Vec2> uvs = image_uvs(model_, part, mesh, file_.encoding != Encoding::text);
     for (size_t i = 0; i < mesh.positions.size(); ++i) {
       Vertex& vertex = file_.vertices.emplace_back();
-      vertex.position = mesh.positions[i] * static_cast<float>(model_.studs_per_unit);
+      vertex.position = ((mesh.positions[i].as<double>() + inheritance_.origin) * model_.studs_per_unit).as<float>();
       vertex.normal = mesh.normals[i];
       if (!uvs.empty()) vertex.uv = uvs[i];
       if (!mesh.colours.empty()) vertex.colour = bytes_of(mesh.colours[i]);
@@ -55,11 +55,22 @@ class Gatherer {
   std::vector<Weights> weights_;
 };
 
+// At 4096 sizes from the origin, a float has lost half of its bits.
+bool is_too_far_for_floats(const Model& model) {
+  if (model.origin == Vec3d{}) return false;
+  Box box;
+  for (const Mesh& mesh : model.shape) {
+    for (const Vec3 position : mesh.positions) box.add(position.as<double>());
+  }
+  return length(model.origin) > 4096 * box.extent();
+}
+
 class Converter : public LevelWriter {
  public:
-  explicit Converter(const Model& model) : model_(model) {
+  Converter(const Model& model, Vec3d origin) : model_(model) {
     const bool has_colours = std::ranges::any_of(model.shape, [](const Mesh& mesh) { return !mesh.colours.empty(); });
     inheritance_.encoding = has_colours ? Encoding::with_colours : Encoding::without_colours;
+    inheritance_.origin = origin;
     inherit_skins(model, inheritance_);
   }
 
@@ -87,7 +98,9 @@ std::unique_ptr<LevelWriter> writer_for(const Model& model, Reading& reading) {
                {has_morphs(model), "morph targets"},
                {!model.poses.empty(), "animations"}},
               reading);
-  return std::make_unique<Converter>(model);
+  const bool is_moved = is_too_far_for_floats(model);
+  if (is_moved) reading.notes.emplace_back("it lies too far out for a .mesh file's numbers, so levels are centred");
+  return std::make_unique<Converter>(model, is_moved ? Vec3d{} : model.origin);
 }
 
 }  // namespace lodchain::roblox

@@ -20,6 +20,7 @@ struct Inheritance {
   // For each part, by vertex of the source. Empty where there are none.
   std::vector<std::vector<Bytes4>> tangents;
   std::vector<std::vector<Weights>> weights;
+  Vec3d origin{};  // Added to every position.
 };
 
 // All drawn parts of a level of `model` as one mesh, in studs.
