@@ -67,7 +67,8 @@ class Flattener {
 
  private:
   void add_instance(size_t object, size_t instance, const std::vector<uint32_t>& parts) {
-    const auto& [name, instances, is_helper] = objects_[object];
+    const std::string& name = objects_[object].name;
+    const std::vector<Transform>& instances = objects_[object].instances;
     const Transform& place = instances[instance];
     const Transform back = std::isnormal(place.determinant()) ? place.inverse() : Transform{};
     for (const uint32_t part : parts) {
@@ -76,7 +77,8 @@ class Flattener {
       const bool is_last = instance + 1 == instances.size();
       flat_.shape.push_back(transformed(is_last ? std::move(shape_[part]) : Mesh(shape_[part]), place));
     }
-    flat_.objects.push_back({instance == 0 ? name : fmt::format("{}.{:03}", name, instance), {Transform{}}, is_helper});
+    flat_.objects.push_back(
+        {instance == 0 ? name : fmt::format("{}.{:03}", name, instance), {Transform{}}, objects_[object].is_helper});
     for (size_t pose = 0; pose < poses_.size(); ++pose) {
       const std::vector<Transform>& moved = poses_[pose].instances[object];
       flat_.poses[pose].instances.push_back({instance < moved.size() ? moved[instance] * back : Transform{}});

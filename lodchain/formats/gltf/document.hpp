@@ -14,7 +14,7 @@ namespace lodchain::gltf {
 
 using Json = nlohmann::json;
 
-constexpr std::array meshopt_extensions{"EXT_meshopt_compression", "KHR_meshopt_compression"};
+inline constexpr std::array meshopt_extensions{"EXT_meshopt_compression", "KHR_meshopt_compression"};
 constexpr const char* draco_extension = "KHR_draco_mesh_compression";
 
 // These give null, which has no members and no items, for what is absent.
