@@ -1,0 +1,38 @@
+// A GLB file in the making.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json.hpp>
+
+namespace fbx_to_glb {
+
+using Json = nlohmann::json;
+
+class Glb {
+ public:
+  // What a view is bound as.
+  enum class Use { other = 0, vertices = 34962, indices = 34963 };
+
+  Json document = {{"asset", {{"version", "2.0"}}}};
+
+  // Each returns the index of what it added.
+  size_t add(const char* list, Json item);
+  size_t add_view(std::string_view bytes, Use use = Use::other);
+  // `width` numbers make an element. Throws MeshError for one that is not finite.
+  size_t add_accessor(std::span<const float> numbers, size_t width, Use use = Use::other);
+  size_t add_joints(std::span<const uint16_t> joints);
+  size_t add_indices(std::span<const uint32_t> indices);
+
+  std::string finish();
+
+ private:
+  template <typename T>
+  Json accessor_for(std::span<const T> numbers, int component_type, size_t width, Use use);
+
+  std::string buffer_;
+};
+
+}  // namespace fbx_to_glb

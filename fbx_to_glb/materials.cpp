@@ -1,0 +1,152 @@
+#include "fbx_to_glb/materials.hpp"
+
+#include <assimp/commonMetaData.h>
+#include <fmt/core.h>
+#include <stb_image.h>
+#include <stb_image_write.h>
+
+#include "fbx_to_glb/caller.hpp"
+
+namespace fbx_to_glb {
+
+namespace {
+
+template <typename T>
+T property(const aiMaterial& material, const char* key, unsigned type, unsigned index, T value) {
+  material.Get(key, type, index, value);
+  return value;
+}
+
+float fraction(float number) {
+  return number > 0 ? std::min(number, 1.0F) : 0;
+}
+
+std::string file_of(const aiMaterial& material, aiTextureType type) {
+  return property(material, AI_MATKEY_TEXTURE(type, 0), aiString()).C_Str();
+}
+
+// glTF holds only PNG and JPEG. Empty if the image cannot be decoded.
+std::string as_png(std::string_view bytes) {
+  int width = 0, height = 0, channels = 0;
+  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
+      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), bytes.size(), &width, &height, &channels,
+                            0),
+      stbi_image_free);
+  std::string png;
+  const auto append = [](void* to, void* from, int size) {
+    static_cast<std::string*>(to)->append(static_cast<const char*>(from), size);
+  };
+  if (pixels) stbi_write_png_to_func(append, &png, width, height, channels, pixels.get(), 0);
+  return png;
+}
+
+// Blender keeps its metalness in the reflection factor, which elsewhere is often 1 on dull materials.
+bool is_from_blender(const aiScene& scene) {
+  aiString generator;
+  return scene.mMetaData->Get(AI_METADATA_SOURCE_GENERATOR, generator) &&
+         std::string_view(generator.C_Str()).starts_with("Blender");
+}
+
+void note_maps_left_out(const aiMaterial& material) {
+  for (const aiTextureType type :
+       {aiTextureType_OPACITY, aiTextureType_SPECULAR, aiTextureType_SHININESS, aiTextureType_METALNESS,
+        aiTextureType_DIFFUSE_ROUGHNESS, aiTextureType_REFLECTION}) {
+    const std::string file = file_of(material, type);
+    if (file.empty() || file == file_of(material, aiTextureType_DIFFUSE)) continue;
+    tell(Kind::note, fmt::format("the levels lack the {} map {}, which GLB cannot hold as an image of its own",
+                                 aiTextureTypeToString(type), file));
+  }
+}
+
+}  // namespace
+
+std::optional<size_t> Materials::of(const aiMesh& mesh) {
+  const aiMaterial& material = *scene_.mMaterials[mesh.mMaterialIndex];
+  if (material.GetName() == aiString(AI_DEFAULT_MATERIAL_NAME)) return {};
+  const auto [known, is_new] = by_source_.try_emplace({mesh.mMaterialIndex, mesh.GetNumUVChannels()});
+  if (is_new) {
+    const auto [same, is_first] = by_content_.try_emplace(describe(material, mesh.GetNumUVChannels()));
+    if (is_first) same->second = glb_.add("materials", same->first);
+    known->second = same->second;
+  }
+  return known->second;
+}
+
+Json Materials::describe(const aiMaterial& material, unsigned uv_sets) {
+  Json result;
+  result["name"] = material.GetName().C_Str();
+  Json& surface = result["pbrMetallicRoughness"];
+  aiColor3D colour = property(material, AI_MATKEY_COLOR_DIFFUSE, aiColor3D(0.8F));
+  aiColor3D glow = property(material, AI_MATKEY_COLOR_EMISSIVE, aiColor3D(0));
+  // In FBX a texture takes the colour's place; in glTF the two multiply.
+  if (Json map = texture(material, {aiTextureType_DIFFUSE, aiTextureType_BASE_COLOR}, uv_sets); !map.is_null()) {
+    surface["baseColorTexture"] = map;
+    colour = aiColor3D(1);
+    if (file_of(material, aiTextureType_OPACITY) == file_of(material, aiTextureType_DIFFUSE) &&
+        material.GetTextureCount(aiTextureType_OPACITY) > 0) {
+      result["alphaMode"] = "BLEND";
+    }
+  }
+  if (Json map = texture(material, {aiTextureType_EMISSIVE, aiTextureType_EMISSION_COLOR}, uv_sets); !map.is_null()) {
+    result["emissiveTexture"] = map;
+    glow = aiColor3D(1);
+  }
+  if (Json map = texture(material, {aiTextureType_NORMALS, aiTextureType_NORMAL_CAMERA, aiTextureType_HEIGHT}, uv_sets);
+      !map.is_null()) {
+    result["normalTexture"] = map;
+  }
+  note_maps_left_out(material);
+  const float opacity = result.contains("alphaMode") ? 1 : fraction(property(material, AI_MATKEY_OPACITY, 1.0F));
+  if (opacity < 1) result["alphaMode"] = "BLEND";
+  if (!glow.IsBlack()) result["emissiveFactor"] = {fraction(glow.r), fraction(glow.g), fraction(glow.b)};
+  surface["baseColorFactor"] = {fraction(colour.r), fraction(colour.g), fraction(colour.b), opacity};
+  surface["roughnessFactor"] = fraction(1 - std::sqrt(property(material, AI_MATKEY_SHININESS, 20.0F)) / 10);
+  surface["metallicFactor"] = is_from_blender(scene_) ? fraction(property(material, AI_MATKEY_REFLECTIVITY, 0.0F)) : 0;
+  return result;
+}
+
+Json Materials::texture(const aiMaterial& material, std::initializer_list<aiTextureType> types, unsigned uv_sets) {
+  const auto* type = std::ranges::find_if(types, [&](aiTextureType one) { return !file_of(material, one).empty(); });
+  if (type == types.end() || uv_sets == 0) return {};
+  const std::optional<size_t> source = image(file_of(material, *type));
+  if (!source) return {};
+  const auto [entry, is_new] = textures_.try_emplace(*source);
+  if (is_new) entry->second = glb_.add("textures", {{"source", *source}});
+  Json use = {{"index", entry->second}};
+  const unsigned set = property(material, AI_MATKEY_UVWSRC(*type, 0), 0);
+  if (set > 0 && set < uv_sets) use["texCoord"] = set;
+  const auto map = property(material, AI_MATKEY_UVTRANSFORM(*type, 0), aiUVTransform());
+  if (map.mScaling != aiVector2D(1, 1) || map.mTranslation != aiVector2D(0, 0)) {
+    glb_.document["extensionsUsed"] = {"KHR_texture_transform"};
+    Json& transform = use["extensions"]["KHR_texture_transform"];
+    transform["scale"] = {map.mScaling.x, map.mScaling.y};
+    transform["offset"] = {map.mTranslation.x, 1 - map.mScaling.y - map.mTranslation.y};
+  }
+  return use;
+}
+
+std::optional<size_t> Materials::image(const std::string& name) {
+  const auto [entry, is_new] = images_.try_emplace(name);
+  if (!is_new) return entry->second;
+  std::string bytes;
+  if (const aiTexture* embedded = scene_.GetEmbeddedTexture(name.c_str())) {
+    bytes.assign(reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth);
+  } else {
+    tell(Kind::side_file_wanted, name);
+    bytes = receive_file();
+    if (bytes.empty()) return {};
+  }
+  const bool is_jpeg = bytes.starts_with("\xFF\xD8\xFF");
+  if (!is_jpeg && !bytes.starts_with("\x89PNG")) bytes = as_png(bytes);
+  if (bytes.empty()) {
+    tell(Kind::note, "the texture " + name + " cannot be read, so the levels lack it; save it as PNG or JPEG");
+    return {};
+  }
+  Json image;
+  image["name"] = name.substr(name.find_last_of("/\\") + 1);
+  image["mimeType"] = is_jpeg ? "image/jpeg" : "image/png";
+  image["bufferView"] = glb_.add_view(bytes);
+  return entry->second = glb_.add("images", std::move(image));
+}
+
+}  // namespace fbx_to_glb

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "fbx_to_glb/glb.hpp"
+#include "fbx_to_glb/tree.hpp"
+
+namespace fbx_to_glb {
+
+// Writes each take that moves something as an animation. The nodes and meshes must be written already.
+void write_takes(Glb& glb, const aiScene& scene, const Tree& tree);
+
+}  // namespace fbx_to_glb
