@@ -5,6 +5,7 @@
 
 #include <strings.h>
 
+#include "lodchain/formats/fbx.hpp"
 #include "lodchain/formats/gltf/gltf.hpp"
 #include "lodchain/formats/obj.hpp"
 #include "lodchain/formats/obj_convert.hpp"
@@ -16,6 +17,7 @@ namespace {
 
 constexpr std::array formats{
     Format{".obj", ".obj", obj::load, obj::is_generated, obj::writer_for, true},
+    Format{".fbx", ".glb", fbx::load, [](std::string_view) { return false; }},
     Format{".glb", ".glb", gltf::load, gltf::is_generated, gltf::writer_for},
     Format{".gltf", ".gltf", gltf::load, gltf::is_generated},
     Format{".mesh", ".mesh", roblox::load, roblox::is_generated, roblox::writer_for, true},
