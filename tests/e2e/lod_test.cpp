@@ -34,6 +34,15 @@ TEST_F(Lod, PrintsTheChainAsIfileDoes) {
           "hero.obj: 3200 triangles -> lod0 3200 \\(looks 1.000\\)(, lod[1-3] [0-9]+ \\(looks 0.[0-9]{3}\\)){3}\n"));
 }
 
+TEST_F(Lod, GivesTheSizeAndWarnsByThePresetsRules) {
+  const auto result = desk.try_runner({"lod", "hero.obj", "--preset", "body", "--format", "mesh"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.text(), testing::ContainsRegex("size: hero.obj: [0-9.]+ x [0-9.]+ x [0-9.]+ studs\n"));
+  EXPECT_THAT(result.text(), testing::HasSubstr("warning: hero.obj: a body has 15 meshes"));
+  EXPECT_THAT(desk.runner({"lod", "hero.obj", "--preset", "body", "--json"}),
+              testing::AllOf(testing::HasSubstr("\"studs\": ["), testing::HasSubstr("\"a body has 15 meshes")));
+}
+
 TEST_F(Lod, PrintsJson) {
   const auto report = nlohmann::json::parse(desk.runner({"lod", ".", "--json", "--cap", "1000"}));
   const auto& last = report.at("meshes").at(0).at("levels").at(1);
