@@ -21,7 +21,7 @@ function(add_tests folder)
 endfunction()
 
 add_tests(actions actions)
-add_tests(lodchain lodchain)
+add_tests(lodchain lodchain meshoptimizer::meshoptimizer)
 add_tests(runner runner_core)
 add_tests(e2e)
 add_test(NAME Schemas.JudgeTheirSamples COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/schemas/check_samples.py)

@@ -152,13 +152,12 @@ std::string_view Document::decompress(const Json& compressed) {
 }
 
 std::string_view Document::view(const Json& reference) {
+  const size_t at = index("bufferViews", reference);
+  if (const auto known = made_views_.find(at); known != made_views_.end()) return known->second;
   const Json& described = item("bufferViews", reference);
   for (const char* name : meshopt_extensions) {
     const Json& compressed = extension(described, name);
-    if (compressed.is_null()) continue;
-    const auto [known, is_new] = decompressed_.try_emplace(index("bufferViews", reference));
-    if (is_new) known->second = decompress(compressed);
-    return known->second;
+    if (!compressed.is_null()) return made_views_[at] = decompress(compressed);
   }
   return range_of(described);
 }
@@ -221,6 +220,15 @@ Stream Document::read(const Json& reference) {
   stream.values = values_of<float>(accessor, stream.layout);
   stream.scale_if_normalized();
   return stream;
+}
+
+void Document::replace(size_t accessor, std::span<const float> values) {
+  const size_t view = json["bufferViews"].size();
+  json["bufferViews"].push_back(Json::object());
+  made_views_[view] = owned_.emplace_back(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+  Json& described = json["accessors"][accessor];
+  for (const char* key : {"byteOffset", "sparse", "normalized", "min", "max"}) described.erase(key);
+  described.update({{"bufferView", view}, {"componentType", Component::f32}});
 }
 
 std::vector<uint32_t> Document::read_indices(const Json& reference) {

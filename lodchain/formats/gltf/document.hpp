@@ -63,6 +63,8 @@ class Document {
   // Values may be infinite or NaN.
   Stream read(const Json& reference);
   std::vector<uint32_t> read_indices(const Json& reference);
+  // Gives an accessor other floats, in a view of their own. References into `json`'s buffer views become invalid.
+  void replace(size_t accessor, std::span<const float> values);
   // To be called before an allocation that the file asks for. Fails if they add up to more than the file can hold.
   void claim(size_t bytes);
 
@@ -78,7 +80,7 @@ class Document {
   std::string bytes_;
   Chunks chunks_;
   std::deque<std::string> owned_;
-  std::map<size_t, std::string_view> buffers_, decompressed_;
+  std::map<size_t, std::string_view> buffers_, made_views_;
   size_t stored_ = 0, claimed_ = 0;
 };
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "lodchain/formats/gltf/gltf.hpp"
+#include "lodchain/formats/gltf/images.hpp"
 #include "lodchain/formats/gltf/levels.hpp"
 #include "lodchain/formats/gltf/materials.hpp"
 #include "lodchain/formats/gltf/node_state.hpp"
@@ -132,13 +133,13 @@ class Builder {
   // glTF allows no texture on triangles without UVs.
   size_t material_for(uint32_t index, bool has_uvs) {
     const Material& material = model_.materials[index];
-    const bool is_textured = has_uvs && material.texture.image != no_index && image_for(material.texture.image);
+    const bool is_textured = has_uvs && image_for(material);
     const auto [known, is_new] = materials_.try_emplace({index, is_textured}, materials_.size());
     if (!is_new) return known->second;
     Json described = named(material.name);
     Json& surface = described["pbrMetallicRoughness"] = {{"metallicFactor", 0}};
     for (const float value : material.colour) surface["baseColorFactor"].push_back(std::clamp(value, 0.0F, 1.0F));
-    if (is_textured) surface["baseColorTexture"] = texture_use(material.texture);
+    if (is_textured) surface["baseColorTexture"] = texture_use(material);
     if (material.alpha == Material::Alpha::blended) described["alphaMode"] = "BLEND";
     if (material.alpha == Material::Alpha::cut_out)
       described.update({{"alphaMode", "MASK"}, {"alphaCutoff", material.alpha_cutoff}});
@@ -146,10 +147,11 @@ class Builder {
     return add("materials", std::move(described));
   }
 
-  Json texture_use(const Texture& texture) {
+  Json texture_use(const Material& material) {
+    const Texture& texture = material.texture.image == no_index ? material.mask : material.texture;
     const size_t sampler =
         add("samplers", {{"wrapS", wrap_code(texture.wrap_u)}, {"wrapT", wrap_code(texture.wrap_v)}});
-    Json use{{"index", add("textures", {{"source", *image_for(texture.image)}, {"sampler", sampler}})}};
+    Json use{{"index", add("textures", {{"source", *image_for(material)}, {"sampler", sampler}})}};
     if (texture.uv_map == Transform{}) return use;
     const Transform flip = model_.v_runs_down ? Transform{} : Transform{.y = {0, -1, 0}, .offset = {0, 1, 0}};
     const Transform map = flip * texture.uv_map * flip;
@@ -162,17 +164,20 @@ class Builder {
     return use;
   }
 
-  // Nothing for an image that cannot be embedded.
-  std::optional<size_t> image_for(uint32_t index) {
-    const auto [known, is_new] = image_numbers_.try_emplace(index);
-    Image image = is_new ? model_.images[index] : Image{};
-    if (image.bytes.empty()) return known->second;
-    if (media_type_of(image.bytes).empty()) {
-      reading_.notes.push_back(fmt::format("the levels lack the texture {}; save it as PNG or JPEG", image.name));
-      return std::nullopt;
+  // Nothing for a material that has no readable image.
+  std::optional<size_t> image_for(const Material& material) {
+    const uint32_t colours = material.texture.image, mask = material.mask.image;
+    const auto [known, is_new] = image_numbers_.try_emplace({colours, mask});
+    if (!is_new) return known->second;
+    const Image none;
+    const Image& original = colours == no_index ? none : model_.images[colours];
+    std::optional<Image> image = embeddable(original, mask == no_index ? nullptr : &model_.images[mask]);
+    if (image) {
+      known->second = add("images", named(std::filesystem::path(image->name).stem()));
+      images_.push_back(std::move(*image));
+    } else if (!original.bytes.empty()) {
+      reading_.notes.push_back(fmt::format("the levels lack the texture {}; save it as PNG or JPEG", original.name));
     }
-    known->second = add("images", image.file.empty() ? named(image.name) : Json::object());
-    images_.push_back(std::move(image));
     return known->second;
   }
 
@@ -184,7 +189,7 @@ class Builder {
   std::vector<Transform> skins_;
   std::vector<Image> images_;
   std::map<std::pair<uint32_t, bool>, size_t> materials_;
-  std::map<uint32_t, std::optional<size_t>> image_numbers_;
+  std::map<std::pair<uint32_t, uint32_t>, std::optional<size_t>> image_numbers_;
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include "lodchain/error.hpp"
+#include "lodchain/formats/gltf/cures.hpp"
 #include "lodchain/formats/gltf/gltf.hpp"
+#include "lodchain/formats/gltf/images.hpp"
 #include "lodchain/formats/gltf/levels.hpp"
 #include "lodchain/formats/gltf/materials.hpp"
 #include "lodchain/formats/gltf/primitive_read.hpp"
@@ -82,26 +84,6 @@ class MeshReader {
   PrimitiveReader reader_{document_};
 };
 
-void undeclare(Json& document, const char* name) {
-  for (const char* names : {"extensionsUsed", "extensionsRequired"}) {
-    if (!list(document, names).empty()) std::erase(document[names].get_ref<Json::array_t&>(), Json(name));
-  }
-}
-
-// Levels are stored plainly, but for the points and lines that they copy.
-void undeclare_compression(Json& document, const Primitives& meshes) {
-  for (const char* name : meshopt_extensions) undeclare(document, name);
-  bool has_copies = false, has_draco = false;
-  for (const auto& primitives : meshes) {
-    for (const Primitive& primitive : primitives) {
-      has_copies |= primitive.is_verbatim;
-      has_draco |= primitive.is_verbatim && primitive.members.contains(draco_extension);
-    }
-  }
-  if (!has_copies) undeclare(document, "KHR_mesh_quantization");
-  if (!has_draco) undeclare(document, draco_extension);
-}
-
 bool wants_json(const Reading& reading) {
   if (!reading.level_extension.empty()) return reading.level_extension == ".gltf";
   const Format* format = format_of(reading.file);
@@ -120,9 +102,11 @@ std::unique_ptr<Source> read(std::string bytes, Reading& reading) {
   model.poses = choose_poses(document, scene, model);
 
   const bool is_binary = !wants_json(reading);
+  cure_animations(document);
   Packer shared = keep_other_data(document);
   place_images(document.json, model.images, is_binary, shared);
-  undeclare_compression(document.json, meshes);
+  cure_nodes(document.json);
+  cure_extension_lists(document.json, meshes);
   source->levels.emplace(std::move(document.json), std::move(shared), std::move(meshes), model, is_binary);
   source->has_asked_format = reading.level_extension == ".glb";
   return source;
