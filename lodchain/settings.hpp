@@ -17,7 +17,7 @@ struct Settings {
   size_t levels = std::numeric_limits<size_t>::max();
   double budget = 0.05;  // How far one cut may move the surface, as a share of the mesh's size.
   double looks = 0.80;
-  double surface = 0.50;  // docs/lod.md gives the reason.
+  double surface = 0.50;  // docs/measures.md gives the reason.
   bool force = false;     // Replace and remove levels that a person made or edited.
   std::string format;     // The levels' extension, with its dot. Empty: the source format's own choice.
   Preset preset = Preset::none;

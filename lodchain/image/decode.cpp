@@ -43,12 +43,32 @@ std::expected<Bitmap, std::string> decode_jpeg(std::string_view bytes, ImageSize
   return shrunk(pixels.get(), reduced, 4, reduction);
 }
 
+// From memory, stb_image would take the missing end of a TGA or BMP for black.
+struct Feed {
+  std::string_view rest;
+  bool ran_out = false;
+
+  static int read(void* self, char* target, int size) {
+    Feed& feed = *static_cast<Feed*>(self);
+    feed.ran_out |= feed.rest.empty() && size > 0;
+    const size_t given = feed.rest.copy(target, size);
+    feed.rest.remove_prefix(given);
+    return static_cast<int>(given);
+  }
+  static void skip(void* self, int size) {
+    std::string_view& rest = static_cast<Feed*>(self)->rest;
+    rest.remove_prefix(std::min<size_t>(size, rest.size()));
+  }
+  static int is_at_end(void* self) { return static_cast<Feed*>(self)->rest.empty() ? 1 : 0; }
+  static constexpr stbi_io_callbacks callbacks{read, skip, is_at_end};
+};
+
 std::expected<Bitmap, std::string> decode_other(std::string_view bytes, Reduction reduction) {
   int width = 0, height = 0, channels = 0;
+  Feed feed{bytes};
   const std::unique_ptr<uint8_t, void (*)(void*)> pixels(
-      stbi_load_from_memory(data_of(bytes), static_cast<int>(bytes.size()), &width, &height, &channels, 4),
-      stbi_image_free);
-  if (!pixels) return std::unexpected(std::string(damaged));
+      stbi_load_from_callbacks(&Feed::callbacks, &feed, &width, &height, &channels, 4), stbi_image_free);
+  if (!pixels || feed.ran_out) return std::unexpected(std::string(damaged));
   return shrunk(pixels.get(), {static_cast<size_t>(width), static_cast<size_t>(height)}, 4, reduction);
 }
 

@@ -89,7 +89,10 @@ float Mipmap::level_for(Quad per_x, Quad per_y) const {
   // A float's bits are nearly its logarithm, and unlike the C library's they are the same everywhere.
   constexpr float one = 127 << 23, per_doubling = 1 << 23;
   const float level = (static_cast<float>(std::bit_cast<uint32_t>(square)) - one) * (0.5F / per_doubling);
-  return std::clamp(level, 0.0F, static_cast<float>(levels_.size() - 1));
+  const float within = std::clamp(level, 0.0F, static_cast<float>(levels_.size() - 1));
+  // Two levels are blended only near the middle between them, as graphics cards do, which spares most second look-ups.
+  const auto finer = static_cast<float>(static_cast<int32_t>(within));
+  return finer + std::clamp((within - finer - 0.5F) * 4 + 0.5F, 0.0F, 1.0F);
 }
 
 Quad Mipmap::sample(Quad uv, float level, Wrap wrap_u, Wrap wrap_v) const {
