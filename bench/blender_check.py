@@ -15,6 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from blender import run_blender
 from timing import RUNNER, Program
 
 EXTENSIONS = {".obj", ".glb", ".gltf", ".fbx", ".mesh"}
@@ -72,13 +73,13 @@ def check(mesh: Path, pictures: Path | None, options: list[str]) -> bool:
             print(f"  FAULT: {failure}\n{failure.output}")
             return False
         picture = str(pictures.resolve() / f"{mesh.name}.png") if pictures else "-"
-        script = Path(__file__).with_name("blender_compare.py")
-        blender = subprocess.run(["blender", "-b", "--python-exit-code", "2", "-P", script, "--", picture, *files],
-                                 capture_output=True, text=True, errors="replace")
-    print(*(" " + line[1:] for line in blender.stdout.splitlines() if line.startswith("| ")), sep="\n")
-    if blender.returncode not in (0, 1):
-        print("  FAULT: Blender failed", blender.stderr[-600:], sep="\n")
-    return blender.returncode == 0
+        script = Path(__file__).resolve().with_name("blender_compare.py")
+        blender = run_blender(["-P", script, "--", picture, *files], source.parent)
+    lines = [" " + line[1:] for line in blender.stdout.splitlines() if line.startswith("| ")]
+    if blender.returncode != 0:
+        lines += ["  FAULT: Blender failed", blender.stdout[-600:]]
+    print(*lines, sep="\n", flush=True)
+    return not any("FAULT" in line for line in lines)
 
 
 def main() -> None:

@@ -37,7 +37,7 @@ def read(file: Path, moments: list[Moment], picture: Path | None, frame: Surface
     return Reading(scene.materials(), scene.bones(), surfaces)
 
 
-def compare(name: str, source: Reading, level: Reading) -> bool:
+def compare(name: str, source: Reading, level: Reading) -> None:
     size, triangles = source.surfaces[0].size(), len(level.surfaces[0].triangles)
     is_uncut = triangles == len(source.surfaces[0].triangles)
     pairs = list(zip(level.surfaces, source.surfaces))
@@ -59,7 +59,6 @@ def compare(name: str, source: Reading, level: Reading) -> bool:
     print(f"| {name:34}{triangles:8} triangles  box {box:.4f}  rest {gaps[0]:.5f}  posed {posed:7}  "
           f"{len(level.materials)}/{len(source.materials)} materials  {len(level.bones)}/{len(source.bones)} bones  "
           + ("FAULT: " + ", ".join(faults) if faults else "ok"), flush=True)
-    return not faults
 
 
 def join_pictures(tiles: list[Path], picture: Path) -> None:
@@ -78,11 +77,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         tiles = [Path(scratch, f"{index}.png") if picture.suffix else None for index in range(len(files))]
         source = read(files[0], moments, tiles[0], None)
-        results = [compare(file.name, source, read(file, moments, tile, source.surfaces[-1]))
-                   for file, tile in zip(files[1:], tiles[1:])]
+        for file, tile in zip(files[1:], tiles[1:]):
+            compare(file.name, source, read(file, moments, tile, source.surfaces[-1]))
         if picture.suffix:
             join_pictures([tile for tile in tiles if tile], picture)
-    sys.exit(0 if all(results) else 1)
 
 
 main()

@@ -9,6 +9,7 @@ from typing import Any
 
 bpy: Any = importlib.import_module("bpy")
 
+FOLDER = Path(sys.argv[-1]).resolve()
 EXPORTS: dict[str, dict[str, object]] = {
     "default": {},
     "unit_scale": {"apply_scale_options": "FBX_SCALE_UNITS", "add_leaf_bones": False},
@@ -33,6 +34,16 @@ def add_rig() -> Any:
     return rig
 
 
+def paint(material: Any) -> None:
+    material.use_nodes = True
+    nodes = material.node_tree.nodes
+    texture = nodes.new("ShaderNodeTexImage")
+    texture.image = bpy.data.images.new("grid", 64, 64)
+    texture.image.generated_type, texture.image.filepath_raw = "COLOR_GRID", str(FOLDER / "grid.png")
+    texture.image.save()
+    material.node_tree.links.new(texture.outputs["Color"], nodes["Principled BSDF"].inputs["Base Color"])
+
+
 def add_body(rig: Any) -> Any:
     """Has six influences on most vertices and none on some, two materials, and two shape keys."""
     bpy.ops.mesh.primitive_monkey_add(location=(0.2, 0, 1.5), rotation=(0.3, 0.2, 0))
@@ -47,6 +58,7 @@ def add_body(rig: Any) -> Any:
     for name, colour in (("Red", (1, 0, 0, 1)), ("Blue", (0, 0, 1, 1))):
         body.data.materials.append(bpy.data.materials.new(name))
         body.data.materials[-1].diffuse_color = colour
+    paint(body.data.materials[0])
     for face in body.data.polygons:
         face.material_index = face.center.x > 0
     body.shape_key_add(name="Basis")
@@ -81,18 +93,17 @@ def animate(rig: Any, body: Any) -> None:
 
 
 def main() -> None:
-    folder = Path(sys.argv[-1])
-    folder.mkdir(parents=True, exist_ok=True)
+    FOLDER.mkdir(parents=True, exist_ok=True)
     bpy.ops.wm.read_factory_settings(use_empty=True)
     rig = add_rig()
     body = add_body(rig)
     add_hats(rig)
     animate(rig, body)
     for name, options in EXPORTS.items():
-        bpy.ops.export_scene.fbx(filepath=str(folder / f"{name}.fbx"), bake_anim_use_all_actions=False,
+        bpy.ops.export_scene.fbx(filepath=str(FOLDER / f"{name}.fbx"), bake_anim_use_all_actions=False,
                                  bake_anim_use_nla_strips=False, **options)
     body.data.shape_keys.key_blocks["Wide"].value = 0.7
-    bpy.ops.export_scene.fbx(filepath=str(folder / "still.fbx"), bake_anim=False)
+    bpy.ops.export_scene.fbx(filepath=str(FOLDER / "still.fbx"), bake_anim=False, path_mode="COPY", embed_textures=True)
 
 
 main()

@@ -2,10 +2,10 @@
 """Times `runner lod` on one model in each format, at a small and a large size. Blender writes the files."""
 import argparse
 import json
-import subprocess
 import tempfile
 from pathlib import Path
 
+from blender import run_blender
 from timing import RUNNER, Program, median_seconds
 
 # A bumpy ball with normals and UVs.
@@ -31,9 +31,7 @@ FORMATS = ["obj", "glb", "gltf", "mesh", "fbx"]
 def write_models(folder: Path, subdivisions: int) -> None:
     for name in FORMATS:
         (folder / name).mkdir()
-    script = EXPORT.format(subdivisions=subdivisions)
-    subprocess.run(["blender", "-b", "--python-exit-code", "1", "--python-expr", script], cwd=folder, check=True,
-                   stdout=subprocess.DEVNULL)
+    run_blender(["--python-expr", EXPORT.format(subdivisions=subdivisions)], folder).check_returncode()
     Program([RUNNER, "lod", "--format", "mesh", "--cap", "100000000", "ball.obj"], folder / "obj").output()
     (folder / "obj/ball.lod0.mesh").rename(folder / "mesh/ball.mesh")
 

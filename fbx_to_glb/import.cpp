@@ -1,5 +1,6 @@
 #include "fbx_to_glb/import.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cstring>
 #include <set>
@@ -77,6 +78,12 @@ void hide_diffuse_factor(std::string& bytes) {
   for_each_match(bytes, "DiffuseFactor", [&](size_t at) { bytes[at] = 'd'; });
 }
 
+// Assimp quotes the bytes that it stumbled on.
+std::string printable(std::string message) {
+  std::ranges::replace_if(message, [](unsigned char letter) { return letter > '~'; }, '?');
+  return message;
+}
+
 // Assimp logs an object that it cannot read, and goes on without it.
 struct Complaints : Assimp::LogStream {
   std::set<std::string> lines;
@@ -112,10 +119,10 @@ const aiScene& import_scene(std::string bytes) {
   if (!scene) {
     const std::string cause = importer.GetErrorString();
     if (cause.contains("bad_alloc")) throw std::bad_alloc();
-    throw corrupt(cause);
+    throw corrupt(printable(cause));
   }
   for (const std::string& line : complaints.lines) {
-    if (line.contains("FBX-DOM") || line.contains("FBX-Parser")) throw corrupt(line);
+    if (line.contains("FBX-DOM") || line.contains("FBX-Parser")) throw corrupt(printable(line));
     if (line.contains("length of input data")) tell(Kind::note, "a damaged vertex attribute was left out: " + line);
   }
   return *scene;
