@@ -1,5 +1,6 @@
 """A model as Blender reads it. Runs inside Blender."""
 import importlib
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,11 @@ def import_file(file: Path, **fbx_options: object) -> None:
         bpy.ops.import_scene.gltf(filepath=str(file))
 
 
+def has_image(material: Any) -> bool:
+    nodes = material.node_tree.nodes if material.use_nodes else []
+    return any(node.type == "TEX_IMAGE" and node.image and node.image.size[0] for node in nodes)
+
+
 def settings() -> list[tuple[Any, str]]:
     """Everything that a take can change."""
     bones = [bone for thing in bpy.data.objects if thing.pose for bone in thing.pose.bones]
@@ -69,12 +75,11 @@ class Scene:
         return [thing for thing in bpy.context.scene.objects if thing.type == "MESH"]
 
     def materials(self) -> dict[str, bool]:
-        """Whether each material in use has a base colour texture that Blender could load."""
+        """Whether each material in use has a texture that Blender could load."""
         used = {thing.material_slots[index].material for thing in self.meshes() if thing.material_slots
                 for index in {face.material_index for face in thing.data.polygons}}
-        return {material.name: material.use_nodes and any(node.type == "TEX_IMAGE" and node.image and node.image.size[0]
-                                                          for node in material.node_tree.nodes)
-                for material in used if material}
+        # Blender numbers materials that share a name, in the order in which it meets them.
+        return {re.sub(r"(\.\d{3})+$", "", material.name): has_image(material) for material in used if material}
 
     def bones(self) -> set[str]:
         return {bone.name for armature in bpy.data.armatures for bone in armature.bones}
