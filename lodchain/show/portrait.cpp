@@ -91,10 +91,11 @@ View fitted(const Scene& scene, View view) {
     }
   }
   if (box.extent() < 1e-3) box = {{-1, -1, 0}, {1, 1, 0}};
-  const double scale = 0.92 * portrait_size / box.extent(), middle = (portrait_size - 1) / 2.0;
+  constexpr double under_caption = 8;
+  const double scale = 0.88 * portrait_size / box.extent(), middle = (portrait_size - 1) / 2.0;
   view.scale = static_cast<float>(scale);
   view.middle = {static_cast<float>(middle - box.centre().x * scale),
-                 static_cast<float>(middle + box.centre().y * scale)};
+                 static_cast<float>(middle + under_caption + box.centre().y * scale)};
   return view;
 }
 

@@ -21,8 +21,9 @@ double surface_of(const Model& model, const Shape& level) {
 Model textured(const Mesh& mesh, const std::function<Rgba(float u, float v)>& paint, Material::Alpha alpha = {}) {
   constexpr int side = 64;
   std::vector<Rgba> pixels;
-  for (float y = 0; y < side; ++y) {
-    for (float x = 0; x < side; ++x) pixels.push_back(paint((x + 0.5F) / side, 1 - (y + 0.5F) / side));
+  const auto middle_of = [](int texel) { return (static_cast<float>(texel) + 0.5F) / side; };
+  for (int y = 0; y < side; ++y) {
+    for (int x = 0; x < side; ++x) pixels.push_back(paint(middle_of(x), 1 - middle_of(y)));
   }
   Model model = model_of(mesh);
   model.images.resize(1);
