@@ -40,11 +40,12 @@ std::string as_png(std::string_view bytes) {
   return png;
 }
 
-// Blender keeps its metalness in the reflection factor, which elsewhere is often 1 on dull materials.
-bool is_from_blender(const aiScene& scene) {
-  aiString generator;
-  return scene.mMetaData->Get(AI_METADATA_SOURCE_GENERATOR, generator) &&
-         std::string_view(generator.C_Str()).starts_with("Blender");
+// Since 2.80, Blender keeps metalness in the reflection factor, which elsewhere is often 1 on dull materials.
+bool reflection_is_metalness(const aiScene& scene) {
+  aiString text;
+  scene.mMetaData->Get(AI_METADATA_SOURCE_GENERATOR, text);
+  const std::string_view generator = text.C_Str();
+  return generator.starts_with("Blender") && !generator.contains("IO) - 2.7");
 }
 
 void note_maps_left_out(const aiMaterial& material) {
@@ -101,7 +102,8 @@ Json Materials::describe(const aiMaterial& material, unsigned uv_sets) {
   if (!glow.IsBlack()) result["emissiveFactor"] = {fraction(glow.r), fraction(glow.g), fraction(glow.b)};
   surface["baseColorFactor"] = {fraction(colour.r), fraction(colour.g), fraction(colour.b), opacity};
   surface["roughnessFactor"] = fraction(1 - std::sqrt(property(material, AI_MATKEY_SHININESS, 20.0F)) / 10);
-  surface["metallicFactor"] = is_from_blender(scene_) ? fraction(property(material, AI_MATKEY_REFLECTIVITY, 0.0F)) : 0;
+  surface["metallicFactor"] =
+      reflection_is_metalness(scene_) ? fraction(property(material, AI_MATKEY_REFLECTIVITY, 0.0F)) : 0;
   return result;
 }
 
