@@ -239,6 +239,7 @@ TEST(GltfErrors, AnyValueMayBeWrong) {
     for (int round = 0; round < 200; ++round) {
       Glb glb = sound;
       const json::json_pointer leaf(std::next(leaves.begin(), static_cast<int>(random() % leaves.size())).key());
+      if (leaf.to_string().starts_with("/buffers")) continue;  // Glb::bytes() writes there.
       glb.document[round % 3 == 0 ? leaf.parent_pointer() : leaf] = wrong[random() % wrong.size()];
       glb.buffer[random() % glb.buffer.size()] = static_cast<char>(random());
       try {

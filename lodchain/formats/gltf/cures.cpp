@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "lodchain/formats/gltf/node_state.hpp"
+#include "lodchain/formats/gltf/primitive_read.hpp"
 
 namespace lodchain::gltf {
 
@@ -26,13 +27,17 @@ void cure_rotations(Document& document, size_t accessor) {
 }
 
 void cure_bounds(Document& document, size_t accessor) {
-  const Stream times = document.read(accessor);
-  if (times.values.empty()) return;
-  const auto [first, last] = std::ranges::minmax(times.values);
-  Json& described = document.json["accessors"][accessor];
-  for (const auto& [key, time] : {std::pair{"min", first}, std::pair{"max", last}}) {
-    if (static_cast<float>(numbers_at(described, key, {NAN})[0]) != time) described[key] = Json::array({time});
+  const Stream stream = document.read(accessor);
+  if (stream.values.empty() || stream.layout.component != Component::f32) return;
+  std::vector<float> low(stream[0].begin(), stream[0].end()), high = low;
+  for (size_t i = 0; i < stream.values.size(); ++i) {
+    const size_t k = i % low.size();
+    low[k] = std::min(low[k], stream.values[i]);
+    high[k] = std::max(high[k], stream.values[i]);
   }
+  Json& described = document.json["accessors"][accessor];
+  described["min"] = low;
+  described["max"] = high;
 }
 
 void add_extensions_of(const Json& value, Json& names) {
@@ -53,13 +58,19 @@ void undeclare(Json& document, const char* name) {
 
 }  // namespace
 
-void cure_animations(Document& document) {
+void cure_accessors(Document& document) {
   std::vector<bool> is_cured(list(document.json, "accessors").size());
   const auto cure = [&](const Json& reference, const auto& how) {
     const size_t accessor = document.index("accessors", reference);
     if (!is_cured[accessor]) how(document, accessor);
     is_cured[accessor] = true;
   };
+  for (const Json& mesh : list(document.json, "meshes")) {
+    for (const Json& primitive : list(mesh, "primitives")) {
+      const Json& positions = member(member(primitive, "attributes"), "POSITION");
+      if (!has_triangles(primitive) && !positions.is_null()) cure(positions, cure_bounds);
+    }
+  }
   for (const Json& animation : list(document.json, "animations")) {
     const Json& samplers = list(animation, "samplers");
     for (const Json& channel : list(animation, "channels")) {

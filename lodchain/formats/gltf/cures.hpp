@@ -5,8 +5,8 @@
 
 namespace lodchain::gltf {
 
-// Rotations get a length of 1, and times their bounds.
-void cure_animations(Document& document);
+// Rotations get a length of 1, and times, points and lines their bounds.
+void cure_accessors(Document& document);
 void cure_nodes(Json& document);
 // Lists the extensions that levels use, and no longer those of the source's compression.
 void cure_extension_lists(Json& document, const Primitives& meshes);

@@ -102,7 +102,7 @@ std::unique_ptr<Source> read(std::string bytes, Reading& reading) {
   model.poses = choose_poses(document, scene, model);
 
   const bool is_binary = !wants_json(reading);
-  cure_animations(document);
+  cure_accessors(document);
   Packer shared = keep_other_data(document);
   place_images(document.json, model.images, is_binary, shared);
   cure_nodes(document.json);
