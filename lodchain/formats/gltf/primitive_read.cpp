@@ -152,6 +152,7 @@ void PrimitiveReader::decompress(const Json& described, const Json& compressed, 
 
 void PrimitiveReader::join_equal_vertices(Stored& stored) {
   std::vector<const Stream*> streams;
+  streams.reserve(stored.attributes.size());
   for (const auto& [name, values] : stored.attributes) streams.push_back(values);
   for (const auto& target : stored.targets) {
     for (const auto& [name, values] : target) streams.push_back(values);

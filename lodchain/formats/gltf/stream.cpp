@@ -51,7 +51,8 @@ std::string bounds_of(std::span<const float> values) {
 
 void Stream::scale_if_normalized() {
   if (!layout.normalized) return;
-  const float most = with_type(layout.component, []<typename T>(T) -> float { return std::numeric_limits<T>::max(); });
+  const float most =
+      with_type(layout.component, []<typename T>(T) { return static_cast<float>(std::numeric_limits<T>::max()); });
   for (float& value : values) value = std::max(value / most, -1.0F);
 }
 
