@@ -2,8 +2,8 @@
 """Cuts copies of models, and checks in Blender that each level has its source's size, orientation, materials and bones,
 and follows it through its animations. Renders each source with its levels.
 
-Blender reads neither .mesh nor ASCII FBX. `runner` turns the first into uncut GLB, and Assimp's own exporter (Debian's
-assimp-utils) the second.
+Blender cannot read .mesh or meshopt-compressed glTF, which `runner` turns into uncut GLB for it, nor ASCII FBX, which
+Assimp's own exporter (Debian's assimp-utils) does.
 """
 import argparse
 import json
@@ -51,7 +51,7 @@ def exported_by_assimp(mesh: Path) -> Path:
 
 
 def readable(file: Path) -> Path:
-    if file.suffix.lower() == ".mesh":
+    if file.suffix.lower() == ".mesh" or b"EXT_meshopt_compression" in file.read_bytes():
         return uncut_glb(file)
     if file.suffix.lower() == ".fbx" and not file.read_bytes().startswith(b"Kaydara"):
         return exported_by_assimp(file)
