@@ -28,7 +28,7 @@ def cut(mesh: Path, *options: str) -> list[Path]:
 
 def uncut_glb(mesh: Path) -> Path:
     copy = Path(shutil.copyfile(mesh, mesh.with_name(mesh.name.replace(".", "_") + mesh.suffix)))
-    return cut(copy, "--format", "glb", "--keep", "**")[0]
+    return cut(copy, "--format", "glb", "--keep", "**", "--cap", "100000000")[0]
 
 
 def exported_by_assimp(mesh: Path) -> Path:
