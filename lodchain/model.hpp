@@ -31,6 +31,8 @@ struct Mesh {
   // Only in a source; a level finds them through `origins`. Each list is empty or has a value for every position.
   std::vector<Influences> influences;
   std::vector<std::vector<Vec3>> morphs;  // For each morph target, how far it moves each position.
+  // Vertices with different numbers are never welded: a hash of what else can have a seam, such as a second UV set.
+  std::vector<uint32_t> variants;
 
   uint32_t origin_of(size_t vertex) const { return origins.empty() ? vertex : origins[vertex]; }
   size_t triangles() const { return indices.size() / 3; }

@@ -58,12 +58,23 @@ void part_touching_objects(Joined& mesh, const Model& model) {
 
 void hold_seams(Joined& mesh) {
   const std::vector<uint32_t> first = mesh.first_at_position();
-  const auto tag = [&](size_t vertex) { return mesh.layout.motion == 0 ? 0 : mesh.row(vertex)[mesh.layout.motion]; };
   for (size_t i = 0; i < first.size(); ++i) {
-    if (mesh.uv(i) != mesh.uv(first[i])) mesh.holds[i] = Hold::uv_seam;
-    if (mesh.origins[i].part != mesh.origins[first[i]].part || tag(i) != tag(first[i])) mesh.holds[i] = Hold::part_seam;
+    if (!mesh.is_alike(i, first[i])) mesh.holds[i] = std::max(mesh.holds[i], Hold::seam);
   }
   share_holds(mesh, first);
+}
+
+size_t count_knots(const Joined& mesh) {
+  if (mesh.layout.attributes.empty() && !mesh.has(Hold::seam)) return 0;
+  const std::vector<uint32_t> first = mesh.first_at_position();
+  const std::vector<bool> is_open = find_open(mesh, first);
+  std::vector<uint32_t> wedges(first.size());
+  for (const uint32_t node : first) ++wedges[node];
+  size_t knots = 0;
+  for (size_t node = 0; node < first.size(); ++node) {
+    if (is_open[node] ? wedges[node] > 1 : wedges[node] > 2 && mesh.holds[node] == Hold::seam) ++knots;
+  }
+  return knots;
 }
 
 void lock_borders(Joined& mesh) {

@@ -11,6 +11,9 @@ void part_touching_objects(Joined& mesh, const Model& model);
 
 void hold_seams(Joined& mesh);
 
+// The positions that meshoptimizer cannot move: where a seam meets another, a crease or a border.
+size_t count_knots(const Joined& mesh);
+
 // Locks the vertices on open edges.
 void lock_borders(Joined& mesh);
 

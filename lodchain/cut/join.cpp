@@ -84,7 +84,8 @@ double uv_density(const Joined& joined) {
   };
   for (size_t i = 0; i < joined.triangles(); ++i) {
     uv_area += std::abs(area_vector(uv(3 * i), uv(3 * i + 1), uv(3 * i + 2)).z) / 2;
-    area += joined.area(i);
+    const uint32_t* v = &joined.indices[3 * i];
+    area += length(area_vector(joined.position(v[0]), joined.position(v[1]), joined.position(v[2]))) / 2;
   }
   return area > 0 ? joined.size() * std::sqrt(uv_area / area) : 0;
 }
@@ -138,7 +139,7 @@ Joined join(const Model& model, const Shape& shape, std::span<const uint32_t> pa
   joined.indices.reserve(corners);
   for (const uint32_t part : parts) add_welded(shape[part], part, places[part], motion, joined);
   if (parts.size() > 1) part_touching_objects(joined, model);
-  if (parts.size() > 1 || joined.layout.uv != 0 || joined.layout.motion != 0) hold_seams(joined);
+  if (parts.size() > 1 || !joined.layout.attributes.empty()) hold_seams(joined);
   fit_attributes(joined);
   return joined;
 }

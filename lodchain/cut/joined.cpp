@@ -14,14 +14,6 @@ std::vector<uint32_t> Joined::first_at_position() const {
   return first;
 }
 
-uint32_t Joined::copy_vertex(const Joined& from, size_t vertex) {
-  rows.resize(rows.size() + layout.stride());
-  std::copy_n(from.row(vertex), layout.stride(), row(vertices()));
-  holds.push_back(from.holds[vertex]);
-  origins.push_back(from.origins[vertex]);
-  return vertices() - 1;
-}
-
 void Joined::drop_unused_vertices() {
   std::vector<uint32_t> renumbered(vertices());
   const size_t used = meshopt_optimizeVertexFetchRemap(renumbered.data(), indices.data(), indices.size(), vertices());

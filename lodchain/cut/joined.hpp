@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include "lodchain/model.hpp"
 
@@ -28,8 +29,7 @@ struct Origin {
 // What keeps a vertex from collapsing freely, weakest first. Vertices at one position have the same.
 enum class Hold : uint8_t {
   none,
-  uv_seam,    // UV islands meet here, or a mirrored one folds.
-  part_seam,  // Parts meet here, or vertices that bones or morphs move differently.
+  seam,  // Parts or UV islands meet here, or vertices that bones or morphs move differently.
   locked,
 };
 
@@ -52,20 +52,22 @@ struct Joined {
   Vec2 uv(size_t vertex) const {
     return layout.uv == 0 ? Vec2{} : Vec2{row(vertex)[layout.uv], row(vertex)[layout.uv + 1]};
   }
-  uint32_t part_of_triangle(size_t triangle) const { return origins[indices[3 * triangle]].part; }
-  Vec3 area_vector_of(size_t triangle) const {
-    const uint32_t* v = &indices[3 * triangle];
-    return area_vector(position(v[0]), position(v[1]), position(v[2]));
+  // Equal where bones and morphs move vertices alike, and their variant is the same. Positive in a part that bends.
+  float tag(size_t vertex) const { return layout.motion == 0 ? 0 : row(vertex)[layout.motion]; }
+  bool moves_alike(size_t a, size_t b) const { return origins[a].part == origins[b].part && tag(a) == tag(b); }
+  // Whether two vertices at one position have no seam between them. Their normals may differ.
+  bool is_alike(size_t a, size_t b) const {
+    const size_t colour = layout.colour;
+    return a == b || (moves_alike(a, b) && uv(a) == uv(b) &&
+                      (colour == 0 || std::equal(row(a) + colour, row(a) + colour + 4, row(b) + colour)));
   }
-  float area(size_t triangle) const { return length(area_vector_of(triangle)) / 2; }
+  uint32_t part_of_triangle(size_t triangle) const { return origins[indices[3 * triangle]].part; }
   // The longest side of its box.
   float size() const;
   bool has(Hold hold) const { return std::ranges::find(holds, hold) != holds.end(); }
   // For each vertex, the first that has its position.
   std::vector<uint32_t> first_at_position() const;
 
-  // Returns the copy's index. `from` has this layout.
-  uint32_t copy_vertex(const Joined& from, size_t vertex);
   void drop_unused_vertices();
 };
 

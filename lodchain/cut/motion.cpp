@@ -29,9 +29,13 @@ Vec3 scatter(uint32_t number) {
   return {axis(1), axis(2), axis(3)};
 }
 
+bool bends(const Mesh& mesh) {
+  return !mesh.influences.empty() || !mesh.morphs.empty();
+}
+
 // The same in whatever order the joints are listed, and small enough for a float to hold exactly.
 float tag_of(const Mesh& mesh, uint32_t vertex) {
-  uint32_t tag = 0;
+  uint32_t tag = mesh.variants.empty() ? 0 : mix(2, mesh.variants[vertex]);
   for (size_t k = 0; !mesh.influences.empty() && k < 4; ++k) {
     const auto& [joints, weights] = mesh.influences[vertex];
     tag += mix(mix(1, joints[k]), bits(weights[k]));
@@ -39,7 +43,7 @@ float tag_of(const Mesh& mesh, uint32_t vertex) {
   for (const std::vector<Vec3>& morph : mesh.morphs) {
     if (!morph.empty()) tag = mix(mix(mix(tag, bits(morph[vertex].x)), bits(morph[vertex].y)), bits(morph[vertex].z));
   }
-  return static_cast<float>(tag >> 8);
+  return static_cast<float>(tag >> 8 | 1) * (bends(mesh) ? 1.0F : -1.0F);
 }
 
 Vec3 blend_of_joints(const Mesh& mesh, uint32_t vertex) {
@@ -61,14 +65,12 @@ Vec3 blend_of_morphs(const Mesh& mesh, uint32_t vertex) {
   return sum;
 }
 
-bool bends(const Mesh& mesh) {
-  return !mesh.influences.empty() || !mesh.morphs.empty();
-}
-
 }  // namespace
 
 Motion::Motion(const Model& model, std::span<const uint32_t> parts, std::span<const Transform> places) : model_(model) {
   const auto bending = std::ranges::find_if(parts, [&](uint32_t part) { return bends(model.shape[part]); });
+  const auto has_variants = [&](uint32_t part) { return !model.shape[part].variants.empty(); };
+  if (bending != parts.end() || std::ranges::any_of(parts, has_variants)) weights_ = {0};
   if (bending == parts.end()) return;
   Box box;
   for (const uint32_t part : parts) {
@@ -82,7 +84,6 @@ Motion::Motion(const Model& model, std::span<const uint32_t> parts, std::span<co
     drifts_.push_back(posed(model, pose, *bending, 0, 0, anchor) - places[*bending](anchor));
   }
   // Joints and morphs count by themselves too, as a game plays animations that the file does not have.
-  weights_ = {0};
   if (has_skin_) weights_.insert(weights_.end(), 3, skin_weight);
   if (has_morphs_) weights_.insert(weights_.end(), 3, morph_weight);
   for (size_t i = 0; i < 3 * drifts_.size(); ++i) weights_.push_back(pose_weight / std::sqrt(drifts_.size()));
@@ -90,10 +91,10 @@ Motion::Motion(const Model& model, std::span<const uint32_t> parts, std::span<co
 
 void Motion::describe(Origin origin, const Transform& place, float* cells) const {
   const Mesh& mesh = model_.shape[origin.part];
+  if (bends(mesh) || !mesh.variants.empty()) *cells++ = tag_of(mesh, origin.vertex);
   if (!bends(mesh)) return;
   const auto add = [&](Vec3 value) { cells = std::ranges::copy(std::array{value.x, value.y, value.z}, cells).out; };
   const auto add_shift = [&](Vec3d shift) { add((shift * (1 / size_)).as<float>()); };
-  *cells++ = tag_of(mesh, origin.vertex);
   if (has_skin_) add(blend_of_joints(mesh, origin.vertex));
   if (has_morphs_) add_shift(place(blend_of_morphs(mesh, origin.vertex)) - place.offset);
   const Vec3 position = mesh.positions[origin.vertex];

@@ -10,8 +10,8 @@ class Motion {
  public:
   Motion(const Model& model, std::span<const uint32_t> parts, std::span<const Transform> places);
 
-  // One for each attribute; none if nothing bends. The first attribute weighs nothing: it is a tag, equal for vertices
-  // that have the same influences and morphs.
+  // One for each attribute; none if nothing bends or has variants. The first attribute weighs nothing: it is a tag,
+  // equal for vertices that have the same influences, morphs and variant.
   const std::vector<float>& weights() const { return weights_; }
   // Fills a cell for each weight. The cells must be 0.
   void describe(Origin origin, const Transform& place, float* cells) const;

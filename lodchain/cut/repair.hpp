@@ -1,0 +1,13 @@
+// Mends what meshoptimizer leaves.
+#pragma once
+
+#include "lodchain/cut/joined.hpp"
+
+namespace lodchain {
+
+// Turns over slivers that stand on edge or face backwards in smooth ground. Drops faces that lie back to back where a
+// thin place folded flat, which opens no edge. Returns false if `before` has such faces too: they are the two sides of
+// one sheet, which meshoptimizer cuts apart.
+bool repair(Joined& mesh, const Joined& before);
+
+}  // namespace lodchain
