@@ -116,6 +116,7 @@ class Batch {
     reading.level_extension = settings.format;
     const auto source = format_of(mesh)->load(read_source(mesh), reading);
     Model& model = source->model;
+    check_instances(model);
     mark_uncut_parts(model, settings);
 
     const Format& format = level_format(mesh, settings);

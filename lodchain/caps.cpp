@@ -78,6 +78,17 @@ void mark_uncut_parts(Model& model, const Settings& settings) {
   }
 }
 
+void check_instances(const Model& model) {
+  constexpr size_t most_added = 20'000'000;
+  size_t added = 0;
+  for (size_t part = 0; part < model.shape.size(); ++part) {
+    added += model.shape[part].triangles() * (model.instances_of(part).size() - 1);
+  }
+  if (added <= most_added) return;
+  throw MeshError(
+      fmt::format("its instances add {} triangles, and the limit is {}; export fewer of them", added, most_added));
+}
+
 size_t cap_of(Preset preset) {
   switch (preset) {
     case Preset::accessory:

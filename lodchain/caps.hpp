@@ -22,6 +22,9 @@ std::vector<CapGroup> cap_groups(const Model& model, const Settings& settings);
 // HairAccessory is one more. Gives an object's asset, or `body` for none, and whether it is the left one.
 std::pair<Preset, bool> asset_of(std::string_view name);
 
+// Every instance is drawn, so a small file could ask for any amount of memory. Throws MeshError past the limit.
+void check_instances(const Model& model);
+
 // The cap of a preset. That of `body` is for objects whose names say no more.
 size_t cap_of(Preset preset);
 

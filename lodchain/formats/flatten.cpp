@@ -4,14 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "lodchain/error.hpp"
-
 namespace lodchain {
 
 namespace {
-
-// A small file can name any number of instances.
-constexpr size_t most_copied_triangles = 20'000'000;
 
 Mesh transformed(Mesh mesh, const Transform& transform) {
   if (transform == Transform{}) return mesh;
@@ -32,16 +27,6 @@ Mesh transformed(Mesh mesh, const Transform& transform) {
   }
   for (size_t i = 0; side < 0 && i < mesh.indices.size(); i += 3) std::swap(mesh.indices[i + 1], mesh.indices[i + 2]);
   return mesh;
-}
-
-void check_size(const Model& model) {
-  size_t copied = 0;
-  for (size_t part = 0; part < model.parts.size(); ++part) {
-    copied += model.shape[part].triangles() * (model.instances_of(part).size() - 1);
-  }
-  if (copied <= most_copied_triangles) return;
-  throw MeshError(fmt::format("writing out its instances would add {} triangles, and the limit is {}; use --format glb",
-                              copied, most_copied_triangles));
 }
 
 class Flattener {
@@ -119,7 +104,6 @@ class Flattener {
 }  // namespace
 
 Model flattened(Model model) {
-  check_size(model);
   return Flattener(std::move(model)).flatten();
 }
 

@@ -96,6 +96,20 @@ TEST_F(Chains, SideFileOutsideReadIsNamedAsSuch) {
               HasSubstr("Shared/all.mtl is in the project, but outside `needs.read`"));
 }
 
+TEST_F(Chains, EveryFormatComesBackThroughTheTemplate) {
+  const auto meshes = reference_file("meshes");
+  if (!meshes) GTEST_SKIP() << "the reference material is absent";
+  for (const char* name : {"fbx/jeep/jeep1.fbx", "fbx/jeep/jeep1.jpg", "gltf/Fox.glb", "roblox/v2.00_head.mesh"}) {
+    maker.write(std::string("Characters/") + name, runner::os::read_file(*meshes / name));
+  }
+  settle("README", "words");
+  for (const char* name : {"fbx/jeep/jeep1.lod0.glb", "gltf/Fox.lod0.glb", "roblox/v2.00_head.lod0.mesh"}) {
+    EXPECT_TRUE(maker.has(std::string("Characters/") + name)) << name;
+  }
+  EXPECT_THAT(maker.read("Characters/fbx/jeep/jeep1.lod0.glb"), HasSubstr("image/jpeg"));
+  EXPECT_EQ(runs_of(maker).back().count, 3);
+}
+
 TEST_F(Chains, DeletedLevelIsMadeAgain) {
   settle("Characters/hero.obj", mesh_of(40));
   maker.remove("Characters/hero.lod1.obj");

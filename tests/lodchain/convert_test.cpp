@@ -1,3 +1,4 @@
+#include "lodchain/caps.hpp"
 #include "lodchain/error.hpp"
 #include "lodchain/formats/flatten.hpp"
 #include "lodchain/formats/obj_convert.hpp"
@@ -42,7 +43,7 @@ TEST(Flatten, KeepsPoses) {
 TEST(Flatten, RefusesTooManyCopies) {
   Model model = model_of(test::torus(40));
   model.objects[0].instances.resize(10'000);
-  EXPECT_THAT([&] { flattened(model); }, testing::ThrowsMessage<MeshError>(HasSubstr("--format glb")));
+  EXPECT_THAT([&] { check_instances(model); }, testing::ThrowsMessage<MeshError>(HasSubstr("the limit is")));
 }
 
 TEST(ObjConversion, WritesSafeNamesMaterialsAndEmbeddedImages) {

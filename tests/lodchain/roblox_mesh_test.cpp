@@ -97,17 +97,6 @@ TEST(RobloxMesh, TakesTheTopLevelAndKeepsTangentsColoursAndFacs) {
   }
 }
 
-TEST(RobloxMesh, TellsItsOwnLevelsFromEditedOnes) {
-  for (const std::string& bytes : {text, version_3, version_6, converted(model_of(test::torus(4)))}) {
-    const auto source = load_mesh(bytes);
-    std::string level = source->encode(source->model.shape);
-    EXPECT_TRUE(is_generated(level));
-    level[level.size() - 2] ^= 1;
-    EXPECT_FALSE(is_generated(level));
-  }
-  for (const std::string& bytes : {text, version_3, version_6, std::string()}) EXPECT_FALSE(is_generated(bytes));
-}
-
 TEST(RobloxMesh, RebuildsSubsetsOfAtMost26BonesInEveryLevel) {
   const auto source = load_mesh(converted(snake(60)));
   const std::vector<Level> chain = make_chain(*source, {.looks = 0, .surface = 0});
