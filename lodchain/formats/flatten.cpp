@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "lodchain/error.hpp"
+
 namespace lodchain {
 
 namespace {

@@ -6,7 +6,7 @@
 namespace lodchain {
 
 // The same to look at, in every pose, with each instance as an object of its own and no transform left. An object's
-// parts follow one another. Copies are named as Blender does: Rock, Rock.001.
+// parts follow one another. Copies are named as Blender does: Rock, Rock.001. Throws MeshError.
 Model flattened(Model model);
 
 // The UVs of a level's `part` as places in its texture's image, whatever transform the material has.
