@@ -1,48 +1,20 @@
 #!/usr/bin/env python3
 """Times `runner lod` beside ifile's script, checks `looks` against ifile's, and prints where the time goes."""
 import argparse
-import json
-import shutil
-import subprocess
 import tempfile
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
-from timing import CHECKOUT, RUNNER, Program, median_seconds
-
-
-def install_scripts(source: Path) -> Path:
-    folder = CHECKOUT / "build/bench-ifile"
-    folder.mkdir(exist_ok=True)
-    for script in source.glob("*.mjs"):
-        shutil.copyfile(script, folder / script.name)
-    if not (folder / "node_modules").exists():
-        subprocess.run(["npm", "install", "--silent", "--no-save", "--prefix", folder, "meshoptimizer@1.0.1"],
-                       check=True)
-    return folder
-
-
-def in_a_copy(mesh: Path, folder: Path, arguments: list[str | Path]) -> Program:
-    """Each turn starts without levels, beside the mesh's side files."""
-    folder.mkdir()
-    for neighbour in mesh.parent.iterdir():
-        (folder / neighbour.name).symlink_to(neighbour.resolve())
-
-    def remove_levels() -> None:
-        for level in folder.glob("*.lod*"):
-            level.unlink()
-
-    return Program(arguments, folder, {"FILE": mesh.name}, remove_levels)
+from chains import add_scripts_argument, ifiles_looks, meshes_in, report_of, runner_on, script_on
+from timing import median_seconds
 
 
 def worst_looks_gap(scripts: Path, folder: Path, mesh: dict[str, Any]) -> float:
     levels = mesh["levels"]
-    measure = Program(["node", scripts / "looks.mjs", mesh["file"], *(level["file"] for level in levels)], folder)
-    lines = measure.output().splitlines()
-    return max(abs(float(line.split()[-1]) - float(level["looks"])) for line, level in zip(lines, levels))
+    measured = ifiles_looks(scripts, folder, [mesh["file"], *(level["file"] for level in levels)])
+    return max(abs(looks - float(level["looks"])) for (_, looks), level in zip(measured, levels))
 
 
 def compare(meshes: list[Path], scripts: Path, turns: int) -> None:
@@ -51,12 +23,9 @@ def compare(meshes: list[Path], scripts: Path, turns: int) -> None:
     phases: Counter[str] = Counter()
     for mesh in meshes:
         with tempfile.TemporaryDirectory() as scratch:
-            script = in_a_copy(mesh, Path(scratch, "script"), ["node", scripts / "lod-chain.mjs"])
-            ours = in_a_copy(mesh, Path(scratch, "runner"), [RUNNER, "lod"])
-            theirs_seconds, our_seconds = median_seconds([script, ours], turns)
-            profiled = replace(ours, arguments=[RUNNER, "lod", "--json"],
-                               variables=ours.variables | {"RUNNER_PROFILE": "1"})
-            report = json.loads(profiled.output())
+            ours = runner_on(mesh, scratch)
+            theirs_seconds, our_seconds = median_seconds([script_on(mesh, scratch, scripts), ours], turns)
+            report = report_of(ours)
             gap = worst_looks_gap(scripts, ours.folder, report["meshes"][0])
         ratios.append(theirs_seconds / our_seconds)
         for name, seconds in report["seconds"].items():
@@ -70,12 +39,11 @@ def compare(meshes: list[Path], scripts: Path, turns: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("ifile", type=Path, help="a folder with ifile's lod-chain.mjs and measure.mjs, and looks.mjs")
+    add_scripts_argument(parser)
     parser.add_argument("meshes", type=Path, nargs="+", help="OBJ files, or folders of them")
     parser.add_argument("--turns", type=int, default=5)
     options = parser.parse_args()
-    meshes = [mesh for path in options.meshes for mesh in (sorted(path.rglob("*.obj")) if path.is_dir() else [path])]
-    compare(meshes, install_scripts(options.ifile), options.turns)
+    compare(meshes_in(options.meshes, "*.obj"), options.ifile, options.turns)
 
 
 if __name__ == "__main__":
