@@ -30,7 +30,7 @@ def scripts_scores(mesh: Path, scripts: Path, scratch: str) -> Scores:
         script.output()
         files = [mesh.name, *(level.name for level in script.folder.glob("*.lod*"))]
         cache.write_text(json.dumps(judged(script.folder, files, ifiles_looks(scripts, script.folder, files))))
-    return list(map(tuple, json.loads(cache.read_text())))
+    return [(triangles, looks, lit) for triangles, looks, lit in json.loads(cache.read_text())]
 
 
 def our_scores(mesh: Path, scratch: str) -> Scores:

@@ -5,10 +5,15 @@ import subprocess
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Callable, Sequence
+from typing import Callable, NamedTuple, Sequence
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 RUNNER = CHECKOUT / "build/bin/runner"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # At the peak, and never less than this script's own.
 
 
 @dataclass
@@ -23,15 +28,24 @@ class Program:
         return subprocess.run(self.arguments, cwd=self.folder, env=os.environ | self.variables, check=True,
                               stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True).stdout
 
-    def seconds(self) -> float:
+    def cost(self) -> Cost:
         self.prepare()
         environment = os.environ | self.variables
         start = time.perf_counter()
-        subprocess.run(self.arguments, cwd=self.folder, env=environment, check=True,
-                       stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        return time.perf_counter() - start
+        with subprocess.Popen(self.arguments, cwd=self.folder, env=environment,
+                              stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - start
+        if status != 0:
+            raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), self.arguments)
+        return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
+
+
+def median_costs(programs: Sequence[Program], turns: int) -> list[Cost]:
+    rounds = [[program.cost() for program in programs] for _ in range(turns)]
+    return [Cost(statistics.median(cost.seconds for cost in column), max(cost.megabytes for cost in column))
+            for column in zip(*rounds)]
 
 
 def median_seconds(programs: Sequence[Program], turns: int) -> list[float]:
-    rounds = [[program.seconds() for program in programs] for _ in range(turns)]
-    return [statistics.median(column) for column in zip(*rounds)]
+    return [cost.seconds for cost in median_costs(programs, turns)]
