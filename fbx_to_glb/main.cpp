@@ -1,7 +1,9 @@
 // Turns one FBX file into a GLB file. lodchain/formats/fbx_channel.hpp describes how to talk to it.
+#include <csignal>
 #include <cstdlib>
 
 #include <fmt/core.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include "fbx_to_glb/caller.hpp"
@@ -22,6 +24,8 @@ void limit_self(size_t file_size) {
 }
 
 void convert() {
+  // A caller that dies before this line has sent little, as nothing has been read yet.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   std::string bytes = receive_file();
   limit_self(bytes.size());
   const ShapeWeights weights(bytes);

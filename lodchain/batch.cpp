@@ -1,16 +1,16 @@
 #include "lodchain/batch.hpp"
 
-#include <condition_variable>
+#include <mutex>
 
 #include <fmt/core.h>
-#include <tbb/parallel_pipeline.h>
-#include <tbb/task_arena.h>
 
 #include "lodchain/caps.hpp"
 #include "lodchain/files.hpp"
 #include "lodchain/formats/flatten.hpp"
+#include "lodchain/interruption.hpp"
 #include "lodchain/level_files.hpp"
 #include "lodchain/profile.hpp"
+#include "lodchain/schedule.hpp"
 #include "lodchain/show/report.hpp"
 #include "lodchain/show/sheet.hpp"
 
@@ -23,31 +23,11 @@ namespace {
 // Memory grows with the bytes of the sources being worked on. One that is larger than this runs alone.
 constexpr uintmax_t most_bytes_at_once = 256 << 20;
 
-class Admission {
- public:
-  struct Gate {
-    std::mutex mutex;
-    std::condition_variable freed;
-    uintmax_t bytes = 0;
-  };
-
-  Admission(Gate& gate, uintmax_t bytes) : gate_(gate), bytes_(bytes) {
-    std::unique_lock lock(gate.mutex);
-    gate.freed.wait(lock, [&] { return gate.bytes == 0 || gate.bytes + bytes <= most_bytes_at_once; });
-    gate.bytes += bytes;
-  }
-  Admission(const Admission&) = delete;
-  Admission& operator=(const Admission&) = delete;
-  ~Admission() {
-    const std::scoped_lock lock(gate_.mutex);
-    gate_.bytes -= bytes_;
-    gate_.freed.notify_all();
-  }
-
- private:
-  Gate& gate_;
-  uintmax_t bytes_;
-};
+uintmax_t bytes_to_read(const Job& job) {
+  std::error_code absent;
+  const uintmax_t size = fs::file_size(job.mesh, absent);
+  return absent || job.deleted || !is_source(job.mesh) ? 0 : size;
+}
 
 std::string read_source(const fs::path& mesh) {
   const PhaseTimer timer(Phase::read);
@@ -61,7 +41,7 @@ std::string read_source(const fs::path& mesh) {
 
 class Batch {
  public:
-  explicit Batch(const SettingsFor& settings_for) : settings_for_(settings_for) {}
+  Batch(const SettingsFor& settings_for, const Watcher& watch) : settings_for_(settings_for), watch_(watch) {}
 
   Outcome run(const Job& job) {
     Outcome outcome{job, !is_source(job.mesh)};
@@ -74,13 +54,13 @@ class Batch {
       if (job.deleted) {
         // After hero.fbx is replaced by hero.glb, the levels are the new mesh's.
         if (!rival || level_format(*rival, settings_for_(*rival)).extension != files.path(0).extension()) {
-          note_changes(files.replace({}, {}, settings.force), outcome);
+          replace(files, {}, {}, settings, outcome);
         }
       } else if (rival) {
         reading.side_files.push_back(*rival);
         throw MeshError(fmt::format("{} would write the same files; rename one of the two", rival->string()));
       } else {
-        make(files, settings, reading, outcome);
+        make(job, files, settings, reading, outcome);
       }
     } catch (const MeshError& error) {
       outcome.error = error;
@@ -108,13 +88,14 @@ class Batch {
     return std::nullopt;
   }
 
-  void make(const LevelFiles& files, const Settings& settings, Reading& reading, Outcome& outcome) {
+  void make(const Job& job, const LevelFiles& files, const Settings& settings, Reading& reading, Outcome& outcome) {
     const fs::path& mesh = reading.file;
     const uintmax_t size = fs::file_size(mesh);
     if (size > largest_file) throw MeshError("the file is over the limit of 2 GiB; split the model");
-    const Admission admission(gate_, size);
+    watch_(job, Activity::reading);
     reading.level_extension = settings.format;
     const auto source = format_of(mesh)->load(read_source(mesh), reading);
+    watch_(job, Activity::cutting);
     Model& model = source->model;
     check_instances(model);
     mark_uncut_parts(model, settings);
@@ -133,7 +114,7 @@ class Batch {
       companions.push_back({"json", report_json(model, chain, mesh.filename().string(), names)});
     }
     note_unreadable_images(model, reading.notes);
-    note_changes(files.replace(chain, companions, settings.force), outcome);
+    replace(files, chain, companions, settings, outcome);
 
     outcome.readiness = check_for_roblox(model, chain[0].shape.empty() ? model.shape : chain[0].shape, settings);
     outcome.triangles = count_triangles(model.shape);
@@ -142,34 +123,36 @@ class Batch {
     }
   }
 
-  static void note_changes(LevelFiles::Changes changes, Outcome& outcome) {
+  static void replace(const LevelFiles& files, std::span<const Level> chain, std::span<const Companion> companions,
+                      const Settings& settings, Outcome& outcome) {
+    const Uninterrupted whole;
+    LevelFiles::Changes changes = files.replace(chain, companions, settings.force);
     outcome.removed = std::move(changes.removed);
     outcome.left_alone = std::move(changes.left_alone);
   }
 
   const SettingsFor& settings_for_;
+  const Watcher& watch_;
   Listings listings_;
-  Admission::Gate gate_;
 };
 
 }  // namespace
 
 void run_jobs(std::span<const Job> jobs, const SettingsFor& settings_for,
-              const std::function<void(const Outcome&)>& report) {
-  Batch batch(settings_for);
-  if (jobs.size() == 1) return report(batch.run(jobs.front()));
-  size_t next = 0;
-  const auto take = [&](tbb::flow_control& flow) {
-    if (next == jobs.size()) flow.stop();
-    return next++;
-  };
-  // Isolated, so that a thread which waits inside one mesh does not start another on top of it.
-  const auto work = [&](size_t job) { return tbb::this_task_arena::isolate([&] { return batch.run(jobs[job]); }); };
-  tbb::parallel_pipeline(jobs.size() + 1,
-                         tbb::make_filter<void, size_t>(tbb::filter_mode::serial_in_order, take) &
-                             tbb::make_filter<size_t, Outcome>(tbb::filter_mode::parallel, work) &
-                             tbb::make_filter<Outcome, void>(tbb::filter_mode::serial_in_order,
-                                                             [&](const Outcome& outcome) { report(outcome); }));
+              const std::function<void(const Outcome&)>& report, const Watcher& watch) {
+  Batch batch(settings_for, watch);
+  std::vector<uintmax_t> sizes(jobs.size());
+  std::ranges::transform(jobs, sizes.begin(), bytes_to_read);
+  std::mutex mutex;
+  std::vector<std::optional<Outcome>> outcomes(jobs.size());
+  auto next = outcomes.begin();
+  largest_first(sizes, most_bytes_at_once, [&](size_t index) {
+    Outcome outcome = batch.run(jobs[index]);
+    watch(jobs[index], Activity::done);
+    const std::scoped_lock lock(mutex);
+    outcomes[index] = std::move(outcome);
+    for (; next != outcomes.end() && *next; ++next) report(**next);
+  });
 }
 
 }  // namespace lodchain

@@ -39,9 +39,14 @@ struct Outcome {
 // Called from several threads at once.
 using SettingsFor = std::function<const Settings&(const std::filesystem::path& mesh)>;
 
+enum class Activity { reading, cutting, done };
+// Called from several threads at once, as each job gets further.
+using Watcher = std::function<void(const Job& job, Activity activity)>;
+
 // Works on several meshes at once, each alone in its success or failure. `report` gets the outcomes one at a time, in
 // the jobs' order, as soon as they are known.
-void run_jobs(std::span<const Job> jobs, const SettingsFor& settings_for,
-              const std::function<void(const Outcome&)>& report);
+void run_jobs(
+    std::span<const Job> jobs, const SettingsFor& settings_for, const std::function<void(const Outcome&)>& report,
+    const Watcher& watch = [](const Job&, Activity) {});
 
 }  // namespace lodchain

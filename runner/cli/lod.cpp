@@ -9,8 +9,10 @@
 #include <malloc.h>
 
 #include "lodchain/batch.hpp"
+#include "lodchain/interruption.hpp"
 #include "lodchain/level_files.hpp"
 #include "runner/cli/lod_options.hpp"
+#include "runner/cli/lod_progress.hpp"
 #include "runner/cli/lod_report.hpp"
 #include "runner/os/error.hpp"
 
@@ -94,13 +96,22 @@ void keep_freed_memory() {
 #endif
 }
 
-int run(const LodOptions& options) {
-  keep_freed_memory();
+std::vector<lodchain::Outcome> run_and_print(std::span<const Job> jobs, const LodOptions& options) {
   std::vector<lodchain::Outcome> outcomes;
-  lodchain::run_jobs(jobs_for(options), options.settings_for, [&](const lodchain::Outcome& outcome) {
+  Progress progress(jobs.size());
+  const auto print = [&](const lodchain::Outcome& outcome) {
+    const auto hidden = progress.hide();
     print_outcome(outcome, options.json);
     outcomes.push_back(outcome);
-  });
+  };
+  lodchain::run_jobs(jobs, options.settings_for, print, std::bind_front(&Progress::note, &progress));
+  return outcomes;
+}
+
+int run(const LodOptions& options) {
+  keep_freed_memory();
+  lodchain::defer_signals(Progress::erase);
+  const std::vector<lodchain::Outcome> outcomes = run_and_print(jobs_for(options), options);
   if (options.json) fmt::print("{}", json_report(outcomes));
   if (const std::string file = variable("IFILE_OUTPUT"); !file.empty()) record_scores(file, outcomes);
   if (const std::string file = variable("RUNNER_STEP_REPORT"); options.step && !file.empty()) {

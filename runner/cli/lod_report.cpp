@@ -20,16 +20,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 using lodchain::Outcome;
 
-// A file's name must not start a line of its own in a log, nor steer a terminal.
-std::string one_line(std::string_view text) {
-  std::string line;
-  for (const char c : text) {
-    const bool is_control = static_cast<unsigned char>(c) < ' ' || c == '\x7F';
-    line += is_control ? fmt::format("\\x{:02x}", static_cast<int>(c)) : std::string(1, c);
-  }
-  return line;
-}
-
 void print_line(std::FILE* stream, std::string_view text) {
   std::fputs((one_line(text) + '\n').c_str(), stream);
   std::fflush(stream);
@@ -85,6 +75,15 @@ Json mesh_json(const Outcome& outcome) {
 }
 
 }  // namespace
+
+std::string one_line(std::string_view text) {
+  std::string line;
+  for (const char c : text) {
+    const bool is_control = static_cast<unsigned char>(c) < ' ' || c == '\x7F';
+    line += is_control ? fmt::format("\\x{:02x}", static_cast<int>(c)) : std::string(1, c);
+  }
+  return line;
+}
 
 void print_outcome(const Outcome& outcome, bool quiet) {
   const std::string mesh = outcome.job.mesh;
