@@ -33,6 +33,8 @@ def uncut_glb(mesh: Path) -> Path:
 
 def exported_by_assimp(mesh: Path) -> Path:
     """Assimp leaves the file's unit and axes to its caller. Only files with Y up are handled here."""
+    if shutil.which("assimp") is None:
+        sys.exit(f"{mesh.name} is ASCII FBX, which takes the program `assimp` to check; install assimp-utils")
     glb = mesh.with_name("assimp.glb")
     subprocess.run(["assimp", "export", mesh.name, glb.name, "-fglb2"], cwd=mesh.parent, check=True,
                    stdout=subprocess.DEVNULL)

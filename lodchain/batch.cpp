@@ -99,6 +99,7 @@ class Batch {
     Model& model = source->model;
     check_instances(model);
     mark_uncut_parts(model, settings);
+    note_idle_keep(model, settings, reading.notes);
 
     const Format& format = level_format(mesh, settings);
     const bool converts = !source->has_asked_format && format.extension != format_of(mesh)->level_extension;
@@ -107,11 +108,12 @@ class Batch {
     const LevelWriter& writer = converter ? *converter : *source;
     const std::vector<Level> chain = make_chain(model, writer, settings);
     std::vector<Companion> companions = writer.companions();
-    if (settings.sheet) companions.push_back({"png", sheet_png(model, chain, settings)});
+    const auto taken = settings.sheet || settings.report ? files.taken(chain, settings.force) : std::set<size_t>{};
+    if (settings.sheet) companions.push_back({"png", sheet_png(model, chain, settings, taken)});
     if (settings.report) {
       std::vector<std::string> names(chain.size());
       for (size_t i = 0; i < chain.size(); ++i) names[i] = files.path(i).filename();
-      companions.push_back({"json", report_json(model, chain, mesh.filename().string(), names)});
+      companions.push_back({"json", report_json(model, chain, mesh.filename().string(), names, taken)});
     }
     note_unreadable_images(model, reading.notes);
     replace(files, chain, companions, settings, outcome);

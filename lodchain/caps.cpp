@@ -3,8 +3,9 @@
 #include <cctype>
 #include <map>
 #include <ranges>
+#include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "lodchain/error.hpp"
 
@@ -76,6 +77,25 @@ void mark_uncut_parts(Model& model, const Settings& settings) {
     part.is_kept = any_name(object, settings.keep) ||
                    (part.material != no_index && settings.keep(model.materials[part.material].name));
   }
+}
+
+void note_idle_keep(const Model& model, const Settings& settings, std::vector<std::string>& notes) {
+  if (!settings.keep) return;
+  std::set<std::string_view> names;
+  for (const Object& object : model.objects) {
+    if (any_name(object, settings.keep)) return;
+    names.insert(object.name);
+  }
+  for (const Part& part : model.parts) {
+    if (part.material == no_index) continue;
+    if (settings.keep(*names.insert(model.materials[part.material].name).first)) return;
+  }
+  names.erase("");
+  constexpr size_t most_shown = 12;
+  const std::string shown = fmt::format("`{}`{}", fmt::join(names | std::views::take(most_shown), "`, `"),
+                                        names.size() > most_shown ? ", ..." : "");
+  notes.push_back("`keep` matches none of its objects and materials: " +
+                  (names.empty() ? "they have no names" : shown));
 }
 
 void check_instances(const Model& model) {

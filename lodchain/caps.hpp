@@ -9,6 +9,9 @@ namespace lodchain {
 // Sets `Object::is_helper` by name, and `Part::is_kept` for helpers and for what `settings.keep` names.
 void mark_uncut_parts(Model& model, const Settings& settings);
 
+// Adds a note, with the names that there are, where `settings.keep` matches none of them.
+void note_idle_keep(const Model& model, const Settings& settings, std::vector<std::string>& notes);
+
 // Parts whose triangles together, kept ones included, must not exceed a cap in lod0.
 struct CapGroup {
   std::vector<uint32_t> parts;

@@ -1,7 +1,6 @@
 #include "lodchain/level_files.hpp"
 
 #include <cctype>
-#include <set>
 
 #include <fmt/core.h>
 #include <strings.h>
@@ -112,6 +111,14 @@ LevelFiles::LevelFiles(fs::path mesh, const Format& level_format, Listings& list
 
 fs::path LevelFiles::path(size_t level) const {
   return mesh_.parent_path() / fmt::format("{}.lod{}{}", mesh_.stem().string(), level, extension_);
+}
+
+std::set<size_t> LevelFiles::taken(std::span<const Level> chain, bool force) const {
+  std::set<size_t> levels;
+  for (size_t level = 0; level < chain.size(); ++level) {
+    if (inspect(path(level), chain[level].bytes, force) == Found::persons) levels.insert(level);
+  }
+  return levels;
 }
 
 LevelFiles::Changes LevelFiles::replace(std::span<const Level> chain, std::span<const Companion> companions,

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <set>
 #include <span>
 
 #include "lodchain/chain.hpp"
@@ -36,6 +37,9 @@ class LevelFiles {
   std::filesystem::path path(size_t level) const;
   // The other sources there are whose names differ only in their extension.
   const std::vector<std::filesystem::path>& namesakes() const { return namesakes_; }
+
+  // The levels of `chain` that `replace` will not write, since a person's file has their name.
+  std::set<size_t> taken(std::span<const Level> chain, bool force) const;
 
   struct Changes {
     std::vector<std::filesystem::path> removed;

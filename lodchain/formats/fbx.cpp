@@ -128,8 +128,9 @@ std::unique_ptr<Source> load(std::string bytes, Reading& reading) {
   std::unique_ptr<Source> source = gltf::load(std::move(converted.glb), reading);
   // Studio's importer takes one of the file's units for a stud, whatever length the file gives it.
   source->model.studs_per_unit = converted.units_per_metre;
-  if (std::abs(converted.units_per_metre - 1) > 1e-3) {
-    reading.notes.push_back(fmt::format("GLB levels are in metres; scale them by {:.4g} in Studio to match this file",
+  const bool writes_studs = reading.level_extension == ".mesh";
+  if (std::abs(converted.units_per_metre - 1) > 1e-3 && !writes_studs) {
+    reading.notes.push_back(fmt::format("its levels are in metres; scale them by {:.4g} in Studio to match this file",
                                         converted.units_per_metre));
   }
   return source;

@@ -64,8 +64,10 @@ class Flattener {
       const bool is_last = instance + 1 == instances.size();
       flat_.shape.push_back(transformed(is_last ? std::move(shape_[part]) : Mesh(shape_[part]), place));
     }
-    flat_.objects.push_back(
-        {instance == 0 ? name : fmt::format("{}.{:03}", name, instance), {Transform{}}, objects_[object].is_helper});
+    flat_.objects.push_back({.name = instance == 0 ? name : fmt::format("{}.{:03}", name, instance),
+                             .is_helper = objects_[object].is_helper});
+    // Once only, as there is a name for each instance.
+    if (instance == 0) flat_.objects.back().other_names = objects_[object].other_names;
     for (size_t pose = 0; pose < poses_.size(); ++pose) {
       const std::vector<Transform>& moved = poses_[pose].instances[object];
       flat_.poses[pose].instances.push_back({instance < moved.size() ? moved[instance] * back : Transform{}});

@@ -2,8 +2,9 @@
 
 #include <map>
 #include <ranges>
+#include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "lodchain/formats/obj_line.hpp"
 
@@ -22,12 +23,19 @@ struct Definition {
   std::optional<Vec3d> colour;
   std::optional<double> opacity, transparency;
   Map colour_map, alpha_map;
+  std::set<std::string> other_maps;  // Their keywords.
 };
 
 std::string lowered(std::string_view text) {
   std::string result(text);
   for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return result;
+}
+
+bool is_other_map(std::string_view keyword) {
+  constexpr std::array<std::string_view, 5> unprefixed{"bump", "norm", "disp", "decal", "refl"};
+  return keyword.starts_with("map_") ? keyword != "map_kd" && keyword != "map_d"
+                                     : std::ranges::count(unprefixed, keyword) != 0;
 }
 
 std::optional<double> next_number(LineReader& line) {
@@ -108,6 +116,14 @@ class MaterialReader {
     if (mask.image != material.texture.image) material.mask = mask;
     if (mask.image != no_index || opacity < 1) material.alpha = Material::Alpha::blended;
     material.double_sided = mask.image != no_index;  // The format cannot say, and leaves and hair are meant so.
+    other_maps_.insert(definition.other_maps.begin(), definition.other_maps.end());
+  }
+
+  // OBJ levels name the library itself, and the writer of .mesh says that materials are lost.
+  void note_lost_maps() {
+    if (other_maps_.empty() || reading_.level_extension != ".glb") return;
+    reading_.notes.push_back(fmt::format("GLB levels are without its materials' {}; use --format obj to keep them",
+                                         fmt::join(other_maps_, ", ")));
   }
 
  private:
@@ -130,7 +146,9 @@ class MaterialReader {
     Definition* now = &unnamed;
     for (LineReader line(text); !line.done(); line.next_line()) {
       if (!line.has_field()) continue;
-      const std::string keyword = lowered(line.word());
+      const std::string_view written = line.word();
+      const std::string keyword = lowered(written);
+      if (is_other_map(keyword) && line.has_field()) now->other_maps.emplace(written.substr(0, 20));
       if (keyword == "newmtl") now = &definitions_[std::string(line.rest())];
       if (keyword == "kd") now->colour = read_colour(line);
       if (keyword == "d") now->opacity = next_number(line);
@@ -162,6 +180,7 @@ class MaterialReader {
   Reading& reading_;
   std::map<std::string, Definition> definitions_;
   std::map<std::string, uint32_t> images_;
+  std::set<std::string> other_maps_;
 };
 
 }  // namespace
@@ -176,6 +195,7 @@ void read_materials(std::span<const std::string> library_lines, Model& model, Re
   for (size_t i = 0; i < is_used.size(); ++i) {
     if (is_used[i]) reader.apply(model.materials[i]);
   }
+  reader.note_lost_maps();
 }
 
 }  // namespace lodchain::obj

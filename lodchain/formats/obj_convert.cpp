@@ -37,6 +37,14 @@ bool fits_a_line(std::string_view name) {
   return std::ranges::none_of(name, [](unsigned char c) { return c < ' '; });
 }
 
+// Such as a normal map.
+bool has_other_maps(const Model& model) {
+  std::set<uint32_t> base_colours;
+  for (const Material& material : model.materials) base_colours.insert(material.texture.image);
+  base_colours.erase(no_index);
+  return base_colours.size() < model.images.size();
+}
+
 class Converter : public LevelWriter {
  public:
   Converter(const Model& model, Reading& reading) : model_(model), prefix_(reading.file.stem().string() + ".lods.") {
@@ -118,6 +126,7 @@ std::unique_ptr<LevelWriter> writer_for(const Model& model, Reading& reading) {
   note_losses("OBJ",
               {{!model.joints.empty(), "rig"},
                {has_morphs(model), "morph targets"},
+               {has_other_maps(model), "maps other than base colour"},
                {!model.poses.empty() && format_of(reading.file)->extension != ".mesh", "animations"}},
               reading);
   return std::make_unique<Converter>(model, reading);

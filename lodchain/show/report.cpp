@@ -24,13 +24,14 @@ bool is_uncut(const Shape& level, const Shape& source) {
 }  // namespace
 
 std::string report_json(const Model& model, std::span<const Level> chain, std::string_view source_file,
-                        std::span<const std::string> files) {
+                        std::span<const std::string> files, const std::set<size_t>& unwritten) {
   const Palette blank(model.parts.size());
   const Stage stage{model, blank};
   const Surface source(Scene(stage, model.shape));
   Json levels = Json::array();
   double greatest = 0;
   for (size_t i = 0; i < chain.size(); ++i) {
+    if (unwritten.contains(i)) continue;
     const Level& level = chain[i];
     const double radii =
         is_uncut(level.shape, model.shape) ? 0 : distance_between(source, Surface(Scene(stage, level.shape)));

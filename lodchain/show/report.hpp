@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "lodchain/chain.hpp"
@@ -7,7 +8,8 @@
 namespace lodchain {
 
 // What schemas/lod-report.schema.json describes. The levels need their shapes, and `files` has a name for each.
+// Those in `unwritten` are left out.
 std::string report_json(const Model& model, std::span<const Level> chain, std::string_view source_file,
-                        std::span<const std::string> files);
+                        std::span<const std::string> files, const std::set<size_t>& unwritten = {});
 
 }  // namespace lodchain

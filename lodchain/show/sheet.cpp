@@ -54,6 +54,12 @@ class Sheet {
     add_cell(left, 3, "difference", difference(before, after, portrait(cut, view, Finish::clay)), dark_backdrop);
   }
 
+  void add_gap(size_t number) {
+    const size_t left = 2 * gap + number * step;
+    canvas_.write(left, 34, fmt::format("lod{}", number), title);
+    canvas_.write(left, 59, "left alone: a person's file", label);
+  }
+
   std::string finish() && {
     constexpr size_t baseline = heading + rows * step + 15, width = 140;
     const size_t left = canvas_.write(2 * gap, baseline, "difference: none", caption) + gap;
@@ -94,9 +100,10 @@ class Sheet {
 
 }  // namespace
 
-std::string sheet_png(const Model& model, std::span<const Level> chain, const Settings& settings) {
+std::string sheet_png(const Model& model, std::span<const Level> chain, const Settings& settings,
+                      const std::set<size_t>& unwritten) {
   Sheet sheet(model, chain.size(), settings);
-  for (size_t i = 0; i < chain.size(); ++i) sheet.add(i, chain[i]);
+  for (size_t i = 0; i < chain.size(); ++i) unwritten.contains(i) ? sheet.add_gap(i) : sheet.add(i, chain[i]);
   return std::move(sheet).finish();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "lodchain/chain.hpp"
@@ -7,7 +8,8 @@
 namespace lodchain {
 
 // A column for each level, from the angle and in the pose where its `surface` is worst: the source, the level, its
-// wireframe, and where the two differ. The levels need their shapes.
-std::string sheet_png(const Model& model, std::span<const Level> chain, const Settings& settings);
+// wireframe, and where the two differ. The levels need their shapes. Those in `unwritten` get an empty column.
+std::string sheet_png(const Model& model, std::span<const Level> chain, const Settings& settings,
+                      const std::set<size_t>& unwritten = {});
 
 }  // namespace lodchain

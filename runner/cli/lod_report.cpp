@@ -29,6 +29,11 @@ std::string cause_of(const lodchain::MeshError& error) {
   return error.line() == 0 ? error.what() : fmt::format("line {}: {}", error.line(), error.what());
 }
 
+// Our figures say nothing about such a file.
+bool is_left_alone(const Outcome& outcome, const lodchain::LevelReport& level) {
+  return std::ranges::count(outcome.left_alone, level.file) != 0;
+}
+
 std::string summary(const Outcome& outcome) {
   if (outcome.skipped) {
     return lodchain::is_level(outcome.job.mesh) ? "a level of a chain, not a mesh to cut" : "not a mesh, passed over";
@@ -39,8 +44,9 @@ std::string summary(const Outcome& outcome) {
   std::string line = fmt::format("{} triangles ->", outcome.triangles);
   for (size_t i = 0; i < outcome.levels.size(); ++i) {
     const lodchain::LevelReport& level = outcome.levels[i];
-    line += fmt::format("{} lod{} {} (looks {:.3f}{})", i == 0 ? "" : ",", i, level.triangles, level.scores.looks,
-                        level.cuts > 1 ? fmt::format(", {} cuts", level.cuts) : "");
+    const std::string figures = fmt::format("{} (looks {:.3f}{})", level.triangles, level.scores.looks,
+                                            level.cuts > 1 ? fmt::format(", {} cuts", level.cuts) : "");
+    line += fmt::format("{} lod{} {}", i == 0 ? "" : ",", i, is_left_alone(outcome, level) ? "left alone" : figures);
   }
   return line;
 }
@@ -49,6 +55,7 @@ lodchain::Scores worst_scores(std::span<const Outcome> outcomes) {
   lodchain::Scores worst;
   for (const Outcome& outcome : outcomes) {
     for (const lodchain::LevelReport& level : outcome.levels) {
+      if (is_left_alone(outcome, level)) continue;
       worst = {std::min(worst.looks, level.scores.looks), std::min(worst.surface, level.scores.surface)};
     }
   }
@@ -58,6 +65,7 @@ lodchain::Scores worst_scores(std::span<const Outcome> outcomes) {
 Json mesh_json(const Outcome& outcome) {
   Json levels = Json::array();
   for (const lodchain::LevelReport& level : outcome.levels) {
+    if (is_left_alone(outcome, level)) continue;
     levels.push_back({{"file", level.file.string()},
                       {"triangles", level.triangles},
                       {"looks", level.scores.looks},

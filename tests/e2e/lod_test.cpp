@@ -91,6 +91,24 @@ TEST_F(Lod, BadMeshKeepsItsChainAndStopsNoOther) {
   EXPECT_TRUE(desk.has("pet.lod0.obj"));
 }
 
+TEST_F(Lod, GivesNoFiguresForAPersonsLevel) {
+  desk.write("hero.lod1.obj", "o Mine\n");
+  EXPECT_THAT(desk.try_runner({"lod", "hero.obj", "--report", "--sheet"}).text(),
+              HasSubstr(", lod1 left alone, lod2 "));
+  EXPECT_EQ(nlohmann::json::parse(desk.read("hero.lods.json"))["levels"][1]["file"], "hero.lod2.obj");
+  const auto printed = nlohmann::json::parse(desk.try_runner({"lod", "hero.obj", "--json"}).output);
+  EXPECT_EQ(printed["meshes"][0]["levels"][1]["file"], "hero.lod2.obj");
+}
+
+TEST_F(Lod, NotesAnIdleKeepAndMapsThatGlbLacks) {
+  desk.write("hero.obj", "mtllib hero.mtl\no Face\nusemtl Skin\n" + obj_text(torus(4)));
+  desk.write("hero.mtl", "newmtl Skin\nmap_Bump n.png\nnewmtl Unused\nmap_Ks s.png\n");
+  const std::string errors = desk.try_runner({"lod", "hero.obj", "--keep", "Fase", "--format", "glb"}).errors;
+  EXPECT_THAT(errors, HasSubstr("`keep` matches none of its objects and materials: `Face`, `Skin`\n"));
+  EXPECT_THAT(errors, HasSubstr("GLB levels are without its materials' map_Bump;"));
+  EXPECT_THAT(desk.try_runner({"lod", "hero.obj", "--keep", "Skin"}).errors, testing::Not(HasSubstr("note:")));
+}
+
 TEST_F(Lod, LeavesAPersonsLevelAloneUnlessForced) {
   desk.runner({"lod", "hero.obj"});
   const std::string edited = desk.read("hero.lod1.obj") + "v 0 0 0\n";

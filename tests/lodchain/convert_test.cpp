@@ -16,10 +16,11 @@ using testing::HasSubstr;
 
 TEST(Flatten, BakesEachInstanceAndKeepsAMirroredOneFacingOut) {
   Model model = model_of(test::torus(6));
-  model.objects[0] = {"Rock", {{}, {.x{-2, 0, 0}, .offset{50, 0, 0}}}};
+  model.objects[0] = {"Rock", {{}, {.x{-2, 0, 0}, .offset{50, 0, 0}}}, false, {"Stone"}};
   const Model flat = flattened(model);
   ASSERT_EQ(flat.objects.size(), 2);
   EXPECT_EQ(flat.objects[1].name, "Rock.001");
+  EXPECT_THAT(flat.objects[0].other_names, ElementsAre("Stone"));
   EXPECT_THAT(flat.instances_of(1), ElementsAre(Transform{}));
   EXPECT_NEAR(box_of({flat.shape[1]}).high.x, 50 - 2 * box_of(model.shape).low.x, 1e-4);
   EXPECT_EQ(check_closure(flat.shape, std::array{1U}).is_inside_out,
@@ -52,14 +53,14 @@ TEST(ObjConversion, WritesSafeNamesMaterialsAndEmbeddedImages) {
   model.objects = {{"a b\nv 9 9 9"}, {}, {}};
   model.parts = {{0, 0}, {1, 1}, {2}};
   model.shape = {square, square, square};
-  model.images = {{"inside", "\x89PNG and so on"}, {"outside", "", "maps/bark.jpg"}};
+  model.images = {{"inside", "\x89PNG and so on"}, {"outside", "", "maps/bark.jpg"}, {"bumps"}};
   model.materials = {{.name = "wood#1", .texture{.image = 0, .uv_map{.x{0.5, 0, 0}}}},
                      {.name = "wood 1", .texture{1}, .alpha = Material::Alpha::cut_out}};
   model.joints.resize(1);
   model.v_runs_down = true;
   Reading reading{"art/hero.obj"};
   const auto writer = obj::writer_for(model, reading);
-  EXPECT_THAT(reading.notes, ElementsAre(HasSubstr("without its rig")));
+  EXPECT_THAT(reading.notes, ElementsAre(HasSubstr("without its rig, maps other than base colour;")));
 
   const std::string text = writer->encode(model.shape);
   EXPECT_THAT(text, AllOf(HasSubstr("\nmtllib hero.lods.mtl\no a_b_v_9_9_9\n"), HasSubstr("\no Object.001\n"),

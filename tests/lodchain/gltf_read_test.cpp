@@ -66,6 +66,20 @@ TEST(GltfRead, Meshopt) {
   expect_torus(meshopt_torus());
 }
 
+TEST(GltfRead, OtherUvSetsAndMirroredTangentsTellVerticesApart) {
+  Glb glb(Mesh{.positions = {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}}, .indices = {0, 1, 2, 0, 2, 3}});
+  EXPECT_TRUE(read(glb).shape[0].variants.empty());
+  const size_t uvs = glb.accessor(std::vector<Vec2>{{0, 0}, {-0.0F, 0}, {0, 1}, {0, 0}}, "VEC2");
+  const size_t tangents =
+      glb.accessor(std::vector<Vec4>{{1, 0, 0, 1}, {0, 1, 0, 1}, {1, 0, 0, 1}, {1, 0, 0, -1}}, "VEC4");
+  glb.primitive()["attributes"].update({{"TEXCOORD_1", uvs}, {"TANGENT", tangents}});
+  const std::vector<uint32_t> variants = read(glb).shape[0].variants;
+  ASSERT_EQ(variants.size(), 4);
+  EXPECT_EQ(variants[0], variants[1]);
+  EXPECT_NE(variants[0], variants[2]);
+  EXPECT_NE(variants[0], variants[3]);
+}
+
 TEST(GltfRead, Draco) {
   const Mesh mesh = test::torus(8);
   draco::TriangleSoupMeshBuilder builder;

@@ -85,6 +85,7 @@ TEST(RobloxMesh, TakesTheTopLevelAndKeepsTangentsColoursAndFacs) {
     const auto source = load_mesh(bytes);
     const std::string level = source->encode(source->model.shape);
     EXPECT_THAT(level, StartsWith(version));
+    EXPECT_NE(source->model.shape[0].variants.at(0), source->model.shape[0].variants.at(1));
     const File file = parse(level);
     EXPECT_EQ(file.faces, (std::vector<Face>{{0, 1, 2}, {0, 2, 3}}));
     EXPECT_EQ(file.rig.facs, parse(bytes).rig.facs);

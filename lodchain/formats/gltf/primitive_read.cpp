@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 #include <meshoptimizer.h>
+#include <boost/container_hash/hash.hpp>
 
 #include "lodchain/formats/draco.hpp"
 
@@ -110,6 +111,23 @@ void add_attribute(const std::string& name, Stream stream, Mesh& mesh, Primitive
   } else {
     primitive.carried.push_back({name, std::move(stream)});
   }
+}
+
+// The other UV sets and the side of the bitangent have seams of their own. Empty where they tell no vertices apart.
+std::vector<uint32_t> variants_of(const std::vector<Attribute>& carried, size_t vertices) {
+  std::vector<size_t> hashes;
+  for (const auto& [name, stream] : carried) {
+    const bool is_tangent = name == "TANGENT";
+    if (!is_tangent && !name.starts_with("TEXCOORD_")) continue;
+    hashes.resize(vertices);
+    for (size_t vertex = 0; vertex < vertices; ++vertex) {
+      const std::span values = stream[vertex];
+      is_tangent ? boost::hash_combine(hashes[vertex], values[3] < 0)
+                 : boost::hash_range(hashes[vertex], values.begin(), values.end());
+    }
+  }
+  if (std::ranges::adjacent_find(hashes, std::not_equal_to{}) == hashes.end()) return {};
+  return {hashes.begin(), hashes.end()};
 }
 
 // To the last target.
@@ -228,6 +246,7 @@ Mesh PrimitiveReader::read(const Json& described, Primitive& primitive) {
   }
   cure_normals(mesh);
   cure_weights(primitive.carried);
+  mesh.variants = variants_of(primitive.carried, used.size());
   return mesh;
 }
 

@@ -98,6 +98,14 @@ void mend_normals(Mesh& mesh) {
   std::ranges::replace(mesh.normals, Vec3{}, Vec3{0, 1, 0});
 }
 
+// Tells the two sides of a mirrored normal map apart. Empty where there is only one.
+std::vector<uint32_t> bitangent_sides(std::span<const Vertex> vertices) {
+  std::vector<uint32_t> sides;
+  for (const Vertex& vertex : vertices) sides.push_back(vertex.tangent[3] < 127 ? 1 : 0);
+  if (std::ranges::adjacent_find(sides, std::not_equal_to{}) == sides.end()) return {};
+  return sides;
+}
+
 Mesh mesh_of(std::span<const Vertex> vertices, std::span<const Weights> weights, std::vector<uint32_t> corners) {
   const auto is_usable = [](float number) { return std::abs(number) <= 1e30F; };
   const bool has_uvs = std::ranges::any_of(vertices, [](const Vertex& vertex) { return vertex.uv != Vec2{}; });
@@ -118,6 +126,7 @@ Mesh mesh_of(std::span<const Vertex> vertices, std::span<const Weights> weights,
     std::ranges::copy(bones, influences.joints.begin());
     std::ranges::transform(shares, influences.weights.begin(), [](float share) { return share / 255; });
   }
+  mesh.variants = bitangent_sides(vertices);
   mend_normals(mesh);
   return mesh;
 }
