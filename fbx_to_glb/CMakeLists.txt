@@ -1,11 +1,9 @@
 # A program of its own, because Assimp is slow to load and crashes or hangs on some corrupt files.
 find_package(assimp REQUIRED)
-pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 sources_under(sources .)
-add_executable(fbx-to-glb ${sources} ${PROJECT_SOURCE_DIR}/lodchain/formats/polygon.cpp)
-target_include_directories(fbx-to-glb PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(fbx-to-glb PRIVATE assimp::assimp fmt::fmt nlohmann_json::nlohmann_json PkgConfig::stb)
+add_executable(fbx-to-glb ${sources})
+target_link_libraries(fbx-to-glb PRIVATE assimp::assimp lodchain nlohmann_json::nlohmann_json)
 target_compile_options(fbx-to-glb PRIVATE -ffp-contract=off -O1)
 set_target_properties(fbx-to-glb PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_PRIVATE_DIR})
 add_dependencies(runner fbx-to-glb)

@@ -2,10 +2,10 @@
 
 #include <assimp/commonMetaData.h>
 #include <fmt/core.h>
-#include <stb_image.h>
-#include <stb_image_write.h>
 
 #include "fbx_to_glb/caller.hpp"
+#include "lodchain/formats/gltf/images.hpp"
+#include "lodchain/image/decode.hpp"
 
 namespace fbx_to_glb {
 
@@ -25,21 +25,6 @@ std::string file_of(const aiMaterial& material, aiTextureType type) {
   return property(material, AI_MATKEY_TEXTURE(type, 0), aiString()).C_Str();
 }
 
-// glTF holds only PNG and JPEG. Empty if the image cannot be decoded.
-std::string as_png(std::string_view bytes) {
-  int width = 0, height = 0, channels = 0;
-  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), bytes.size(), &width, &height, &channels,
-                            0),
-      stbi_image_free);
-  std::string png;
-  const auto append = [](void* to, void* from, int size) {
-    static_cast<std::string*>(to)->append(static_cast<const char*>(from), size);
-  };
-  if (pixels) stbi_write_png_to_func(append, &png, width, height, channels, pixels.get(), 0);
-  return png;
-}
-
 // Since 2.80, Blender keeps metalness in the reflection factor, which elsewhere is often 1 on dull materials.
 bool reflection_is_metalness(const aiScene& scene) {
   aiString text;
@@ -49,14 +34,19 @@ bool reflection_is_metalness(const aiScene& scene) {
 }
 
 void note_maps_left_out(const aiMaterial& material) {
-  for (const aiTextureType type :
-       {aiTextureType_OPACITY, aiTextureType_SPECULAR, aiTextureType_SHININESS, aiTextureType_METALNESS,
-        aiTextureType_DIFFUSE_ROUGHNESS, aiTextureType_REFLECTION}) {
+  for (const aiTextureType type : {aiTextureType_SPECULAR, aiTextureType_SHININESS, aiTextureType_METALNESS,
+                                   aiTextureType_DIFFUSE_ROUGHNESS, aiTextureType_REFLECTION}) {
     const std::string file = file_of(material, type);
     if (file.empty() || file == file_of(material, aiTextureType_DIFFUSE)) continue;
     tell(Kind::note, fmt::format("the levels lack the {} map {}, which GLB cannot hold as an image of its own",
                                  aiTextureTypeToString(type), file));
   }
+}
+
+// The caller has already named a missing one.
+void note_unreadable(const lodchain::Image& image) {
+  if (image.bytes.empty()) return;
+  tell(Kind::note, "the texture " + image.name + " cannot be read, so the levels lack it; save it as PNG or JPEG");
 }
 
 }  // namespace
@@ -80,13 +70,14 @@ Json Materials::describe(const aiMaterial& material, unsigned uv_sets) {
   aiColor3D colour = property(material, AI_MATKEY_COLOR_DIFFUSE, aiColor3D(0.8F));
   aiColor3D glow = property(material, AI_MATKEY_COLOR_EMISSIVE, aiColor3D(0));
   // In FBX a texture takes the colour's place; in glTF the two multiply.
-  if (Json map = texture(material, {aiTextureType_DIFFUSE, aiTextureType_BASE_COLOR}, uv_sets); !map.is_null()) {
+  const std::string mask = file_of(material, aiTextureType_OPACITY);
+  if (Json map =
+          texture(material, {aiTextureType_DIFFUSE, aiTextureType_BASE_COLOR, aiTextureType_OPACITY}, uv_sets, mask);
+      !map.is_null()) {
     surface["baseColorTexture"] = map;
-    colour = aiColor3D(1);
-    if (file_of(material, aiTextureType_OPACITY) == file_of(material, aiTextureType_DIFFUSE) &&
-        material.GetTextureCount(aiTextureType_OPACITY) > 0) {
-      result["alphaMode"] = "BLEND";
-    }
+    if (material.GetTextureCount(aiTextureType_DIFFUSE) + material.GetTextureCount(aiTextureType_BASE_COLOR) > 0)
+      colour = aiColor3D(1);
+    if (!mask.empty()) result["alphaMode"] = "BLEND";
   }
   if (Json map = texture(material, {aiTextureType_EMISSIVE, aiTextureType_EMISSION_COLOR}, uv_sets); !map.is_null()) {
     result["emissiveTexture"] = map;
@@ -107,10 +98,11 @@ Json Materials::describe(const aiMaterial& material, unsigned uv_sets) {
   return result;
 }
 
-Json Materials::texture(const aiMaterial& material, std::initializer_list<aiTextureType> types, unsigned uv_sets) {
+Json Materials::texture(const aiMaterial& material, std::initializer_list<aiTextureType> types, unsigned uv_sets,
+                        const std::string& mask) {
   const auto* type = std::ranges::find_if(types, [&](aiTextureType one) { return !file_of(material, one).empty(); });
   if (type == types.end() || uv_sets == 0) return {};
-  const std::optional<size_t> source = image(file_of(material, *type));
+  const std::optional<size_t> source = image(*type == aiTextureType_OPACITY ? "" : file_of(material, *type), mask);
   if (!source) return {};
   const auto [entry, is_new] = textures_.try_emplace(*source);
   if (is_new) entry->second = glb_.add("textures", {{"source", *source}});
@@ -127,27 +119,31 @@ Json Materials::texture(const aiMaterial& material, std::initializer_list<aiText
   return use;
 }
 
-std::optional<size_t> Materials::image(const std::string& name) {
-  const auto [entry, is_new] = images_.try_emplace(name);
-  if (!is_new) return entry->second;
-  std::string bytes;
+lodchain::Image Materials::read(const std::string& name) const {
+  if (name.empty()) return {};
   if (const aiTexture* embedded = scene_.GetEmbeddedTexture(name.c_str())) {
-    bytes.assign(reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth);
-  } else {
-    tell(Kind::side_file_wanted, name);
-    bytes = receive_file();
-    if (bytes.empty()) return {};
+    return {name, {reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth}};
   }
-  const bool is_jpeg = bytes.starts_with("\xFF\xD8\xFF");
-  if (!is_jpeg && !bytes.starts_with("\x89PNG")) bytes = as_png(bytes);
-  if (bytes.empty()) {
-    tell(Kind::note, "the texture " + name + " cannot be read, so the levels lack it; save it as PNG or JPEG");
+  tell(Kind::side_file_wanted, name);
+  return {name, receive_file()};
+}
+
+std::optional<size_t> Materials::image(const std::string& name, const std::string& mask_name) {
+  const auto [entry, is_new] = images_.try_emplace({name, mask_name});
+  if (!is_new) return entry->second;
+  const lodchain::Image colours = read(name), mask = read(mask_name == name ? "" : mask_name);
+  const bool has_mask = lodchain::decodable_size(mask.bytes).has_value();
+  if (!has_mask) note_unreadable(mask);
+  const auto joined = lodchain::gltf::embeddable(colours, has_mask ? &mask : nullptr);
+  if (!joined) {
+    note_unreadable(colours);
     return {};
   }
+  const std::string& shown = colours.bytes.empty() ? mask_name : name;
+  // The glTF reader tells an image's type from its bytes.
   Json image;
-  image["name"] = name.substr(name.find_last_of("/\\") + 1);
-  image["mimeType"] = is_jpeg ? "image/jpeg" : "image/png";
-  image["bufferView"] = glb_.add_view(bytes);
+  image["name"] = shown.substr(shown.find_last_of("/\\") + 1);
+  image["bufferView"] = glb_.add_view(joined->bytes);
   return entry->second = glb_.add("images", std::move(image));
 }
 

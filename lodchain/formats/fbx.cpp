@@ -55,7 +55,7 @@ class Converter {
     if (auto message = receive(socket_)) return std::move(*message);
     shutdown(socket_, SHUT_RDWR);
     const int status = wait();
-    if (WIFEXITED(status)) throw MeshError("fbx-to-glb cannot run; install Assimp's and stb's libraries");
+    if (WIFEXITED(status)) throw MeshError("fbx-to-glb cannot run; install Assimp's library");
     if (WTERMSIG(status) == SIGKILL) throw MeshError("the FBX reader was killed, perhaps for lack of memory");
     throw MeshError(
         fmt::format("the FBX file is cut off or corrupt ({}); export it again",

@@ -1,6 +1,7 @@
 // W3C, "Portable Network Graphics (PNG) Specification", sections 5 (chunks) and 9 (filters).
 #include "lodchain/image/png.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <memory>
@@ -144,13 +145,15 @@ std::optional<Bitmap> decode_common_png(std::string_view bytes, Reduction reduct
 }
 
 std::string encode_png(const Bitmap& image) {
+  const bool has_alpha = std::ranges::any_of(image.pixels, [](Rgba pixel) { return pixel[3] < 255; });
+  const size_t channels = has_alpha ? 4 : 3;
   std::vector<uint8_t> rows;
-  rows.reserve(3 * image.pixels.size() + image.height);
+  rows.reserve(channels * image.pixels.size() + image.height);
   for (size_t y = 0; y < image.height; ++y) {
     rows.push_back(sub);
     Rgba left{};
     for (const Rgba pixel : std::span(&image.pixels[y * image.width], image.width)) {
-      for (size_t k = 0; k < 3; ++k) rows.push_back(pixel[k] - left[k]);
+      for (size_t k = 0; k < channels; ++k) rows.push_back(pixel[k] - left[k]);
       left = pixel;
     }
   }
@@ -161,7 +164,8 @@ std::string encode_png(const Bitmap& image) {
   std::string stream(libdeflate_zlib_compress_bound(deflater.get(), rows.size()), '\0');
   stream.resize(libdeflate_zlib_compress(deflater.get(), rows.data(), rows.size(), stream.data(), stream.size()));
   return std::string(signature) +
-         chunk("IHDR", number_bytes(image.width) + number_bytes(image.height) + std::string(rgb_kind)) +
+         chunk("IHDR",
+               number_bytes(image.width) + number_bytes(image.height) + std::string(has_alpha ? rgba_kind : rgb_kind)) +
          chunk("IDAT", stream) + chunk("IEND", "");
 }
 

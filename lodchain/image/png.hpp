@@ -12,7 +12,7 @@ namespace lodchain {
 // decoder. Nothing for any other file, sound or not. The size in its header must have been checked.
 std::optional<Bitmap> decode_common_png(std::string_view bytes, Reduction reduction);
 
-// Leaves out alpha.
+// With alpha only where some pixel needs it.
 std::string encode_png(const Bitmap& image);
 
 }  // namespace lodchain

@@ -5,6 +5,7 @@
 
 #include "lodchain/error.hpp"
 #include "lodchain/files.hpp"
+#include "lodchain/image/decode.hpp"
 #include "tests/lodchain/helpers.hpp"
 
 namespace lodchain {
@@ -147,6 +148,26 @@ TEST(Fbx, TurnsAnEmbeddedTgaIntoPng) {
   const Model model = with_texture("Content: ,\n\"AAACAAAAAAAAAAAAAQABABgAAAD/\"\n").load();
   EXPECT_EQ(model.materials.at(0).name, "Paint");
   EXPECT_THAT(model.images.at(model.materials[0].texture.image).bytes, testing::StartsWith("\x89PNG"));
+}
+
+TEST(Fbx, TurnsAnOpacityMapIntoAlpha) {
+  Fbx file = with_texture("Content: ,\n\"AAACAAAAAAAAAAAAAQABABgAAAD/\"\n");
+  file.add("Texture: 6, \"Texture::M\", \"\" {\nRelativeFilename: \"mask.tga\"\n}", {R"("OP",6,3,"TransparentColor")"});
+  file.add(
+      "Video: 7, \"Video::M\", \"Clip\" {\nRelativeFilename: \"mask.tga\"\nContent: "
+      ",\n\"AAACAAAAAAAAAAAAAQABABgAQEBA\"\n}",
+      {R"("OO",7,6)"});
+  const Model model = file.load();
+  EXPECT_EQ(model.materials.at(0).alpha, Material::Alpha::blended);
+  EXPECT_EQ(decode_image(model.images.at(0).bytes, {64}).value().pixels.at(0), (Rgba{255, 0, 0, 64}));
+}
+
+TEST(Fbx, NotesItsUnitUnlessLevelsAreInStuds) {
+  for (const std::string extension : {".obj", ".mesh"}) {
+    Reading reading{.file = "test.fbx", .level_extension = extension};
+    format_of(reading.file)->load(Fbx().text(), reading);
+    EXPECT_EQ(reading.notes.size(), extension == ".obj" ? 1 : 0);
+  }
 }
 
 TEST(Fbx, NamesAMissingTexture) {

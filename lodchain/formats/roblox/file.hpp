@@ -83,7 +83,7 @@ struct File {
 
 // Checks sizes, but not what the records refer to. Throws MeshError.
 File parse(std::string_view bytes);
-// As one level, in the earliest version that holds it, and marked as ours.
+// As one level, in the earliest version that holds it.
 std::string serialise(const File& file);
 
 // Throws the MeshError for a file that contradicts itself.
