@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstring>
+#include <vector>
 
 #include <fmt/core.h>
 #include <boost/beast/core/detail/base64.hpp>
@@ -38,27 +39,37 @@ std::string checksum_of(std::string_view rest, bool is_binary) {
   return is_binary ? binary_checksum(rest) : checksum(rest);
 }
 
-std::string glb_file(std::string json, std::span<const std::string_view> buffer, size_t size) {
-  json += "}]}";
-  json.append(-json.size() % 4, ' ');
-  const size_t total = json_start + json.size() + chunk_header_size + size;
+using Pieces = std::span<const std::string_view>;
+
+size_t size_of(Pieces pieces) {
+  size_t size = 0;
+  for (const std::string_view piece : pieces) size += piece.size();
+  return size;
+}
+
+std::string glb_file(Pieces json, Pieces buffer) {
+  constexpr std::string_view end = "}]}";
+  const size_t unpadded = size_of(json) + end.size(), json_size = (unpadded + 3) / 4 * 4;
+  const size_t total = json_start + json_size + chunk_header_size + size_of(buffer);
   std::string file;
   file.reserve(total);
-  file.append(magic).append(word(2)).append(word(total));
-  file.append(word(json.size())).append(json_tag).append(json);
-  file.append(word(size)).append(binary_tag);
+  file.append(magic).append(word(2)).append(word(total)).append(word(json_size)).append(json_tag);
+  for (const std::string_view piece : json) file += piece;
+  file.append(end).append(json_size - unpadded, ' ').append(word(size_of(buffer))).append(binary_tag);
   for (const std::string_view piece : buffer) file += piece;
   return file;
 }
 
-std::string json_file(std::string json, std::span<const std::string_view> buffer, size_t size) {
+std::string json_file(Pieces json, Pieces buffer) {
   constexpr std::string_view end = "\"}]}\n";
-  json += R"(,"uri":"data:application/octet-stream;base64,)";
-  size_t at = json.size();
-  json.resize(at + base64::encoded_size(size) + end.size());
-  for (const std::string_view piece : buffer) at += base64::encode(json.data() + at, piece.data(), piece.size());
-  json.replace(at, end.size(), end);
-  return json;
+  std::string file;
+  for (const std::string_view piece : json) file += piece;
+  file += R"(,"uri":"data:application/octet-stream;base64,)";
+  size_t at = file.size();
+  file.resize(at + base64::encoded_size(size_of(buffer)) + end.size());
+  for (const std::string_view piece : buffer) at += base64::encode(file.data() + at, piece.data(), piece.size());
+  file.replace(at, end.size(), end);
+  return file;
 }
 
 }  // namespace
@@ -87,11 +98,12 @@ Chunks chunks_of(std::string_view bytes) {
   return chunks;
 }
 
-std::string marked_file(std::string_view text, std::span<const std::string_view> buffer, bool is_binary) {
-  size_t size = 0;
-  for (const std::string_view piece : buffer) size += piece.size();
-  std::string json = fmt::format(R"({}{:{}}"{},"buffers":[{{"byteLength":{})", mark(), "", checksum_size, text, size);
-  std::string file = (is_binary ? glb_file : json_file)(std::move(json), buffer, size);
+std::string marked_file(Pieces text, Pieces buffer, bool is_binary) {
+  const std::string start = fmt::format(R"({}{:{}}")", mark(), "", checksum_size);
+  const std::string buffers = fmt::format(R"(,"buffers":[{{"byteLength":{})", size_of(buffer));
+  std::vector<std::string_view> json{start, buffers};
+  json.insert(json.begin() + 1, text.begin(), text.end());
+  std::string file = (is_binary ? glb_file : json_file)(json, buffer);
   const size_t at = (is_binary ? json_start : 0) + mark().size();
   file.replace(at, checksum_size, checksum_of(std::string_view(file).substr(at + checksum_size), is_binary));
   return file;

@@ -22,9 +22,10 @@ struct Chunks {
 // A file that is not a GLB is all JSON.
 Chunks chunks_of(std::string_view bytes);
 
-// A whole level. `text` goes on from inside `asset.extras`, after the mark, and stops before the document's last
-// brace. The pieces of `buffer` are each a multiple of 12 bytes long, which suits both GLB and base 64.
-std::string marked_file(std::string_view text, std::span<const std::string_view> buffer, bool is_binary);
+// A whole level. The pieces of `text` go on from inside `asset.extras`, after the mark, and stop before the document's
+// last brace. The pieces of `buffer` are each a multiple of 12 bytes long, which suits both GLB and base 64.
+std::string marked_file(std::span<const std::string_view> text, std::span<const std::string_view> buffer,
+                        bool is_binary);
 
 // Nothing for a URI that names a file.
 std::optional<std::string> data_of(std::string_view uri);

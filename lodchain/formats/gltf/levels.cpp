@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include <fmt/format.h>
+#include <tbb/parallel_invoke.h>
 
 namespace lodchain::gltf {
 
@@ -77,7 +78,6 @@ std::string members_of(const Json& object) {
 Levels::Levels(Json document, Packer shared, Primitives meshes, const Model& model, bool is_binary)
     : model_(model), is_binary_(is_binary), shared_(std::move(shared)), meshes_(std::move(meshes)) {
   shared_.pad();
-  for (const char* key : {"buffers", "bufferViews", "accessors"}) document.erase(key);
   for (Json& mesh : take(document, "meshes")) {
     mesh.erase("primitives");
     mesh_members_.push_back(members_of(mesh));
@@ -85,8 +85,16 @@ Levels::Levels(Json document, Packer shared, Primitives meshes, const Model& mod
   nodes_ = take(document, "nodes");
   nodes_text_ = list_member("nodes", nodes_);
   Json animations = take(document, "animations");
-  animations_text_ = list_member("animations", animations);
-  if (std::any_of(animations.begin(), animations.end(), morphs)) morphing_animations_ = std::move(animations);
+  // With many animations, freeing these lists takes as long as printing those.
+  tbb::parallel_invoke(
+      [&] {
+        for (const char* key : {"buffers", "bufferViews", "accessors"}) document.erase(key);
+      },
+      [&] {
+        animations_text_ = list_member("animations", animations);
+        if (std::any_of(animations.begin(), animations.end(), morphs)) morphing_animations_ = std::move(animations);
+        animations = nullptr;
+      });
   fixed_text_ = asset_text(take(document, "asset"));
   std::erase_if(document.get_ref<Json::object_t&>(), [](const auto& item) {
     return item.first != "extras" && item.second.is_array() && item.second.empty();
@@ -135,11 +143,18 @@ std::string Levels::encode(const Shape& level) const {
     meshes.append(meshes.empty() || text.empty() ? "" : ",").append(text);
   }
   packer.pad();
-  std::string text = fixed_text_;
-  text += std::ranges::count(is_gone, true) == 0 ? nodes_text_ + animations_text_ : users_without(is_gone);
-  text += list_member("meshes", meshes);
-  text += list_member("accessors", packer.accessors.text(R"({"type":"SCALAR","componentType":5126,"count":1})"));
-  text += list_member("bufferViews", packer.views.text(R"({"buffer":0,"byteLength":4})"));
+  const bool has_all = std::ranges::count(is_gone, true) == 0;
+  const std::string other_users = has_all ? "" : users_without(is_gone);
+  const std::string accessors =
+      packer.accessors.member("accessors", R"({"type":"SCALAR","componentType":5126,"count":1})");
+  const std::string views = packer.views.member("bufferViews", R"({"buffer":0,"byteLength":4})");
+  meshes = list_member("meshes", meshes);
+  const std::array<std::string_view, 6> text{fixed_text_,
+                                             has_all ? nodes_text_ : other_users,
+                                             has_all ? animations_text_ : std::string_view(),
+                                             meshes,
+                                             accessors,
+                                             views};
   return marked_file(text, std::array<std::string_view, 2>{shared_.bytes, packer.bytes}, is_binary_);
 }
 

@@ -1,5 +1,6 @@
 // Sorts a document's data into the geometry that levels replace and all else, which they keep.
 #include <fmt/core.h>
+#include <tbb/parallel_for.h>
 
 #include "lodchain/formats/gltf/levels.hpp"
 #include "lodchain/formats/gltf/primitive_read.hpp"
@@ -26,6 +27,10 @@ class Sorter {
     for (size_t accessor = 0; accessor < accessors_.size(); ++accessor) {
       if (accessors_[accessor] != Use::geometry) keep_accessor(accessor);
     }
+    const Json& described = list(document_.json, "accessors");
+    tbb::parallel_for(size_t{0}, accessors_.size(), [&](size_t accessor) {
+      if (accessors_[accessor] != Use::geometry) packer_.accessors.items[accessor] = text_of(described[accessor]);
+    });
     return std::move(packer_);
   }
 
@@ -111,7 +116,6 @@ class Sorter {
         accessor.erase("byteOffset");
       }
     }
-    packer_.accessors.items[index] = text_of(accessor);
   }
 
   Document& document_;

@@ -56,25 +56,42 @@ void Stream::scale_if_normalized() {
   for (float& value : values) value = std::max(value / most, -1.0F);
 }
 
+Slots Slots::continued() const {
+  Slots next;
+  next.shared_ = items;
+  return next;
+}
+
+std::string_view Slots::at(size_t index) const {
+  if (index < items.size() && !items[index].empty()) return items[index];
+  return index < shared_.size() ? shared_[index] : std::string_view();
+}
+
 size_t Slots::add(std::string item) {
-  while (first_gap_ < items.size() && !items[first_gap_].empty()) ++first_gap_;
-  if (first_gap_ == items.size()) items.emplace_back();
+  while (!at(first_gap_).empty()) ++first_gap_;
+  if (first_gap_ >= items.size()) items.resize(first_gap_ + 1);
   items[first_gap_] = std::move(item);
   return first_gap_;
 }
 
-std::string Slots::text(std::string_view filler) const {
-  size_t count = items.size();
-  while (count > 0 && items[count - 1].empty()) --count;
-  std::string list;
-  for (size_t i = 0; i < count; ++i) list.append(i == 0 ? "" : ",").append(items[i].empty() ? filler : items[i]);
-  return list;
+std::string Slots::member(std::string_view name, std::string_view filler) const {
+  size_t count = std::max(items.size(), shared_.size());
+  while (count > 0 && at(count - 1).empty()) --count;
+  if (count == 0) return "";
+  const auto text_of = [&](size_t index) { return at(index).empty() ? filler : at(index); };
+  std::string text = fmt::format(R"(,"{}":[)", name);
+  size_t size = text.size();
+  for (size_t i = 0; i < count; ++i) size += text_of(i).size() + 1;
+  text.reserve(size);
+  for (size_t i = 0; i < count; ++i) text.append(text_of(i)).push_back(',');
+  text.back() = ']';
+  return text;
 }
 
 Packer Packer::continued() const {
   Packer next;
-  next.views = views;
-  next.accessors = accessors;
+  next.views = views.continued();
+  next.accessors = accessors.continued();
   next.start_ = start_ + bytes.size();
   return next;
 }

@@ -57,10 +57,16 @@ class Slots {
  public:
   std::vector<std::string> items;
 
+  // Has these items too, without a copy. This must outlive it.
+  Slots continued() const;
   size_t add(std::string item);
-  std::string text(std::string_view filler) const;
+  // The list as a member of an object, after a comma. Empty if it has no items, which glTF does not allow.
+  std::string member(std::string_view name, std::string_view filler) const;
 
  private:
+  std::string_view at(size_t index) const;
+
+  std::span<const std::string> shared_;
   size_t first_gap_ = 0;
 };
 
@@ -70,7 +76,7 @@ class Packer {
   Slots views, accessors;
   std::string bytes;
 
-  // Goes on where this one ends, without a copy of its bytes.
+  // Goes on where this one ends, without a copy of anything. This must outlive it.
   Packer continued() const;
   // Returns the members that tell a view where the bytes are.
   std::string place(std::string_view data);
