@@ -26,3 +26,9 @@ set_source_files_properties(image/png.cpp image/shrinker.cpp PROPERTIES COMPILE_
 
 find_file(SHEET_FONT DejaVuSans.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF REQUIRED)
 set_source_files_properties(show/canvas.cpp PROPERTIES COMPILE_DEFINITIONS SHEET_FONT="${SHEET_FONT}")
+
+# As one unit, these compile nlohmann/json's templates once. clang-tidy takes a neighbour's flags for them.
+file(GLOB json_users formats/gltf/*.cpp)
+list(FILTER json_users EXCLUDE REGEX "/(container|stream|primitive_write)\\.cpp$")
+set_source_files_properties(${json_users} PROPERTIES UNITY_GROUP gltf)
+set_target_properties(lodchain PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -23,7 +23,7 @@ Outline outline_of(std::string_view text) {
   for (size_t at = 0, start = 0; at < text.size(); ++at) {
     const char letter = text[at];
     if (letter == '"') {
-      while (++at < text.size() && text[at] != '"') at += text[at] == '\\' ? 1 : 0;
+      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
     } else if (letter == '{' || letter == '[') {
       if (++depth == 1) start = at + 1;
       outline.depth = std::max(outline.depth, depth);
