@@ -1,5 +1,7 @@
 #include "lodchain/measure/coat.hpp"
 
+#include <tuple>
+
 namespace lodchain {
 
 void Coater::set_up(size_t triangle, Ramps& ramps) const {
@@ -14,7 +16,7 @@ void Coater::set_up(size_t triangle, Ramps& ramps) const {
   const std::vector<Vec3>& normals = facet.piece.normals;
   ramps.normals = normals.empty() ? Ramp{} : facet.ramp(normals, turned);
   // A trace of the face's own normal decides where there are no others, or they are zero.
-  ramps.normals.start += turned(scene_.normal(triangle)) * 1e-4F;
+  ramps.normals.start += turned(facet.normal()) * 1e-4F;
   ramps.normals.start[3] = facet.is_front || paint.double_sided ? 0 : 1;
   ramps.tints = facet.colours();
   ramps.origin = facet.origin;
@@ -24,13 +26,33 @@ void Coater::set_up(size_t triangle, Ramps& ramps) const {
   ramps.level = paint.texture.image->level_for(ramps.places.per_x, ramps.places.per_y);
 }
 
-void Coater::coat(size_t y, CoatedRow& row) {
-  const int32_t* shown = &raster_.triangles[y * picture_size];
-  for (int32_t x = 0; x < static_cast<int32_t>(picture_size); ++x) {
-    const int32_t triangle = shown[x];
-    if (triangle == no_triangle) continue;
-    const size_t slot = static_cast<size_t>(triangle) % remembered;
-    if (triangles_[slot] != triangle) set_up(triangles_[slot] = triangle, ramps_[slot]);
+// Lists the covered pixels and the triangles that are new, without a branch, since neither can be foreseen.
+size_t Coater::find_spots(size_t y, size_t left, size_t right, Spots& spots) {
+  std::array<int32_t, picture_size + 1> newcomers;
+  const int32_t* shown = &raster_.triangles[Raster::at(0, y)];
+  const uint32_t before = set_up_count_;
+  uint32_t number = before;
+  size_t count = 0;
+  for (size_t x = left; x < right; ++x) {
+    const int32_t triangle = shown[Raster::at(x, 0)];
+    Seen& seen = seen_[static_cast<size_t>(triangle) % seen_.size()];
+    const bool is_covered = triangle != no_triangle;
+    const uint32_t is_known = (seen.triangle == triangle) & (number - seen.number <= remembered - picture_size);
+    seen = {triangle, number - is_known * (number - seen.number)};
+    newcomers[number - before] = triangle;
+    number += is_covered & !is_known;
+    spots[count] = {static_cast<uint16_t>(x), static_cast<uint16_t>(seen.number % remembered)};
+    count += is_covered;
+  }
+  for (; set_up_count_ != number; ++set_up_count_) {
+    set_up(newcomers[set_up_count_ - before], ramps_[set_up_count_ % remembered]);
+  }
+  return count;
+}
+
+void Coater::coat(size_t y, CoatedRow& row, size_t left, size_t right) {
+  Spots spots;
+  for (const auto [x, slot] : std::span(spots).first(find_spots(y, left, right, spots))) {
     const Ramps& ramps = ramps_[slot];
     const float dx = static_cast<float>(x) - ramps.origin[0], dy = static_cast<float>(y) - ramps.origin[1];
     row.normals[x] = ramps.normals.at(dx, dy);

@@ -17,10 +17,8 @@ struct alignas(64) CoatedRow {
 // Looks up normals, colours and textures for the triangles that a raster shows.
 class Coater {
  public:
-  Coater(const Scene& scene, const View& view, const Raster& raster) : scene_(scene), view_(view), raster_(raster) {
-    triangles_.fill(no_triangle);
-  }
-  void coat(size_t y, CoatedRow& row);
+  Coater(const Scene& scene, const View& view, const Raster& raster) : scene_(scene), view_(view), raster_(raster) {}
+  void coat(size_t y, CoatedRow& row, size_t left = 0, size_t right = picture_size);
 
  private:
   struct Ramps {
@@ -29,16 +27,27 @@ class Coater {
     float level;
     Vec2 origin;
   };
-  static constexpr size_t remembered = 256;
+  // A triangle, and how many had been set up before it.
+  struct Seen {
+    int32_t triangle = no_triangle;
+    uint32_t number = 0;
+  };
+  struct Spot {
+    uint16_t x, slot;
+  };
+  using Spots = std::array<Spot, picture_size>;
+  static constexpr size_t remembered = 2 * picture_size;
 
+  size_t find_spots(size_t y, size_t left, size_t right, Spots& spots);
   void set_up(size_t triangle, Ramps& ramps) const;
 
   const Scene& scene_;
   const View view_;
   const Raster& raster_;
   // Most of a row's triangles were in the row above.
-  std::array<int32_t, remembered> triangles_;
-  std::array<Ramps, remembered> ramps_;
+  std::array<Seen, 4 * remembered> seen_{};
+  uint32_t set_up_count_ = 0;
+  std::array<Ramps, remembered> ramps_;  // A ring.
 };
 
 }  // namespace lodchain

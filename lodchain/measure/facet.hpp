@@ -16,16 +16,18 @@ struct Ramp {
 // One triangle of a scene in one view. It must have an area there.
 class Facet {
  public:
-  Facet(const Scene& scene, const View& view, size_t triangle) : piece(scene.piece_of(triangle)) {
-    const uint32_t* indices = &piece.mesh->indices[3 * (triangle - piece.first_triangle)];
-    vertices_ = {indices[0], indices[piece.is_mirrored ? 2 : 1], indices[piece.is_mirrored ? 1 : 2]};
-    origin = view.pixel_of(scene.corner(triangle, 0));
-    const Vec2 b = view.pixel_of(scene.corner(triangle, 1)), c = view.pixel_of(scene.corner(triangle, 2));
+  Facet(const Scene& scene, const View& view, size_t triangle)
+      : piece(scene.piece_of(triangle)), vertices_(piece.vertices(triangle)) {
+    origin = view.pixel_of(corner(0));
+    const Vec2 b = view.pixel_of(corner(1)), c = view.pixel_of(corner(2));
     const float bx = b[0] - origin[0], by = b[1] - origin[1], cx = c[0] - origin[0], cy = c[1] - origin[1];
     const float area = bx * cy - by * cx;
     is_front = area < 0;
     inverse_ = Quad{cy, -by, -cx, bx} / area;
   }
+
+  Vec3 corner(size_t k) const { return piece.points[vertices_[k]]; }
+  Vec3 normal() const { return unit_or(area_vector(corner(0), corner(1), corner(2)), {0, 1, 0}); }
 
   Ramp ramp(Quad a, Quad b, Quad c) const {
     return {a, (b - a) * inverse_[0] + (c - a) * inverse_[1], (b - a) * inverse_[2] + (c - a) * inverse_[3]};

@@ -14,6 +14,8 @@ namespace {
 constexpr size_t texture_side = 2 * picture_size;
 // Four directions of which no two are opposite, so each has an outline of its own.
 constexpr std::array<uint32_t, 4> views_of_a_pose{0, 4, 11, 15};
+// Their rasters fit in a core's own cache.
+constexpr size_t views_at_once = views_of_a_pose.size();
 // With this share of its pixels flawed, a view scores 0.5. docs/measures.md gives the reason.
 constexpr double share_at_half = 0.05;
 
@@ -37,8 +39,18 @@ void Reference::for_each_shot(const Shape& shape, Visit visit) const {
   for (size_t stage = 0; stage < stages_.size(); ++stage) {
     const Scene scene(stages_[stage], shape);
     const size_t first = first_shot_of(stage);
-    tbb::parallel_for(first, first_shot_of(stage + 1), [&](size_t shot) {
-      visit(scene, shot, stage == 0 ? shot : views_of_a_pose[shot - first], stage == 0 ? no_index : stage - 1);
+    const auto view_of = [&](size_t shot) { return stage == 0 ? shot : views_of_a_pose[shot - first]; };
+    tbb::parallel_for(first, first_shot_of(stage + 1), views_at_once, [&](size_t start) {
+      std::array<View, views_at_once> cameras;
+      std::array<Raster, views_at_once> rasters;
+      for (size_t k = 0; k < views_at_once; ++k) {
+        cameras[k] = views[view_of(start + k)];
+        rasters[k].has_triangles = !palette_.is_plain();
+      }
+      draw_solid(scene, cameras, rasters);
+      for (size_t k = 0; k < views_at_once; ++k) {
+        visit(scene, rasters[k], start + k, view_of(start + k), stage == 0 ? no_index : stage - 1);
+      }
     });
   }
 }
@@ -47,18 +59,16 @@ Reference::Reference(const Model& model) : palette_(model, texture_side) {
   stages_.push_back({model, palette_});
   for (const Pose& pose : model.poses) stages_.push_back({model, palette_, &pose});
   pictures_ = std::make_unique_for_overwrite<Pictures[]>(first_shot_of(stages_.size()));
-  for_each_shot(model.shape, [&](const Scene& scene, size_t shot, uint32_t view, uint32_t) {
-    Raster raster;
-    render(scene, views[view], raster, pictures_[shot]);
+  for_each_shot(model.shape, [&](const Scene& scene, Raster& raster, size_t shot, uint32_t view, uint32_t) {
+    develop(scene, views[view], raster, pictures_[shot]);
   });
 }
 
 Scores Reference::measure(const Shape& level) const {
   std::vector<Scores> scores(first_shot_of(stages_.size()));
-  for_each_shot(level, [&](const Scene& scene, size_t shot, uint32_t view, uint32_t pose) {
-    Raster raster;
+  for_each_shot(level, [&](const Scene& scene, Raster& raster, size_t shot, uint32_t view, uint32_t pose) {
     Pictures pictures;
-    render(scene, views[view], raster, pictures);
+    develop(scene, views[view], raster, pictures);
     scores[shot] = compare(pictures_[shot], pictures, channels_of(palette_), pose == no_index);
     scores[shot].view = view;
     scores[shot].pose = pose;

@@ -1,6 +1,11 @@
 // Edge functions: J. Pineda, "A parallel algorithm for polygon rasterization", 1988. Each pixel's result comes from its
 // own coordinates, never from a neighbour's by stepping, so it is the same for any vector width.
+//
+// Loops over each triangle's own box would end unpredictably, which costs more than their pixels. So a batch is drawn
+// in rounds: every triangle's first tile, then the second of those that have one, and so on.
 #include "lodchain/measure/raster.hpp"
+
+#include <utility>
 
 #include "lodchain/profile.hpp"
 
@@ -9,6 +14,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "lodchain/measure/light-inl.hpp"
 #include "lodchain/measure/stencil-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -17,7 +23,7 @@ namespace {
 
 // Of two faces back to back, the one that faces the eye must win.
 constexpr float front_bias = 1e-5F;
-constexpr size_t batch_size = 256;
+constexpr size_t batch_size = Corners::capacity;
 
 // Triangles on the screen, where pixel centres are whole numbers. All are wound so that their area is positive.
 struct alignas(64) Batch {
@@ -25,103 +31,188 @@ struct alignas(64) Batch {
   using Column = std::array<T, batch_size>;
   Column<float> ax, ay, bx, by, cx, cy;
   Column<float> depth, depth_per_b, depth_per_c;
-  Column<int32_t> left, right, top, bottom;
-  // Those whose box holds a pixel centre.
-  std::array<int32_t, batch_size + most_lanes> survivors;
+  Column<int32_t> face;
+};
+
+// Tiles are numbered row by row.
+constexpr int column_bits = 5, tile_bits = 2 * column_bits;
+constexpr int32_t tiles_across = 1 << column_bits, tile_count = 1 << tile_bits;
+static_assert(tiles_across * tile_side == picture_size);
+
+// The triangles of a batch that have tiles left to draw.
+struct alignas(64) Queue {
+  HWY_INLINE void push(Ints job, Ints box, hn::Mask<decltype(ints)> wanted) {
+    hn::StoreU(hn::Compress(job, wanted), ints, &jobs[size]);
+    hn::StoreU(hn::Compress(box, wanted), ints, &boxes[size]);
+    size += hn::CountTrue(ints, wanted);
+  }
+
+  // Moves each on to its next tile, and drops those that were at their last.
+  HWY_INLINE void advance() {
+    const size_t count = std::exchange(size, 0);
+    const Ints columns = hn::Set(ints, tiles_across - 1), tiles = hn::Set(ints, tile_count - 1);
+    for (size_t i = 0; i < count; i += hn::Lanes(ints)) {
+      const Ints job = hn::Load(ints, &jobs[i]), box = hn::Load(ints, &boxes[i]);
+      const Ints step =
+          hn::IfThenElse((job & columns) == (box & columns), hn::ShiftRight<tile_bits>(box), hn::Set(ints, 1));
+      push(job + step, box, hn::And(hn::FirstN(ints, count - i), (job & tiles) != (box & tiles)));
+    }
+  }
+
+  // In the low `tile_bits`, and above them.
+  std::array<int32_t, batch_size + most_lanes> jobs{};  // The tile to draw now, and the slot in the batch.
+  std::array<int32_t, batch_size + most_lanes>
+      boxes{};  // The last tile, and the step from a row's end to the next row.
+  size_t size = 0;
 };
 
 struct Point {
-  Floats x, y, z;
+  Floats x, y;
 };
 
-HWY_INLINE Point project(const Scene& scene, size_t corner, size_t first, const View& view) {
-  const Floats x = hn::LoadU(floats, scene.corners(corner, 0) + first);
-  const Floats y = hn::LoadU(floats, scene.corners(corner, 1) + first);
-  const Floats z = hn::LoadU(floats, scene.corners(corner, 2) + first);
-  return {all(view.middle[0]) + along(view.right * view.scale, x, y, z),
-          all(view.middle[1]) - along(view.up * view.scale, x, y, z), along(view.towards_eye, x, y, z)};
+// Twice the area between the origin and an edge. An edge gives its two triangles exactly opposite values.
+HWY_INLINE Floats weight(Point from, Point to) {
+  return from.x * to.y - from.y * to.x;
 }
 
-// Sets up one vector of triangles at `slot`, and returns those that may cover a pixel.
-HWY_INLINE auto set_up(Point a, Point b, Point c, Batch& batch, size_t slot) {
-  const Floats last = all(picture_size - 1);
-  const Floats left = hn::Max(hn::Ceil(hn::Min(a.x, hn::Min(b.x, c.x))), all(0));
-  const Floats right = hn::Min(hn::Floor(hn::Max(a.x, hn::Max(b.x, c.x))), last);
-  const Floats top = hn::Max(hn::Ceil(hn::Min(a.y, hn::Min(b.y, c.y))), all(0));
-  const Floats bottom = hn::Min(hn::Floor(hn::Max(a.y, hn::Max(b.y, c.y))), last);
-  const Floats area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-  const auto alive = hn::And(hn::And(left <= right, top <= bottom), hn::Abs(area) >= all(1e-9F));
-  if (hn::AllFalse(floats, alive)) return alive;
+HWY_INLINE Point from(Point origin, Point point) {
+  return {point.x - origin.x, point.y - origin.y};
+}
 
-  const auto front = area < all(0);  // The screen's y runs down.
-  const Floats per_area = all(1) / hn::Abs(area);
+struct Weights {
+  HWY_INLINE Weights(Point a, Point b, Point c, Point pixel)
+      : of_a(weight(from(pixel, b), from(pixel, c))),
+        of_b(weight(from(pixel, c), from(pixel, a))),
+        of_c(weight(from(pixel, a), from(pixel, b))) {}
+
+  // Zero counts as inside, so no pixel falls between two triangles.
+  HWY_INLINE Mask inside() const { return hn::Min(of_a, hn::Min(of_b, of_c)) >= all(0); }
+
+  Floats of_a, of_b, of_c;
+};
+
+HWY_INLINE Point either(Mask first, Point a, Point b) {
+  return {hn::IfThenElse(first, a.x, b.x), hn::IfThenElse(first, a.y, b.y)};
+}
+
+HWY_INLINE Floats reach(Vec3 axis, const Corners& corners, size_t corner, size_t slot) {
+  const auto& [x, y, z] = corners.columns[corner];
+  return along(axis, hn::Load(floats, &x[slot]), hn::Load(floats, &y[slot]), hn::Load(floats, &z[slot]));
+}
+
+HWY_INLINE Point project(const View& view, const Corners& corners, size_t corner, size_t slot) {
+  return {all(view.middle[0]) + reach(view.right * view.scale, corners, corner, slot),
+          all(view.middle[1]) - reach(view.up * view.scale, corners, corner, slot)};
+}
+
+HWY_INLINE Ints tile_of(Floats pixel) {
+  return hn::ConvertTo(ints, pixel * all(1.0F / tile_side));
+}
+
+HWY_INLINE void enqueue(Point first, Point last, size_t slot, Mask alive, Queue& queue) {
+  const Ints left = tile_of(first.x), right = tile_of(last.x);
+  const Ints slots = hn::Iota(ints, 0) + hn::Set(ints, static_cast<int32_t>(slot));
+  const Ints step = hn::Set(ints, tiles_across) + left - right;
+  queue.push(hn::ShiftLeft<tile_bits>(slots) | hn::ShiftLeft<column_bits>(tile_of(first.y)) | left,
+             hn::ShiftLeft<tile_bits>(step) | hn::ShiftLeft<column_bits>(tile_of(last.y)) | right,
+             hn::RebindMask(ints, alive));
+}
+
+// Sets up one vector of triangles, and queues those that may cover a pixel.
+HWY_INLINE void set_up(const View& view, const Corners& corners, size_t slot, Batch& batch, Queue& queue) {
+  const Point a = project(view, corners, 0, slot), p = project(view, corners, 1, slot),
+              q = project(view, corners, 2, slot);
+  const Floats end = all(picture_size - 1);
+  const Point first{hn::Max(hn::Ceil(hn::Min(a.x, hn::Min(p.x, q.x))), all(0)),
+                    hn::Max(hn::Ceil(hn::Min(a.y, hn::Min(p.y, q.y))), all(0))};
+  const Point last{hn::Min(hn::Floor(hn::Max(a.x, hn::Max(p.x, q.x))), end),
+                   hn::Min(hn::Floor(hn::Max(a.y, hn::Max(p.y, q.y))), end)};
+  Mask alive = hn::And(first.x <= last.x, first.y <= last.y);
+  if (hn::AllFalse(floats, alive)) return;
+
+  const Point ap = from(a, p), aq = from(a, q);
+  const Floats area = weight(ap, aq);
+  const Mask front = area < all(0);  // The screen's y runs down.
+  const Point b = either(front, q, p), c = either(front, p, q);
+  // Most boxes of a dense mesh hold one pixel, and most of those triangles miss it.
+  const Mask may_hit = hn::Or(first.x + first.y < last.x + last.y, Weights(a, b, c, first).inside());
+  alive = hn::And(hn::And(alive, may_hit), hn::Abs(area) >= all(1e-9F));
+  enqueue(first, last, slot, alive, queue);
+
+  const Floats depth = reach(view.towards_eye, corners, 0, slot), per_area = all(1) / hn::Abs(area);
+  const Floats to_p = reach(view.towards_eye, corners, 1, slot) - depth;
+  const Floats to_q = reach(view.towards_eye, corners, 2, slot) - depth;
+  const LitFace face = LitFace::with_normal((aq.y * to_p - ap.y * to_q) * all(view.scale),
+                                            (aq.x * to_p - ap.x * to_q) * all(view.scale), hn::Neg(area));
+  hn::Store(face.bits, ints, &batch.face[slot]);
   hn::Store(a.x, floats, &batch.ax[slot]);
   hn::Store(a.y, floats, &batch.ay[slot]);
-  hn::Store(hn::IfThenElse(front, c.x, b.x), floats, &batch.bx[slot]);
-  hn::Store(hn::IfThenElse(front, c.y, b.y), floats, &batch.by[slot]);
-  hn::Store(hn::IfThenElse(front, b.x, c.x), floats, &batch.cx[slot]);
-  hn::Store(hn::IfThenElse(front, b.y, c.y), floats, &batch.cy[slot]);
-  hn::Store(a.z + hn::IfThenElseZero(front, all(front_bias)), floats, &batch.depth[slot]);
-  hn::Store((hn::IfThenElse(front, c.z, b.z) - a.z) * per_area, floats, &batch.depth_per_b[slot]);
-  hn::Store((hn::IfThenElse(front, b.z, c.z) - a.z) * per_area, floats, &batch.depth_per_c[slot]);
-  hn::Store(hn::ConvertTo(ints, left), ints, &batch.left[slot]);
-  hn::Store(hn::ConvertTo(ints, right), ints, &batch.right[slot]);
-  hn::Store(hn::ConvertTo(ints, top), ints, &batch.top[slot]);
-  hn::Store(hn::ConvertTo(ints, bottom), ints, &batch.bottom[slot]);
-  return alive;
+  hn::Store(b.x, floats, &batch.bx[slot]);
+  hn::Store(b.y, floats, &batch.by[slot]);
+  hn::Store(c.x, floats, &batch.cx[slot]);
+  hn::Store(c.y, floats, &batch.cy[slot]);
+  hn::Store(depth + hn::IfThenElseZero(front, all(front_bias)), floats, &batch.depth[slot]);
+  hn::Store(hn::IfThenElse(front, to_q, to_p) * per_area, floats, &batch.depth_per_b[slot]);
+  hn::Store(hn::IfThenElse(front, to_p, to_q) * per_area, floats, &batch.depth_per_c[slot]);
 }
 
-// An edge gives its two triangles exactly opposite values, and zero counts as inside, so no pixel falls between them.
-template <typename Stencil>
-HWY_INLINE void fill(const Batch& batch, size_t slot, int32_t triangle, const Stencil& stencil, Raster& raster) {
-  const int32_t lanes = hn::Lanes(floats);
-  const int32_t left = batch.left[slot], right = batch.right[slot], top = batch.top[slot], bottom = batch.bottom[slot];
-  const Floats depth = all(batch.depth[slot]), per_b = all(batch.depth_per_b[slot]),
-               per_c = all(batch.depth_per_c[slot]);
-  const Floats a_y = all(batch.ay[slot]), b_y = all(batch.by[slot]), c_y = all(batch.cy[slot]);
-  const Ints id = hn::Set(ints, triangle);
-  const Ints lane = hn::Iota(ints, 0);
-  for (int32_t column = left & -lanes; column <= right; column += lanes) {
-    const Ints columns = lane + hn::Set(ints, column);
-    const auto in_box =
-        hn::RebindMask(floats, hn::And(columns > hn::Set(ints, left - 1), columns < hn::Set(ints, right + 1)));
-    const Floats x = hn::ConvertTo(floats, columns);
-    const Floats ax = all(batch.ax[slot]) - x, bx = all(batch.bx[slot]) - x, cx = all(batch.cx[slot]) - x;
-    Floats y = all(static_cast<float>(top));
-    for (int32_t row = top; row <= bottom; ++row, y = y + all(1)) {
-      const Floats ay = a_y - y, by = b_y - y, cy = c_y - y;
-      const Floats weight_a = bx * cy - by * cx, weight_b = cx * ay - cy * ax, weight_c = ax * by - ay * bx;
-      const auto inside = hn::And(in_box, hn::Min(weight_a, hn::Min(weight_b, weight_c)) >= all(0));
-      const size_t pixel = row * picture_size + column;
-      const Floats z = depth + weight_b * per_b + weight_c * per_c;
-      const Floats nearest = hn::Load(floats, &raster.depths[pixel]);
-      const auto wins = stencil.covered(hn::And(inside, z > nearest), column, row);
-      hn::Store(hn::IfThenElse(wins, z, nearest), floats, &raster.depths[pixel]);
-      const Ints shown = hn::Load(ints, &raster.triangles[pixel]);
-      hn::Store(hn::IfThenElse(hn::RebindMask(ints, wins), id, shown), ints, &raster.triangles[pixel]);
+// The x of the pixels in each column of tiles, and their y in each row of tiles.
+struct alignas(64) Coordinates {
+  std::array<std::array<float, tile_pixels>, tiles_across> x, y;
+};
+
+constexpr Coordinates coordinates = [] {
+  Coordinates table{};
+  for (size_t tile = 0; tile < tiles_across; ++tile) {
+    for (size_t i = 0; i < tile_pixels; ++i) {
+      const size_t x = tile * tile_side + i % tile_side, y = tile * tile_side + i / tile_side;
+      table.x[tile][i] = static_cast<float>(x);
+      table.y[tile][i] = static_cast<float>(y);
     }
+  }
+  return table;
+}();
+
+HWY_INLINE void overwrite(Mask wins, int32_t value, int32_t* pixels) {
+  hn::Store(hn::IfThenElse(hn::RebindMask(ints, wins), hn::Set(ints, value), hn::Load(ints, pixels)), ints, pixels);
+}
+
+template <typename Stencil>
+HWY_INLINE void fill(const Batch& batch, size_t first, uint32_t job, Stencil& stencil, Raster& raster) {
+  const size_t slot = job / tile_count, tile = job % tile_count;
+  const auto triangle = static_cast<int32_t>(first + slot);
+  const Point a{all(batch.ax[slot]), all(batch.ay[slot])}, b{all(batch.bx[slot]), all(batch.by[slot])};
+  const Point c{all(batch.cx[slot]), all(batch.cy[slot])};
+  for (size_t i = 0; i < tile_pixels; i += hn::Lanes(floats)) {
+    const Point place{hn::Load(floats, &coordinates.x[tile % tiles_across][i]),
+                      hn::Load(floats, &coordinates.y[tile / tiles_across][i])};
+    const Weights weights(a, b, c, place);
+    const Floats z = all(batch.depth[slot]) + weights.of_b * all(batch.depth_per_b[slot]) +
+                     weights.of_c * all(batch.depth_per_c[slot]);
+    const size_t pixel = tile * tile_pixels + i;
+    const Floats nearest = hn::Load(floats, &raster.depths[pixel]);
+    const Mask wins = stencil.covered(hn::And(weights.inside(), z > nearest), triangle, place.x, place.y, i);
+    hn::Store(hn::IfThenElse(wins, z, nearest), floats, &raster.depths[pixel]);
+    overwrite(wins, batch.face[slot], &raster.faces[pixel]);
+    if (raster.has_triangles) overwrite(wins, triangle, &raster.triangles[pixel]);
   }
 }
 
 template <typename Stencil>
-HWY_INLINE void draw(const Scene& scene, size_t begin, size_t end, const View& camera, Raster& raster) {
-  const View view = camera;  // A copy cannot alias the pixels, so its axes stay in registers.
-  const size_t lanes = hn::Lanes(floats);
+HWY_INLINE void draw(const Scene& scene, size_t begin, size_t end, std::span<const View> cameras,
+                     std::span<Raster> rasters, Stencil stencil) {
+  Corners corners;
   Batch batch;
+  Queue queue;
   for (size_t first = begin; first < end; first += batch_size) {
-    size_t survivors = 0;
-    Ints slots = hn::Iota(ints, 0);
-    for (size_t slot = 0; slot < std::min(batch_size, end - first); slot += lanes) {
-      const size_t at = first + slot;
-      const auto alive =
-          set_up(project(scene, 0, at, view), project(scene, 1, at, view), project(scene, 2, at, view), batch, slot);
-      hn::StoreU(hn::Compress(slots, hn::RebindMask(ints, alive)), ints, &batch.survivors[survivors]);
-      survivors += hn::CountTrue(floats, alive);
-      slots = slots + hn::Set(ints, lanes);
-    }
-    for (size_t i = 0; i < survivors; ++i) {
-      const size_t slot = batch.survivors[i];
-      fill(batch, slot, first + slot, Stencil(scene, camera, first + slot), raster);
+    const size_t count = std::min(batch_size, end - first);
+    scene.fetch(first, count, corners);
+    for (size_t k = 0; k < cameras.size(); ++k) {
+      const View view = cameras[k];  // A copy cannot alias the pixels, so its axes stay in registers.
+      for (size_t slot = 0; slot < count; slot += hn::Lanes(floats)) set_up(view, corners, slot, batch, queue);
+      for (; queue.size > 0; queue.advance()) {
+        for (const int32_t job : std::span(queue.jobs).first(queue.size)) fill(batch, first, job, stencil, rasters[k]);
+      }
     }
   }
 }
@@ -130,14 +221,19 @@ HWY_INLINE void draw(const Scene& scene, size_t begin, size_t end, const View& c
 
 void clear(Raster& raster) {
   for (size_t pixel = 0; pixel < raster.depths.size(); pixel += hn::Lanes(floats)) {
-    hn::Store(hn::Set(ints, no_triangle), ints, &raster.triangles[pixel]);
     hn::Store(all(-std::numeric_limits<float>::infinity()), floats, &raster.depths[pixel]);
+    hn::Store(hn::Zero(ints), ints, &raster.faces[pixel]);
+    if (raster.has_triangles) hn::Store(hn::Set(ints, no_triangle), ints, &raster.triangles[pixel]);
   }
 }
 
-void draw_range(const Scene& scene, size_t begin, size_t end, const View& view, Holes holes, Raster& raster) {
-  holes == Holes::open ? draw<AlphaStencil>(scene, begin, end, view, raster)
-                       : draw<NoStencil>(scene, begin, end, view, raster);
+void draw_filled(const Scene& scene, size_t begin, size_t end, std::span<const View> cameras,
+                 std::span<Raster> rasters) {
+  draw(scene, begin, end, cameras, rasters, NoStencil());
+}
+
+void draw_open(const Scene& scene, const View& view, Raster& raster) {
+  draw(scene, scene.solid_size(), scene.size(), {&view, 1}, {&raster, 1}, AlphaStencil(scene, view));
 }
 
 }  // namespace lodchain::HWY_NAMESPACE
@@ -147,17 +243,19 @@ HWY_AFTER_NAMESPACE();
 namespace lodchain {
 
 HWY_EXPORT(clear);
-HWY_EXPORT(draw_range);
+HWY_EXPORT(draw_filled);
+HWY_EXPORT(draw_open);
 
-void draw_solid(const Scene& scene, const View& view, Raster& raster) {
+void draw_solid(const Scene& scene, std::span<const View> cameras, std::span<Raster> rasters) {
   const PhaseTimer timer(Phase::raster);
-  HWY_DYNAMIC_DISPATCH(clear)(raster);
-  HWY_DYNAMIC_DISPATCH(draw_range)(scene, 0, scene.solid_size(), view, Holes::filled, raster);
+  for (Raster& raster : rasters) HWY_DYNAMIC_DISPATCH(clear)(raster);
+  HWY_DYNAMIC_DISPATCH(draw_filled)(scene, 0, scene.solid_size(), cameras, rasters);
 }
 
 void draw_holed(const Scene& scene, const View& view, Holes holes, Raster& raster) {
   const PhaseTimer timer(Phase::raster);
-  HWY_DYNAMIC_DISPATCH(draw_range)(scene, scene.solid_size(), scene.size(), view, holes, raster);
+  if (holes == Holes::open) return HWY_DYNAMIC_DISPATCH(draw_open)(scene, view, raster);
+  HWY_DYNAMIC_DISPATCH(draw_filled)(scene, scene.solid_size(), scene.size(), {&view, 1}, {&raster, 1});
 }
 
 }  // namespace lodchain

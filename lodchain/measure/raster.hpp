@@ -6,15 +6,25 @@
 namespace lodchain {
 
 constexpr int32_t no_triangle = -1;
+constexpr size_t tile_side = 4, tile_pixels = tile_side * tile_side;
 
-// What is nearest the eye at each pixel's centre. Both sides of a triangle are drawn.
+// What is nearest the eye at each pixel's centre. Both sides of a triangle are drawn. Pixels are stored in square
+// tiles, since a small triangle touches fewer tiles than rows.
 struct Raster {
-  Pixels<int32_t> triangles;
+  static constexpr size_t at(size_t x, size_t y) {
+    return (y / tile_side * picture_size + y % tile_side) * tile_side + x / tile_side * tile_pixels + x % tile_side;
+  }
+
   Pixels<float> depths;  // Grows towards the eye.
+  // Most pixels are in the middle columns. Shifted by half a row of tiles, those of `faces` use other cache sets.
+  std::array<float, picture_size * tile_side / 2> shift;
+  Pixels<int32_t> faces;  // How the bare face is lit, as light-inl.hpp packs it. 0 for the background.
+  Pixels<int32_t> triangles;
+  bool has_triangles = true;  // Turn it off before drawing where `faces` will do.
 };
 
-// Starts a raster with the triangles that have no holes.
-void draw_solid(const Scene& scene, const View& view, Raster& raster);
+// Starts a raster for each view with the triangles that have no holes. The views share the cost of fetching them.
+void draw_solid(const Scene& scene, std::span<const View> cameras, std::span<Raster> rasters);
 
 enum class Holes { filled, open };
 // Adds the others. Where open, a surface covers the share of pixels that its alpha says, in a fixed pattern.

@@ -73,63 +73,48 @@ Frame frame_of(const Model& model, const Pose* pose) {
   return {centre, square > 0 ? std::sqrt(square) : 1};
 }
 
-inline void Scene::set_triangle(size_t triangle, Vec3 a, Vec3 b, Vec3 c) {
-  float* cell = &columns_[triangle];
-  const auto put = [&, stride = stride_](Vec3 value) {
-    cell[0] = value.x;
-    cell[stride] = value.y;
-    cell[2 * stride] = value.z;
-    cell += 3 * stride;
-  };
-  put(a);
-  put(b);
-  put(c);
-  put(unit_or(area_vector(a, b, c), {0, 1, 0}));
-}
-
-void Scene::add_triangles(const Piece& piece, std::span<const Vec3> points) {
-  const std::vector<uint32_t>& indices = piece.mesh->indices;
-  const size_t second = piece.is_mirrored ? 2 : 1;
-  for (size_t i = 0; i < indices.size(); i += 3) {
-    const uint32_t* v = &indices[i];
-    set_triangle(size_++, points[v[0]], points[v[second]], points[v[3 - second]]);
-  }
-}
-
 void Scene::add_parts(const Stage& stage, const Shape& shape, bool with_holes) {
-  std::vector<Vec3> points;
   const Vec3d centre = stage.frame.centre;
   const double scale = 1 / stage.frame.radius;
   for (size_t part = 0; part < shape.size(); ++part) {
     const Mesh& mesh = shape[part];
     const Paint& paint = palette_.of_part(part);
     if (paint.has_holes != with_holes || mesh.indices.empty()) continue;
-    points.resize(mesh.positions.size());
     for (size_t instance = 0; instance < times_drawn(stage.model, part); ++instance) {
       const Placing placing{stage.model, stage.pose, part, instance};
+      std::vector<Vec3> points(mesh.positions.size());
       Vec3* point = points.data();
       placing.for_each_position(mesh, [&](Vec3d p) { *point++ = ((p - centre) * scale).as<float>(); });
-      pieces_.push_back({&mesh, &paint, size_, placing.transform().determinant() < 0, placing.normals(mesh)});
-      add_triangles(pieces_.back(), points);
+      pieces_.push_back(
+          {&mesh, &paint, size_, placing.transform().determinant() < 0, std::move(points), placing.normals(mesh)});
+      size_ += mesh.triangles();
     }
   }
-  while (size_ % most_lanes != 0) set_triangle(size_++, {}, {}, {});
 }
 
 Scene::Scene(const Stage& stage, const Shape& shape) : palette_(stage.palette) {
   const PhaseTimer timer(Phase::scene);
-  size_t most = 2 * most_lanes;
-  for (size_t part = 0; part < shape.size(); ++part) most += shape[part].triangles() * times_drawn(stage.model, part);
-  // An odd number of cache lines keeps the columns out of each other's cache sets.
-  stride_ = (most / most_lanes * most_lanes) | most_lanes;
-  columns_ = std::make_unique_for_overwrite<float[]>(12 * stride_);
   add_parts(stage, shape, false);
   solid_size_ = size_;
   add_parts(stage, shape, true);
 }
 
-const Piece& Scene::piece_of(size_t triangle) const {
-  return *std::prev(std::ranges::upper_bound(pieces_, triangle, {}, &Piece::first_triangle));
+void Scene::fetch(size_t first, size_t count, Corners& corners) const {
+  const auto put = [&](size_t slot, Vec3 a, Vec3 b, Vec3 c) {
+    auto& [of_a, of_b, of_c] = corners.columns;
+    of_a[0][slot] = a.x, of_a[1][slot] = a.y, of_a[2][slot] = a.z;
+    of_b[0][slot] = b.x, of_b[1][slot] = b.y, of_b[2][slot] = b.z;
+    of_c[0][slot] = c.x, of_c[1][slot] = c.y, of_c[2][slot] = c.z;
+  };
+  size_t slot = 0;
+  for (const Piece* piece = &piece_of(first); slot < count; ++piece) {
+    for (const size_t end = std::min(count, piece->first_triangle + piece->mesh->triangles() - first); slot < end;
+         ++slot) {
+      const auto [a, b, c] = piece->vertices(first + slot);
+      put(slot, piece->points[a], piece->points[b], piece->points[c]);
+    }
+  }
+  for (; slot % most_lanes != 0; ++slot) put(slot, {}, {}, {});
 }
 
 }  // namespace lodchain

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "lodchain/measure/palette.hpp"
@@ -25,41 +26,49 @@ struct Stage {
 
 // One instance of one part.
 struct Piece {
+  // Of a triangle of the scene.
+  std::array<uint32_t, 3> vertices(size_t triangle) const {
+    const uint32_t* indices = &mesh->indices[3 * (triangle - first_triangle)];
+    return {indices[0], indices[is_mirrored ? 2 : 1], indices[is_mirrored ? 1 : 2]};
+  }
+
   const Mesh* mesh;
   const Paint* paint;
   size_t first_triangle;
-  bool is_mirrored;           // Its triangles' last two corners change places, which keeps its outside out.
-  std::vector<Vec3> normals;  // The mesh's, turned as it is.
+  bool is_mirrored;                   // Its triangles' last two corners change places, which keeps its outside out.
+  std::vector<Vec3> points, normals;  // The mesh's, placed and turned as it is.
 };
 
-// Every triangle that a shape draws, in the frame's unit sphere, laid out for vector code. The shape must outlive it.
+// A run of triangles, laid out for vector code: by corner, by axis, and then by triangle.
+struct alignas(64) Corners {
+  static constexpr size_t capacity = 256;
+  std::array<std::array<std::array<float, capacity>, 3>, 3> columns;
+};
+
+// Every triangle that a shape draws, in the frame's unit sphere. The shape must outlive it.
 class Scene {
  public:
   Scene(const Stage& stage, const Shape& shape);
 
   const Palette& palette() const { return palette_; }
-  // Solid triangles come first, and then those with holes. Triangles of no area pad each kind to `most_lanes`.
+  // Solid triangles come first, and then those with holes.
   size_t size() const { return size_; }
   size_t solid_size() const { return solid_size_; }
-  // One coordinate (0 to 2) of one corner (0 to 2) of every triangle.
-  const float* corners(size_t corner, size_t axis) const { return &columns_[(3 * corner + axis) * stride_]; }
-  // The same of each triangle's unit normal.
-  const float* normals(size_t axis) const { return corners(3, axis); }
-  Vec3 corner(size_t triangle, size_t corner) const {
-    return {corners(corner, 0)[triangle], corners(corner, 1)[triangle], corners(corner, 2)[triangle]};
+  const Piece& piece_of(size_t triangle) const {
+    return *std::prev(std::ranges::upper_bound(pieces_, triangle, {}, &Piece::first_triangle));
   }
-  Vec3 normal(size_t triangle) const { return corner(triangle, 3); }
-  const Piece& piece_of(size_t triangle) const;
+  Vec3 corner(size_t triangle, size_t corner) const {
+    const Piece& piece = piece_of(triangle);
+    return piece.points[piece.vertices(triangle)[corner]];
+  }
+  // Triangles of no area pad them to a multiple of `most_lanes`.
+  void fetch(size_t first, size_t count, Corners& corners) const;
 
  private:
   void add_parts(const Stage& stage, const Shape& shape, bool with_holes);
-  void add_triangles(const Piece& piece, std::span<const Vec3> points);
-  void set_triangle(size_t triangle, Vec3 a, Vec3 b, Vec3 c);
 
   const Palette& palette_;
   size_t size_ = 0, solid_size_ = 0;
-  size_t stride_ = 0;
-  std::unique_ptr<float[]> columns_;
   std::vector<Piece> pieces_;
 };
 

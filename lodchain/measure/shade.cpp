@@ -8,40 +8,41 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "lodchain/measure/lanes-inl.hpp"
+#include "lodchain/measure/light-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace lodchain::HWY_NAMESPACE {
 namespace {
 
-constexpr Vec3 light{0.3F, 0.5F, 0.81F};  // In the camera's axes.
-constexpr float ambient = 0.15F;
-constexpr float back_brightness = 0.25F;
 // Black is lifted to this, as its highlights lift it in a game, or it would have no shape and match the background.
 constexpr float darkest_paint = 0.15F;
 
-HWY_INLINE Floats lit(Floats cosine) {
-  return all(ambient) + all(1 - ambient) * cosine;
+// Consecutive pixels of one row, from as many tiles as they span.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> load_row(Tag tag, const int32_t* pixels) {
+  if constexpr (hn::MaxLanes(Tag()) <= tile_side) {
+    return hn::Load(tag, pixels);
+  } else {
+    const hn::Half<Tag> half;
+    // Unqualified, since the scalar target has no such function.
+    return Combine(tag, load_row(half, pixels + hn::Lanes(half) * tile_side), load_row(half, pixels));
+  }
 }
 
-// ifile takes a face's normal from x and y in pixels and z in radii, which stretches it towards the eye.
-HWY_INLINE Floats looks_shade(Floats x, Floats y, Floats z) {
-  const Floats stretched = z * all(pixels_per_unit);
-  return lit(hn::Abs(along(light, x, y, stretched)) / hn::Sqrt(x * x + y * y + stretched * stretched));
+HWY_INLINE LitFace face_at(const Raster& raster, size_t pixel) {
+  return {load_row(ints, &raster.faces[Raster::at(pixel % picture_size, pixel / picture_size)])};
 }
 
-// Also takes NaN for 0.
-HWY_INLINE Floats surface_shade(Floats cosine) {
-  return lit(hn::IfThenElseZero(cosine > all(0), hn::Min(cosine, all(1))));
+HWY_INLINE bool is_background(const Raster& raster, size_t pixel) {
+  return hn::AllFalse(floats, face_at(raster, pixel).is_covered());
 }
 
-// The back of a face is lit as its front would be, only darker: folds still show, and so does a flipped face.
-HWY_INLINE Floats side_brightness(Mask covered, Mask is_hidden_back) {
-  return hn::IfThenElseZero(covered, hn::IfThenElse(is_hidden_back, all(back_brightness), all(1)));
-}
-
-HWY_INLINE Mask is_covered(const Raster& raster, size_t pixel) {
-  return hn::RebindMask(floats, hn::Load(ints, &raster.triangles[pixel]) > hn::Set(ints, no_triangle));
+HWY_INLINE void coat_row(const Raster& raster, size_t y, Coater& coater, CoatedRow& row) {
+  const size_t lanes = hn::Lanes(floats);
+  size_t left = 0, right = picture_size;
+  while (left < right && is_background(raster, y * picture_size + left)) left += lanes;
+  while (left < right && is_background(raster, y * picture_size + right - lanes)) right -= lanes;
+  coater.coat(y, row, left, right);
 }
 
 // Each of the four numbers of consecutive pixels.
@@ -57,40 +58,30 @@ HWY_INLINE Floats painted(Floats tint, Floats texel) {
   return all(darkest_paint) + all((1 - darkest_paint) / 255) * hn::Sqrt(tint) * texel;
 }
 
-HWY_INLINE void put(Floats shade, uint16_t* pixels) {
-  hn::Store(hn::DemoteTo(greys, hn::ConvertTo(ints, shade * all(full_brightness))), greys, pixels);
+HWY_INLINE void put(Ints grey, uint16_t* pixels) {
+  hn::Store(hn::DemoteTo(greys, grey), greys, pixels);
+}
+
+HWY_INLINE void put_unlit(Floats colour, uint8_t* pixels) {
+  constexpr hn::Rebind<uint8_t, decltype(floats)> bytes;
+  hn::Store(hn::DemoteTo(bytes, hn::ConvertTo(ints, colour * all(255))), bytes, pixels);
 }
 
 HWY_INLINE void put_surface(Floats colour, Floats shade, size_t channel, size_t pixel, Pictures& pictures) {
-  constexpr hn::Rebind<uint8_t, decltype(floats)> bytes;
-  put(colour * shade, &pictures.surface[channel][pixel]);
-  hn::Store(hn::DemoteTo(bytes, hn::ConvertTo(ints, colour * all(255))), bytes, &pictures.unlit[channel][pixel]);
+  put(grey_of(colour * shade), &pictures.surface[channel][pixel]);
+  put_unlit(colour, &pictures.unlit[channel][pixel]);
 }
 
 }  // namespace
 
 // `looks`, and with it `surface` of a plain model.
-void shade_faces(const Scene& scene, const View& camera, const Raster& raster, Pictures& pictures) {
-  const View view = camera;
-  const bool is_plain = scene.palette().is_plain();
-  for (size_t pixel = 0; pixel < raster.triangles.size(); pixel += hn::Lanes(floats)) {
-    const Ints shown = hn::Load(ints, &raster.triangles[pixel]);
-    const Mask covered = is_covered(raster, pixel);
-    Floats looks = all(0), colour = all(0), shade = all(0);
-    if (!hn::AllFalse(floats, covered)) {
-      const Ints triangles = hn::Max(shown, hn::Zero(ints));
-      const Floats nx = hn::GatherIndex(floats, scene.normals(0), triangles);
-      const Floats ny = hn::GatherIndex(floats, scene.normals(1), triangles);
-      const Floats nz = hn::GatherIndex(floats, scene.normals(2), triangles);
-      const Floats x = along(view.right, nx, ny, nz), y = along(view.up, nx, ny, nz);
-      const Floats z = along(view.towards_eye, nx, ny, nz);
-      looks = hn::IfThenElseZero(covered, looks_shade(x, y, z));
-      const Floats cosine = along(light, x, y, z);
-      colour = side_brightness(covered, z < all(0));
-      shade = surface_shade(hn::IfThenElse(z < all(0), hn::Neg(cosine), cosine));
-    }
-    put(looks, &pictures.looks[pixel]);
-    if (is_plain) put_surface(colour, shade, 0, pixel, pictures);
+void shade_faces(const Raster& raster, bool is_plain, Pictures& pictures) {
+  for (size_t pixel = 0; pixel < raster.faces.size(); pixel += hn::Lanes(floats)) {
+    const LitFace face = face_at(raster, pixel);
+    put(face.looks(), &pictures.looks[pixel]);
+    if (!is_plain) continue;
+    put(face.surface(), &pictures.surface[0][pixel]);
+    put_unlit(hn::IfThenElseZero(face.is_covered(), side_brightness(face.is_back())), &pictures.unlit[0][pixel]);
   }
 }
 
@@ -100,15 +91,15 @@ void shade_coats(const Scene& scene, const View& view, const Raster& raster, Pic
   CoatedRow row;
   for (size_t pixel = 0; pixel < raster.triangles.size(); pixel += hn::Lanes(floats)) {
     const size_t x = pixel % picture_size;
-    if (x == 0) coater.coat(pixel / picture_size, row);
-    const Mask covered = is_covered(raster, pixel);
+    if (x == 0) coat_row(raster, pixel / picture_size, coater, row);
+    const Mask covered = face_at(raster, pixel).is_covered();
     if (hn::AllFalse(floats, covered)) {
       for (size_t channel = 0; channel < channels; ++channel) put_surface(all(0), all(0), channel, pixel, pictures);
       continue;
     }
     const Spread n(row.normals[x]), tint(row.tints[x]), texel(row.texels[x]);
-    const Floats cosine = along(light, n.x, n.y, n.z) / hn::Sqrt(n.x * n.x + n.y * n.y + n.z * n.z);
-    const Floats shade = surface_shade(cosine), side = side_brightness(covered, n.w > all(0));
+    const Floats shade = surface_shade(cosine_to_light(n.x, n.y, n.z));
+    const Floats side = hn::IfThenElseZero(covered, side_brightness(n.w > all(0)));
     put_surface(painted(tint.x, texel.x) * side, shade, 0, pixel, pictures);
     if (channels == 1) continue;
     put_surface(painted(tint.y, texel.y) * side, shade, 1, pixel, pictures);
@@ -125,12 +116,11 @@ namespace lodchain {
 HWY_EXPORT(shade_faces);
 HWY_EXPORT(shade_coats);
 
-void render(const Scene& scene, const View& view, Raster& raster, Pictures& pictures) {
+void develop(const Scene& scene, const View& view, Raster& raster, Pictures& pictures) {
   const auto shade_looks = [&](const Raster& drawn) {
     const PhaseTimer timer(Phase::shade);
-    HWY_DYNAMIC_DISPATCH(shade_faces)(scene, view, drawn, pictures);
+    HWY_DYNAMIC_DISPATCH(shade_faces)(drawn, scene.palette().is_plain(), pictures);
   };
-  draw_solid(scene, view, raster);
   if (scene.solid_size() == scene.size()) {
     shade_looks(raster);
   } else {

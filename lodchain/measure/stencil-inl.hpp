@@ -9,55 +9,63 @@
 
 #include "lodchain/measure/facet.hpp"
 #include "lodchain/measure/lanes-inl.hpp"
+#include "lodchain/measure/raster.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace lodchain::HWY_NAMESPACE {
 
 struct NoStencil {
-  NoStencil(const Scene& /*scene*/, const View& /*view*/, size_t /*triangle*/) {}
-  static HWY_INLINE Mask covered(Mask inside, int32_t /*column*/, int32_t /*row*/) { return inside; }
+  static HWY_INLINE Mask covered(Mask inside, int32_t /*triangle*/, Floats /*x*/, Floats /*y*/, size_t /*in_tile*/) {
+    return inside;
+  }
 };
 
 // Ordered dithering (B. Bayer, 1973), so that what is behind shows through without any sorting of triangles.
 class AlphaStencil {
  public:
-  AlphaStencil(const Scene& scene, const View& view, size_t triangle) {
-    const Facet facet(scene, view, triangle);
-    origin_ = facet.origin;
-    colours_ = facet.colours();
-    mask_ = &facet.piece.paint->mask;
-    if (mask_->image == nullptr) return;
-    places_ = facet.places(*mask_);
-    image_ = &mask_->image->nearest(mask_->image->level_for(places_.per_x, places_.per_y));
-  }
+  AlphaStencil(const Scene& scene, const View& view) : scene_(scene), view_(view) {}
 
-  HWY_INLINE Mask covered(Mask inside, int32_t column, int32_t row) const {
+  HWY_INLINE Mask covered(Mask inside, int32_t triangle, Floats x, Floats y, size_t in_tile) {
     if (hn::AllFalse(floats, inside)) return inside;
-    const Floats x = hn::ConvertTo(floats, hn::Iota(ints, 0) + hn::Set(ints, column)) - all(origin_[0]);
-    const float y = static_cast<float>(row) - origin_[1];
-    Floats alpha = at(colours_, 3, x, y);
-    if (image_ != nullptr) {
-      const Ints u = texel_at(at(places_, 0, x, y), image_->width, mask_->wrap_u);
-      const Ints v = texel_at(at(places_, 1, x, y), image_->height, mask_->wrap_v);
-      const Ints texels = hn::GatherIndex(ints, reinterpret_cast<const int32_t*>(image_->pixels.data()),
-                                          v * hn::Set(ints, static_cast<int32_t>(image_->width)) + u);
+    Cover& cover = covers_[static_cast<size_t>(triangle) % covers_.size()];
+    if (cover.triangle != triangle) cover = cover_of(triangle);
+    x = x - all(cover.origin[0]);
+    y = y - all(cover.origin[1]);
+    Floats alpha = at(cover.colours, 3, x, y);
+    if (const Bitmap* image = cover.image) {
+      const Ints u = texel_at(at(cover.places, 0, x, y), image->width, cover.mask->wrap_u);
+      const Ints v = texel_at(at(cover.places, 1, x, y), image->height, cover.mask->wrap_v);
+      const Ints texels = hn::GatherIndex(ints, reinterpret_cast<const int32_t*>(image->pixels.data()),
+                                          v * hn::Set(ints, static_cast<int32_t>(image->width)) + u);
       alpha = alpha * hn::ConvertTo(floats, hn::ShiftRight<24>(texels) & hn::Set(ints, 255)) * all(1.0F / 255);
     }
-    return hn::And(inside, alpha > hn::LoadU(floats, &thresholds[row % 4][column % 4]));
+    return hn::And(inside, alpha > (hn::LoadU(floats, &order[in_tile]) + all(0.5F)) * all(1.0F / tile_pixels));
   }
 
  private:
-  static constexpr auto thresholds = [] {
-    constexpr std::array<float, 16> order{0, 8, 2, 10, 12, 4, 14, 6, 3, 11, 1, 9, 15, 7, 13, 5};
-    std::array<std::array<float, most_lanes + 4>, 4> rows{};
-    for (size_t y = 0; y < rows.size(); ++y) {
-      for (size_t x = 0; x < rows[y].size(); ++x) rows[y][x] = (order[4 * y + x % 4] + 0.5F) / 16;
-    }
-    return rows;
-  }();
+  struct Cover {
+    int32_t triangle = no_triangle;
+    Vec2 origin;
+    Ramp colours;
+    const Sampler* mask;
+    Ramp places;
+    const Bitmap* image;
+  };
 
-  static HWY_INLINE Floats at(const Ramp& ramp, size_t channel, Floats x, float y) {
-    return all(ramp.start[channel] + ramp.per_y[channel] * y) + all(ramp.per_x[channel]) * x;
+  static constexpr std::array<float, tile_pixels> order{0, 8, 2, 10, 12, 4, 14, 6, 3, 11, 1, 9, 15, 7, 13, 5};
+
+  Cover cover_of(int32_t triangle) const {
+    const Facet facet(scene_, view_, triangle);
+    const Sampler& mask = facet.piece.paint->mask;
+    Cover cover{triangle, facet.origin, facet.colours(), &mask};
+    if (mask.image == nullptr) return cover;
+    cover.places = facet.places(mask);
+    cover.image = &mask.image->nearest(mask.image->level_for(cover.places.per_x, cover.places.per_y));
+    return cover;
+  }
+
+  static HWY_INLINE Floats at(const Ramp& ramp, size_t channel, Floats x, Floats y) {
+    return all(ramp.start[channel]) + all(ramp.per_y[channel]) * y + all(ramp.per_x[channel]) * x;
   }
 
   static HWY_INLINE Ints texel_at(Floats place, size_t texels, Texture::Wrap wrap) {
@@ -67,10 +75,9 @@ class AlphaStencil {
     return hn::ConvertTo(ints, hn::IfThenElseZero(place > all(0), hn::Min(place * all(size), all(size - 1))));
   }
 
-  Vec2 origin_;
-  Ramp colours_, places_{};
-  const Sampler* mask_;
-  const Bitmap* image_ = nullptr;
+  const Scene& scene_;
+  const View& view_;
+  std::array<Cover, Corners::capacity> covers_{};
 };
 
 }  // namespace lodchain::HWY_NAMESPACE

@@ -43,7 +43,7 @@ class TilePainter {
 
   void paint(Bitmap& picture) const {
     const auto raster = std::make_unique_for_overwrite<Raster>();
-    draw_solid(scene_, view_, *raster);
+    draw_solid(scene_, {&view_, 1}, {raster.get(), 1});
     draw_holed(scene_, view_, finish_ == Finish::wireframe ? Holes::filled : Holes::open, *raster);
     Coater coater(scene_, view_, *raster);
     CoatedRow row;
@@ -51,7 +51,7 @@ class TilePainter {
     for (size_t y = 0; y < picture_size; ++y) {
       coater.coat(y, row);
       for (size_t x = 0; x < picture_size; ++x) {
-        const int32_t triangle = raster->triangles[y * picture_size + x];
+        const int32_t triangle = raster->triangles[Raster::at(x, y)];
         if (triangle != no_triangle) sums[x / samples_] += sample(row, triangle, x, y);
       }
       if ((y + 1) % samples_ != 0) continue;
