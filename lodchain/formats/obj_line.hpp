@@ -78,7 +78,9 @@ class LineReader {
     if (!negative) take('+');
     if (!is_digit(*at_)) return std::nullopt;
     int64_t value = 0;
-    while (is_digit(*at_)) value = std::min<int64_t>(value * 10 + (*at_++ - '0'), INT32_MAX);
+    const char* at = at_;  // A member could alias the text, and would be stored after every digit.
+    for (; is_digit(*at); ++at) value = std::min<int64_t>(value * 10 + (*at - '0'), INT32_MAX);
+    at_ = at;
     return static_cast<int32_t>(negative ? -value : value);
   }
 

@@ -1,5 +1,7 @@
 #include "lodchain/formats/obj_mesh.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "lodchain/error.hpp"
@@ -35,29 +37,84 @@ MeshBuilder::MeshBuilder(std::string_view text, const Vertices& vertices, Vec3d 
   older_.reserve(vertices.positions.size());
 }
 
-MeshBuilder::Corner MeshBuilder::corner_at(const Chunk& chunk, size_t corner) const {
+inline MeshBuilder::Corner MeshBuilder::corner_at(const Chunk& chunk, size_t corner) const {
   return {static_cast<uint32_t>(chunk.position_indices.values[corner] - 1),
           sound_index(chunk.uv_indices[corner], vertices_.uvs),
           sound_index(chunk.normal_indices[corner], vertices_.normals)};
 }
 
-inline uint32_t MeshBuilder::vertex_for(Corner corner, Mesh& mesh) {
+inline uint32_t MeshBuilder::vertex_for(Corner corner) {
   uint32_t vertex = newest_at_[corner.position];
   for (int step = 0; vertex != no_index && step < longest_search; ++step, vertex = older_[vertex]) {
     if (corners_[vertex] == corner) return vertex;
   }
-  return add_vertex(corner, mesh);
+  older_.push_back(std::exchange(newest_at_[corner.position], corners_.size()));
+  corners_.push_back(corner);
+  return corners_.size() - 1;
 }
 
-uint32_t MeshBuilder::add_vertex(Corner corner, Mesh& mesh) {
-  older_.push_back(newest_at_[corner.position]);
-  newest_at_[corner.position] = corners_.size();
-  corners_.push_back(corner);
-  mesh.positions.push_back((vertices_.positions[corner.position] - origin_).as<float>());
-  if (!vertices_.colours.empty()) {
+// Where corners have only positions, there is nothing to search, and no branch to guess wrong.
+void MeshBuilder::number_positions(std::span<const int32_t> positions, uint32_t* vertex) {
+  uint32_t count = corners_.size();
+  corners_.resize(count + positions.size(), {0, no_index, no_index});
+  for (const int32_t number : positions) {
+    uint32_t& known = newest_at_[number - 1];
+    corners_[count].position = number - 1;
+    const bool is_new = known == no_index;
+    *vertex++ = known = std::min(known, count);
+    count += is_new;
+  }
+  corners_.resize(count);
+}
+
+std::vector<uint32_t> MeshBuilder::number_corners(std::span<const FaceRun> runs) {
+  size_t count = 0;
+  for (const FaceRun& run : runs) count += run.corners;
+  std::vector<uint32_t> numbers(count);
+  uint32_t* vertex = numbers.data();
+  for (const FaceRun& run : runs) {
+    if (vertices_.uvs.empty() && vertices_.normals.empty()) {
+      number_positions(std::span(run.chunk->position_indices.values).subspan(run.first_corner, run.corners), vertex);
+    } else {
+      for (size_t i = 0; i < run.corners; ++i) vertex[i] = vertex_for(corner_at(*run.chunk, run.first_corner + i));
+    }
+    vertex += run.corners;
+  }
+  return numbers;
+}
+
+void MeshBuilder::add_positions(Mesh& mesh) const {
+  mesh.positions.resize(corners_.size());
+  std::ranges::transform(corners_, mesh.positions.begin(),
+                         [&](Corner corner) { return (vertices_.positions[corner.position] - origin_).as<float>(); });
+  if (vertices_.colours.empty()) return;
+  mesh.colours.reserve(corners_.size());
+  for (const Corner corner : corners_) {
     mesh.colours.push_back(corner.position < vertices_.colours.size() ? vertices_.colours[corner.position] : white);
   }
-  return corners_.size() - 1;
+}
+
+// `mesh.indices` holds the faces' corners, and then their triangles'.
+void MeshBuilder::split_polygons(std::span<const FaceRun> runs, Mesh& mesh) const {
+  size_t faces = 0;
+  for (const FaceRun& run : runs) faces += run.faces.size();
+  if (mesh.indices.size() == 3 * faces) return;
+  const std::vector<uint32_t> corners = std::exchange(mesh.indices, {});
+  mesh.indices.reserve(3 * (corners.size() - 2 * faces));
+  std::span rest(corners);
+  for (const FaceRun& run : runs) {
+    for (const Face face : run.faces) {
+      const auto polygon = rest.first(face.corners);
+      rest = rest.subspan(face.corners);
+      if (face.corners == 3) {
+        mesh.indices.insert(mesh.indices.end(), polygon.begin(), polygon.end());
+      } else if (!triangulate(polygon, mesh.positions, mesh.indices)) {
+        throw MeshError(fmt::format("a concave face has {} corners and the limit is {}; triangulate it when you export",
+                                    face.corners, most_concave_corners),
+                        line_number(text_, run.chunk->text.data() + face.offset));
+      }
+    }
+  }
 }
 
 void MeshBuilder::add_uvs(Mesh& mesh) const {
@@ -90,26 +147,9 @@ void MeshBuilder::add_normals(Mesh& mesh) const {
 
 Mesh MeshBuilder::build(std::span<const FaceRun> runs) {
   Mesh mesh;
-  size_t triangles = 0;
-  for (const FaceRun& run : runs) {
-    for (const Face face : run.faces) triangles += face.corners - 2;
-  }
-  mesh.indices.reserve(3 * triangles);
-  mesh.positions.reserve(std::min(3 * triangles, vertices_.positions.size()));
-
-  std::vector<uint32_t> polygon;
-  for (const FaceRun& run : runs) {
-    size_t corner = run.first_corner;
-    for (const Face face : run.faces) {
-      polygon.clear();
-      std::vector<uint32_t>& target = face.corners == 3 ? mesh.indices : polygon;
-      for (uint32_t k = 0; k < face.corners; ++k) target.push_back(vertex_for(corner_at(*run.chunk, corner++), mesh));
-      if (polygon.empty() || triangulate(polygon, mesh.positions, mesh.indices)) continue;
-      throw MeshError(fmt::format("a concave face has {} corners and the limit is {}; triangulate it when you export",
-                                  face.corners, most_concave_corners),
-                      line_number(text_, run.chunk->text.data() + face.offset));
-    }
-  }
+  mesh.indices = number_corners(runs);
+  add_positions(mesh);
+  split_polygons(runs, mesh);
   add_uvs(mesh);
   add_normals(mesh);
 

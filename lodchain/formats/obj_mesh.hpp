@@ -11,7 +11,7 @@ namespace lodchain::obj {
 struct FaceRun {
   const Chunk* chunk;
   std::span<const Face> faces;
-  size_t first_corner;
+  size_t first_corner, corners;
 };
 
 // Turns faces, whose corners index three lists, into meshes with one index a corner.
@@ -28,8 +28,11 @@ class MeshBuilder {
   };
 
   Corner corner_at(const Chunk& chunk, size_t corner) const;
-  uint32_t vertex_for(Corner corner, Mesh& mesh);
-  uint32_t add_vertex(Corner corner, Mesh& mesh);
+  uint32_t vertex_for(Corner corner);
+  void number_positions(std::span<const int32_t> positions, uint32_t* vertex);
+  std::vector<uint32_t> number_corners(std::span<const FaceRun> runs);
+  void add_positions(Mesh& mesh) const;
+  void split_polygons(std::span<const FaceRun> runs, Mesh& mesh) const;
   void add_uvs(Mesh& mesh) const;
   void add_normals(Mesh& mesh) const;
 

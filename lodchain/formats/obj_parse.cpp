@@ -13,7 +13,7 @@ namespace lodchain::obj {
 
 namespace {
 
-constexpr size_t chunk_size = 96 << 10;
+constexpr size_t chunk_size = 48 << 10;
 constexpr double largest_coordinate = 1e30;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
@@ -83,7 +83,7 @@ class ChunkParser {
     return count;
   }
 
-  [[noreturn]] void not_a_number(std::string_view field) const {
+  [[noreturn, gnu::noinline]] void not_a_number(std::string_view field) const {
     fail(fmt::format("{} is not a number; {}", quote(field),
                      field.contains(',') ? "export with decimal points instead of commas" : "export the mesh again"));
   }
@@ -117,7 +117,7 @@ class ChunkParser {
     vertices_.normals.push_back(Vec3d{v[0], v[1], v[2]}.as<float>());
   }
 
-  void face() {
+  [[gnu::flatten]] void face() {
     uint32_t corners = 0;
     for (; line_.has_field(); ++corners) corner();
     if (corners < 3) fail(fmt::format("a face needs 3 corners and this has {}; is the file truncated?", corners));
@@ -135,10 +135,12 @@ class ChunkParser {
         if (const auto normal = line_.integer()) add(chunk_.normal_indices, number, *normal, vertices_.normals.size());
       }
     }
-    if (!position || !line_.at_field_end()) {
-      fail(fmt::format("{} is not a face's corner (v, v/vt, v//vn or v/vt/vn)", quote(field.word())));
-    }
+    if (!position || !line_.at_field_end()) not_a_corner(field.word());
     if (*position == 0) fail("vertex index 0: indices start at 1");
+  }
+
+  [[noreturn, gnu::noinline]] void not_a_corner(std::string_view field) const {
+    fail(fmt::format("{} is not a face's corner (v, v/vt, v//vn or v/vt/vn)", quote(field)));
   }
 
   static void add(Indices& indices, size_t corner, int32_t index, size_t defined) {

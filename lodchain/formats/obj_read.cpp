@@ -21,17 +21,20 @@ void refuse_utf16(std::string_view text) {
   }
 }
 
-void check_indices(std::string_view text, const Chunk& chunk, size_t positions, std::vector<uint8_t>& used) {
-  const int32_t* index = chunk.position_indices.values.data();
-  for (const Face face : chunk.faces) {
-    for (const int32_t* end = index + face.corners; index != end; ++index) {
-      if (*index < 1 || static_cast<size_t>(*index) > positions) {
-        throw MeshError(*index < 1 ? "a negative vertex index is out of range: it counts back past the first vertex"
-                                   : fmt::format("vertex index {} is out of range: there are {}", *index, positions),
-                        line_number(text, chunk.text.data() + face.offset));
-      }
-      used[*index - 1] = 1;
-    }
+[[noreturn]] void refuse_index(std::string_view text, const Chunk& chunk, size_t corner, size_t positions) {
+  const int32_t index = chunk.position_indices[corner];
+  const Face* face = chunk.faces.data();
+  for (; corner >= face->corners; ++face) corner -= face->corners;
+  throw MeshError(index < 1 ? "a negative vertex index is out of range: it counts back past the first vertex"
+                            : fmt::format("vertex index {} is out of range: there are {}", index, positions),
+                  line_number(text, chunk.text.data() + face->offset));
+}
+
+void mark_used(std::string_view text, const Chunk& chunk, std::span<uint8_t> used) {
+  for (const int32_t& index : chunk.position_indices.values) {
+    const size_t position = static_cast<size_t>(index) - 1;
+    if (position >= used.size()) refuse_index(text, chunk, &index - chunk.position_indices.values.data(), used.size());
+    used[position] = 1;
   }
 }
 
@@ -39,7 +42,7 @@ void check_indices(std::string_view text, const Chunk& chunk, size_t positions, 
 Box checked_bounds(std::string_view text, const Statements& statements) {
   const Vertices& vertices = statements.vertices;
   std::vector<uint8_t> used(vertices.positions.size());
-  for (const Chunk& chunk : statements.chunks) check_indices(text, chunk, used.size(), used);
+  for (const Chunk& chunk : statements.chunks) mark_used(text, chunk, used);
   for (const auto& [index, place] : vertices.unusable) {
     if (!used[index]) continue;
     const Vec3d p = vertices.positions[index];
@@ -71,8 +74,12 @@ class PartSorter {
     for (const Chunk& chunk : chunks) {
       size_t face = 0, corner = 0;
       const auto add_faces_up_to = [&](size_t end) {
-        if (face < end) add({&chunk, std::span(chunk.faces).subspan(face, end - face), corner});
-        for (; face < end; ++face) corner += chunk.faces[face].corners;
+        if (face == end) return;
+        FaceRun run{&chunk, std::span(chunk.faces).subspan(face, end - face), corner, 0};
+        for (const Face each : run.faces) run.corners += each.corners;
+        add(run);
+        face = end;
+        corner += run.corners;
       };
       for (const Label& label : chunk.labels) {
         add_faces_up_to(label.faces_before);
