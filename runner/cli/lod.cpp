@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 #include <malloc.h>
+#include <sys/mman.h>
 
 #include "lodchain/batch.hpp"
 #include "lodchain/interruption.hpp"
@@ -87,12 +88,21 @@ std::vector<Job> jobs_for(const LodOptions& options) {
   return {{file, variable("FILE_KIND") == "deleted"}};
 }
 
-// Every cut allocates and frees megabytes. Handing them back to the kernel in between costs a page fault for each 4 KB.
-void keep_freed_memory() {
+// Page faults would take a fifth of a chain's time. So freed memory is kept, and the heap's first stretch asks for huge
+// pages. The threads of one mesh share that heap; those of many would wait for its lock.
+void prepare_heap([[maybe_unused]] size_t meshes) {
 #ifdef __GLIBC__
+  constexpr int kStretch = 64 << 20;
+  if (meshes == 1) mallopt(M_ARENA_MAX, 1);
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
-  mallopt(M_TOP_PAD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 2 * kStretch);
+  mallopt(M_TOP_PAD, kStretch);
+  // This block makes the heap grow, and then fills it up to the first huge page. It is never touched or freed.
+  constexpr size_t kBlock = 256 << 10, kHugePage = 2 << 20;
+  static void* volatile filler = std::malloc(kBlock);
+  const size_t gap = kBlock + kHugePage - (reinterpret_cast<uintptr_t>(filler) + kBlock) % kHugePage;
+  madvise(static_cast<char*>(filler) + gap, kStretch - gap, MADV_HUGEPAGE);
+  filler = std::realloc(filler, gap);
 #endif
 }
 
@@ -109,9 +119,10 @@ std::vector<lodchain::Outcome> run_and_print(std::span<const Job> jobs, const Lo
 }
 
 int run(const LodOptions& options) {
-  keep_freed_memory();
   lodchain::defer_signals(Progress::erase);
-  const std::vector<lodchain::Outcome> outcomes = run_and_print(jobs_for(options), options);
+  const std::vector<Job> jobs = jobs_for(options);
+  prepare_heap(jobs.size());
+  const std::vector<lodchain::Outcome> outcomes = run_and_print(jobs, options);
   if (options.json) fmt::print("{}", json_report(outcomes));
   if (const std::string file = variable("IFILE_OUTPUT"); !file.empty()) record_scores(file, outcomes);
   if (const std::string file = variable("RUNNER_STEP_REPORT"); options.step && !file.empty()) {
