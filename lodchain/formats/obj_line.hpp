@@ -77,11 +77,15 @@ class LineReader {
     const bool negative = take('-');
     if (!negative) take('+');
     if (!is_digit(*at_)) return std::nullopt;
-    int64_t value = 0;
+    uint64_t digits = 0, all_bits = 0;
     const char* at = at_;  // A member could alias the text, and would be stored after every digit.
-    for (; is_digit(*at); ++at) value = std::min<int64_t>(value * 10 + (*at - '0'), INT32_MAX);
+    for (; is_digit(*at); ++at) {
+      digits = digits * 10 + (*at - '0');
+      all_bits |= digits;
+    }
     at_ = at;
-    return static_cast<int32_t>(negative ? -value : value);
+    const int32_t value = all_bits > INT32_MAX ? INT32_MAX : static_cast<int32_t>(digits);
+    return negative ? -value : value;
   }
 
   static bool is_blank(char c) { return c == ' ' || c == '\t'; }

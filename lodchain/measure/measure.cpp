@@ -19,6 +19,14 @@ constexpr size_t views_at_once = views_of_a_pose.size();
 // With this share of its pixels flawed, a view scores 0.5. docs/measures.md gives the reason.
 constexpr double share_at_half = 0.05;
 
+using Rasters = std::array<Raster, views_at_once>;
+
+// On the heap, which has huge pages, and kept, so that they stay in the cache. Their user must not wait for tasks.
+Rasters& rasters_of_this_thread() {
+  thread_local const auto rasters = std::make_unique_for_overwrite<Rasters>();
+  return *rasters;
+}
+
 size_t first_shot_of(size_t stage) {
   return stage == 0 ? 0 : views.size() + (stage - 1) * views_of_a_pose.size();
 }
@@ -42,7 +50,7 @@ void Reference::for_each_shot(const Shape& shape, Visit visit) const {
     const auto view_of = [&](size_t shot) { return stage == 0 ? shot : views_of_a_pose[shot - first]; };
     tbb::parallel_for(first, first_shot_of(stage + 1), views_at_once, [&](size_t start) {
       std::array<View, views_at_once> cameras;
-      std::array<Raster, views_at_once> rasters;
+      Rasters& rasters = rasters_of_this_thread();
       for (size_t k = 0; k < views_at_once; ++k) {
         cameras[k] = views[view_of(start + k)];
         rasters[k].has_triangles = !palette_.is_plain();

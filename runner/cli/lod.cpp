@@ -97,12 +97,12 @@ void prepare_heap([[maybe_unused]] size_t meshes) {
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
   mallopt(M_TRIM_THRESHOLD, 2 * kStretch);
   mallopt(M_TOP_PAD, kStretch);
-  // This block makes the heap grow, and then fills it up to the first huge page. It is never touched or freed.
+  // One block makes the heap grow, and another fills it up to the first huge page. Neither is touched or freed.
   constexpr size_t kBlock = 256 << 10, kHugePage = 2 << 20;
-  static void* volatile filler = std::malloc(kBlock);
-  const size_t gap = kBlock + kHugePage - (reinterpret_cast<uintptr_t>(filler) + kBlock) % kHugePage;
-  madvise(static_cast<char*>(filler) + gap, kStretch - gap, MADV_HUGEPAGE);
-  filler = std::realloc(filler, gap);
+  static char* volatile const block = static_cast<char*>(std::malloc(kBlock));
+  const size_t gap = kHugePage - (reinterpret_cast<uintptr_t>(block) + kBlock) % kHugePage;
+  madvise(block + kBlock + gap, kStretch - gap, MADV_HUGEPAGE);
+  [[maybe_unused]] static void* volatile const filler = std::malloc(gap);
 #endif
 }
 
