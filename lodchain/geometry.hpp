@@ -33,7 +33,7 @@ using Vec4 = std::array<float, 4>;
 
 // Points out of a counter-clockwise triangle, and is as long as twice its area.
 template <typename T>
-Vector3<T> area_vector(Vector3<T> a, Vector3<T> b, Vector3<T> c) {
+inline Vector3<T> area_vector(Vector3<T> a, Vector3<T> b, Vector3<T> c) {
   return cross(b - a, c - a);
 }
 

@@ -1,10 +1,12 @@
 #include "lodchain/cut/cut.hpp"
 
-#include <meshoptimizer.h>
+#include <optional>
 
+#include "lodchain/cut/cells.hpp"
 #include "lodchain/cut/collapse.hpp"
 #include "lodchain/cut/holds.hpp"
 #include "lodchain/cut/repair.hpp"
+#include "lodchain/cut/simplify.hpp"
 #include "lodchain/profile.hpp"
 
 namespace lodchain {
@@ -13,30 +15,12 @@ namespace {
 
 // meshoptimizer makes up for vertices that it cannot move by spoiling the rest. With fewer triangles for each than the
 // first figure it is no use, and with fewer than the second the last halving is better done without it.
-constexpr size_t least_per_knot = 10, ample_per_knot = 200;
-
-void simplify(Joined& mesh, size_t triangles, double budget) {
-  const Layout& layout = mesh.layout;
-  std::vector<float> weights(layout.attributes.size());
-  std::ranges::transform(layout.attributes, weights.begin(), &Attribute::weight);
-  std::vector<uint8_t> flags(mesh.vertices());
-  for (size_t i = 0; i < flags.size(); ++i) {
-    if (mesh.holds[i] == Hold::seam) flags[i] = meshopt_SimplifyVertex_Protect;
-    if (mesh.holds[i] == Hold::locked) flags[i] = meshopt_SimplifyVertex_Lock;
-  }
-  const size_t stride = layout.stride() * sizeof(float);
-  mesh.indices.resize(meshopt_simplifyWithUpdate(
-      mesh.indices.data(), mesh.indices.size(), mesh.rows.data(), mesh.vertices(), stride, mesh.rows.data() + 3, stride,
-      weights.data(), weights.size(), flags.data(), 3 * triangles, static_cast<float>(std::min(budget, 1e6)),
-      meshopt_SimplifyPermissive, nullptr));
-  mesh.drop_unused_vertices();
-  for (size_t i = 0; i < mesh.vertices(); ++i) {
-    float* cell = mesh.row(i) + 3;
-    for (size_t k = 0; k < weights.size(); ++k) {
-      cell[k] = std::clamp(cell[k], layout.attributes[k].low, layout.attributes[k].high);
-    }
-  }
-}
+constexpr size_t least_per_knot = 10, ample_per_knot = 40;
+// Under this, cells save less time than the pass that must follow them takes.
+constexpr size_t dense = 120'000;
+// meshoptimizer moves vertices only at the end of a call. Up to this many triangles, a second call that takes the last
+// few from the moved mesh is cheap, and lowers the outline's error by a twentieth.
+constexpr size_t coarse = 2500;
 
 size_t count_parts(const Joined& mesh) {
   std::vector<bool> seen;
@@ -47,6 +31,19 @@ size_t count_parts(const Joined& mesh) {
   return std::ranges::count(seen, true);
 }
 
+// The bulk of a dense mesh's way to `triangles`. Cells cannot share triangles out by error, so they leave some to
+// spare, and stop at about the error that a level of that size has anyway. Absent where that would not help.
+std::optional<Joined> thin(const Joined& mesh, size_t triangles, double budget) {
+  const auto is_dense = [&](const Joined& now) { return now.triangles() > std::max(dense, 4 * triangles); };
+  std::optional<Joined> result;
+  for (double error = 10.0 / triangles; is_dense(result ? *result : mesh) && error < budget; error *= 3) {
+    const Joined& now = result ? *result : mesh;
+    result = simplified_in_cells(now, std::max(2 * triangles, now.triangles() / 20), error);
+  }
+  if (!result || !repair(*result, mesh) || count_parts(*result) != count_parts(mesh)) return std::nullopt;
+  return result;
+}
+
 // As far towards `triangles` as meshoptimizer does well, which for a mesh with few seams is all the way.
 Joined cut_quickly(const Joined& mesh, size_t triangles, double budget) {
   const size_t knots = count_knots(mesh);
@@ -55,6 +52,7 @@ Joined cut_quickly(const Joined& mesh, size_t triangles, double budget) {
   // A small part can collapse to nothing, and take its object or material along.
   for (size_t target = goal; target + (target > triangles ? target / 8 : 0) < mesh.triangles(); target *= 4) {
     Joined result = mesh;
+    if (target <= coarse && mesh.triangles() > target + target / 2) simplify(result, target + target / 7, budget);
     simplify(result, target, budget);
     if (!repair(result, mesh)) break;
     if (count_parts(result) == count_parts(mesh)) return result;
@@ -66,7 +64,8 @@ Joined cut_quickly(const Joined& mesh, size_t triangles, double budget) {
 
 Joined cut(const Joined& mesh, size_t triangles, double budget) {
   const PhaseTimer timer(Phase::cut);
-  Joined result = cut_quickly(mesh, triangles, budget);
+  const std::optional<Joined> thinned = thin(mesh, triangles, budget);
+  Joined result = cut_quickly(thinned ? *thinned : mesh, triangles, budget);
   collapse(result, triangles, budget, Rules::strict);
   return result;
 }

@@ -13,7 +13,7 @@ namespace lodchain {
 namespace {
 
 // meshoptimizer weighs these against distances in a mesh of size 1.
-constexpr float normal_weight = 0.25F;
+constexpr float normal_weight = 0.1F;
 constexpr float uv_weight = 2;
 constexpr float colour_weight = 1;
 

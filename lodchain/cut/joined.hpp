@@ -68,6 +68,13 @@ struct Joined {
   // For each vertex, the first that has its position.
   std::vector<uint32_t> first_at_position() const;
 
+  // Returns its number.
+  uint32_t add_vertex(const float* cells, Origin origin, Hold hold) {
+    rows.insert(rows.end(), cells, cells + layout.stride());
+    origins.push_back(origin);
+    holds.push_back(hold);
+    return origins.size() - 1;
+  }
   void drop_unused_vertices();
 };
 

@@ -1,6 +1,7 @@
 #include "lodchain/cut/repair.hpp"
 
 #include <map>
+#include <set>
 
 #include <meshoptimizer.h>
 
@@ -31,6 +32,24 @@ std::vector<bool> find_doubles(const Joined& mesh, std::span<const uint32_t> fir
   return is_double;
 }
 
+// Clears the doubles that `before` had already. False if it is made of them, as a double-sided mesh is.
+bool spare_old_doubles(const Joined& mesh, const Joined& before, std::vector<bool>& is_double) {
+  const std::vector<bool> old = find_doubles(before, before.first_at_position());
+  if (static_cast<size_t>(std::ranges::count(old, true)) > before.triangles() / 100) return false;
+  std::set<std::pair<uint32_t, uint32_t>> origins;
+  const auto origin_at = [](const Joined& joined, size_t corner) {
+    const Origin origin = joined.origins[joined.indices[corner]];
+    return std::pair(origin.part, origin.vertex);
+  };
+  for (size_t corner = 0; corner < 3 * old.size(); ++corner) {
+    if (old[corner / 3]) origins.insert(origin_at(before, corner));
+  }
+  for (size_t corner = 0; corner < mesh.indices.size(); ++corner) {
+    if (is_double[corner / 3] && origins.contains(origin_at(mesh, corner))) is_double[corner / 3] = false;
+  }
+  return true;
+}
+
 // The corners between the ends of their triangle's long edge, in slivers that do not face as all round them does.
 std::vector<uint32_t> find_flipped(const Joined& mesh, std::span<const uint32_t> first) {
   const auto point = [&, scale = 1 / mesh.size()](size_t corner) {
@@ -51,7 +70,8 @@ std::vector<uint32_t> find_flipped(const Joined& mesh, std::span<const uint32_t>
     const float along = dot(normal, ground);
     if (along > 0 && along * along > 0.7F * dot(normal, normal) * dot(ground, ground)) continue;
     const Vec3 a = point(next) - point(corner), b = point(next_corner(next)) - point(corner);
-    if (dot(a, b) < -0.9F * length(a) * length(b)) apexes.push_back(corner);
+    // A stouter triangle that faces its own way is a real bevel, unless it has turned over.
+    if (dot(a, b) < (along > 0 ? -0.995F : -0.9F) * length(a) * length(b)) apexes.push_back(corner);
   }
   return apexes;
 }
@@ -96,7 +116,7 @@ void turn_flipped(Joined& mesh, std::span<const uint32_t> first, std::vector<boo
 bool repair(Joined& mesh, const Joined& before) {
   const std::vector<uint32_t> first = mesh.first_at_position();
   std::vector<bool> goes = find_doubles(mesh, first);
-  if (!goes.empty() && !find_doubles(before, before.first_at_position()).empty()) return false;
+  if (!goes.empty() && !spare_old_doubles(mesh, before, goes)) return false;
   goes.resize(mesh.triangles());
   turn_flipped(mesh, first, goes);
   if (std::ranges::find(goes, true) == goes.end()) return true;

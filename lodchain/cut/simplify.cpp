@@ -1,0 +1,30 @@
+#include "lodchain/cut/simplify.hpp"
+
+#include <meshoptimizer.h>
+
+namespace lodchain {
+
+void simplify(Joined& mesh, size_t triangles, double budget) {
+  const Layout& layout = mesh.layout;
+  std::vector<float> weights(layout.attributes.size());
+  std::ranges::transform(layout.attributes, weights.begin(), &Attribute::weight);
+  std::vector<uint8_t> flags(mesh.vertices());
+  for (size_t i = 0; i < flags.size(); ++i) {
+    if (mesh.holds[i] == Hold::seam) flags[i] = meshopt_SimplifyVertex_Protect;
+    if (mesh.holds[i] == Hold::locked) flags[i] = meshopt_SimplifyVertex_Lock;
+  }
+  const size_t stride = layout.stride() * sizeof(float);
+  mesh.indices.resize(meshopt_simplifyWithUpdate(
+      mesh.indices.data(), mesh.indices.size(), mesh.rows.data(), mesh.vertices(), stride, mesh.rows.data() + 3, stride,
+      weights.data(), weights.size(), flags.data(), 3 * triangles, static_cast<float>(std::min(budget, 1e6)),
+      meshopt_SimplifyPermissive, nullptr));
+  mesh.drop_unused_vertices();
+  for (size_t i = 0; i < mesh.vertices(); ++i) {
+    float* cell = mesh.row(i) + 3;
+    for (size_t k = 0; k < weights.size(); ++k) {
+      cell[k] = std::clamp(cell[k], layout.attributes[k].low, layout.attributes[k].high);
+    }
+  }
+}
+
+}  // namespace lodchain
