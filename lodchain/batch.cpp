@@ -58,7 +58,8 @@ class Batch {
         }
       } else if (rival) {
         reading.side_files.push_back(*rival);
-        throw MeshError(fmt::format("{} would write the same files; rename one of the two", rival->string()));
+        throw MeshError(
+            fmt::format("{} would write the same levels, sheet or report; rename one of the two", rival->string()));
       } else {
         make(job, files, settings, reading, outcome);
       }
@@ -119,7 +120,7 @@ class Batch {
     replace(files, chain, companions, settings, outcome);
 
     outcome.readiness = check_for_roblox(model, chain[0].shape.empty() ? model.shape : chain[0].shape, settings);
-    outcome.triangles = count_triangles(model.shape);
+    outcome.triangles = drawn_triangles(model, model.shape);
     for (size_t i = 0; i < chain.size(); ++i) {
       outcome.levels.push_back({files.path(i), chain[i].triangles, chain[i].scores, chain[i].cuts});
     }

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include <fmt/core.h>
+#include <tbb/collaborative_call_once.h>
 #include <tbb/parallel_for_each.h>
 #include <tbb/parallel_invoke.h>
 
@@ -33,7 +34,7 @@ class ChainMaker {
         continue;
       }
       base_[part] = model.shape[part];
-      (is_helper(part) ? helper_triangles_ : kept_triangles_) += base_[part].triangles();
+      if (!is_helper(part)) kept_triangles_ += base_[part].triangles();
     }
   }
 
@@ -52,6 +53,12 @@ class ChainMaker {
 
  private:
   bool is_helper(uint32_t part) const { return model_.objects[model_.parts[part].object].is_helper; }
+
+  // A cut that needs it before it is ready helps to render it.
+  const Reference& reference() const {
+    tbb::collaborative_call_once(rendering_, [&] { reference_.emplace(model_); });
+    return *reference_;
+  }
 
   size_t triangles_of(std::span<const uint32_t> parts) const {
     size_t count = 0;
@@ -72,7 +79,7 @@ class ChainMaker {
   }
 
   // The most triangles that the cut parts may have in the level after one of `triangles` in all.
-  size_t most_after(size_t triangles) const { return less(triangles * 4 / 5, kept_triangles_ + helper_triangles_); }
+  size_t most_after(size_t triangles) const { return less(triangles * 4 / 5, kept_triangles_); }
 
   // What a target leaves for the parts of `last`. Kept parts may take all of it, and the others must not vanish for
   // that.
@@ -84,7 +91,7 @@ class ChainMaker {
   std::optional<Joined> cut_next(const Joined& mesh, size_t triangles) const {
     const size_t want = std::min(share_of(target_ / 2, mesh), most_after(triangles));
     if (!wants_next() || want == 0) return std::nullopt;
-    return cut(mesh, want, settings_.budget);
+    return cut(mesh, want, settings_.budget, outline_);
   }
 
   bool wants_next() const {
@@ -97,11 +104,11 @@ class ChainMaker {
   }
 
   void add_whole_mesh() {
-    Level level{count_triangles(model_.shape)};
+    Level level{drawn_triangles(model_, model_.shape)};
     if (settings_.sheet || settings_.report) level.shape = model_.shape;
     tbb::parallel_invoke([&] { level.bytes = encode(model_.shape); },
                          [&] {
-                           if (wants_next()) reference_.emplace(model_);
+                           if (wants_next()) reference();
                          },
                          [&] {
                            if (wants_next())
@@ -111,7 +118,7 @@ class ChainMaker {
   }
 
   Joined fit(std::span<const uint32_t> parts, size_t cap) const {
-    Joined mesh = cut_to_cap(prepare(model_.shape, parts), cap, settings_.budget);
+    Joined mesh = cut_to_cap(prepare(model_.shape, parts), cap, settings_.budget, outline_);
     if (mesh.triangles() == 0) throw MeshError("none of its faces has an area; check the scale when you export");
     if (mesh.triangles() <= cap) return mesh;
     if (settings_.lock_borders || kept_triangles_ > 0) {
@@ -119,7 +126,7 @@ class ChainMaker {
                                   settings_.lock_borders ? "lock-borders" : "keep", mesh.triangles() - cap));
     }
     // Nobody asked for the edges between groups to stay, and the cap comes first.
-    return cut_to_cap(join(model_, model_.shape, parts), cap, settings_.budget);
+    return cut_to_cap(join(model_, model_.shape, parts), cap, settings_.budget, outline_);
   }
 
   // Also sets `last_`.
@@ -139,7 +146,7 @@ class ChainMaker {
 
   void add_capped_mesh(std::vector<CapGroup>& groups) {
     Shape shape;
-    tbb::parallel_invoke([&] { reference_.emplace(model_); }, [&] { shape = fit(groups); });
+    tbb::parallel_invoke([&] { reference(); }, [&] { shape = fit(groups); });
     chain_.push_back(assess(std::move(shape), last_));
   }
 
@@ -151,8 +158,8 @@ class ChainMaker {
 
   // Also sets `next_`, from `mesh`.
   Level assess(Shape shape, const Joined& mesh) {
-    Level level{count_triangles(shape)};
-    tbb::parallel_invoke([&] { level.bytes = encode(shape); }, [&] { level.scores = reference_->measure(shape); },
+    Level level{drawn_triangles(model_, shape)};
+    tbb::parallel_invoke([&] { level.bytes = encode(shape); }, [&] { level.scores = reference().measure(shape); },
                          [&] { next_ = cut_next(mesh, level.triangles); });
     if (settings_.sheet || settings_.report || chain_.empty()) level.shape = std::move(shape);
     return level;
@@ -177,7 +184,7 @@ class ChainMaker {
         want += (want + 3) / 4;
       } while (want <= mesh.triangles());
       if (want > most) break;
-      mesh = cut(last_, want, settings_.budget);
+      mesh = cut(last_, want, settings_.budget, outline_);
     }
     return false;
   }
@@ -187,8 +194,10 @@ class ChainMaker {
   const Settings& settings_;
   Shape base_;  // The kept parts, with the others empty.
   std::vector<uint32_t> cut_parts_;
-  size_t kept_triangles_ = 0, helper_triangles_ = 0;
-  std::optional<Reference> reference_;
+  size_t kept_triangles_ = 0;
+  mutable tbb::collaborative_once_flag rendering_;
+  mutable std::optional<Reference> reference_;
+  OutlineCount outline_ = [this](Vec3 point) { return reference().outline_count(point); };
   std::vector<Level> chain_;
   size_t target_ = 0;
   Joined last_;

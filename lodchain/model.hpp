@@ -121,4 +121,13 @@ inline size_t count_triangles(const Shape& shape) {
   return count;
 }
 
+// The same without cages and attachments: what caps, logs and reports count.
+inline size_t drawn_triangles(const Model& model, const Shape& shape) {
+  size_t count = 0;
+  for (size_t part = 0; part < shape.size(); ++part) {
+    if (!model.objects[model.parts[part].object].is_helper) count += shape[part].triangles();
+  }
+  return count;
+}
+
 }  // namespace lodchain

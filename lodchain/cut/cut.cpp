@@ -18,9 +18,6 @@ namespace {
 constexpr size_t least_per_knot = 10, ample_per_knot = 40;
 // Under this, cells save less time than the pass that must follow them takes.
 constexpr size_t dense = 120'000;
-// meshoptimizer moves vertices only at the end of a call. Up to this many triangles, a second call that takes the last
-// few from the moved mesh is cheap, and lowers the outline's error by a twentieth.
-constexpr size_t coarse = 2500;
 
 size_t count_parts(const Joined& mesh) {
   std::vector<bool> seen;
@@ -45,15 +42,14 @@ std::optional<Joined> thin(const Joined& mesh, size_t triangles, double budget) 
 }
 
 // As far towards `triangles` as meshoptimizer does well, which for a mesh with few seams is all the way.
-Joined cut_quickly(const Joined& mesh, size_t triangles, double budget) {
+Joined cut_quickly(const Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
   const size_t knots = count_knots(mesh);
   const size_t goal =
       std::max({knots * ample_per_knot > triangles ? 2 * triangles : triangles, knots * least_per_knot, 4UZ});
   // A small part can collapse to nothing, and take its object or material along.
   for (size_t target = goal; target + (target > triangles ? target / 8 : 0) < mesh.triangles(); target *= 4) {
     Joined result = mesh;
-    if (target <= coarse && mesh.triangles() > target + target / 2) simplify(result, target + target / 7, budget);
-    simplify(result, target, budget);
+    simplify(result, target, budget, outline);
     if (!repair(result, mesh)) break;
     if (count_parts(result) == count_parts(mesh)) return result;
   }
@@ -62,16 +58,16 @@ Joined cut_quickly(const Joined& mesh, size_t triangles, double budget) {
 
 }  // namespace
 
-Joined cut(const Joined& mesh, size_t triangles, double budget) {
+Joined cut(const Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
   const PhaseTimer timer(Phase::cut);
   const std::optional<Joined> thinned = thin(mesh, triangles, budget);
-  Joined result = cut_quickly(thinned ? *thinned : mesh, triangles, budget);
+  Joined result = cut_quickly(thinned ? *thinned : mesh, triangles, budget, outline);
   collapse(result, triangles, budget, Rules::strict);
   return result;
 }
 
-Joined cut_to_cap(const Joined& mesh, size_t cap, double budget) {
-  Joined result = cut(mesh, cap, budget);
+Joined cut_to_cap(const Joined& mesh, size_t cap, double budget, const OutlineCount& outline) {
+  Joined result = cut(mesh, cap, budget, outline);
   const PhaseTimer timer(Phase::cut);
   collapse(result, cap, 1e6, Rules::strict);
   collapse(result, cap, 1e6, Rules::none);

@@ -16,8 +16,9 @@ void share_holds(Joined& mesh, std::span<const uint32_t> first) {
   for (size_t i = 0; i < first.size(); ++i) mesh.holds[i] = mesh.holds[first[i]];
 }
 
-// For each node, whether an edge there has no triangle that runs back along it. `nodes` has a number below their
-// count for each vertex. Round a closed node the same neighbours come before it as after, so their hashes cancel.
+}  // namespace
+
+// Round a closed node the same neighbours come before it as after, so their hashes cancel.
 std::vector<bool> find_open(const Joined& mesh, std::span<const uint32_t> nodes) {
   const auto hash = [](uint64_t node) {
     node = (node + 1) * 0x9e3779b97f4a7c15;
@@ -31,8 +32,6 @@ std::vector<bool> find_open(const Joined& mesh, std::span<const uint32_t> nodes)
   }
   return {balance.begin(), balance.end()};
 }
-
-}  // namespace
 
 void part_touching_objects(Joined& mesh, const Model& model) {
   if (model.objects.size() == 1) return;

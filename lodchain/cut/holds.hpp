@@ -5,6 +5,10 @@
 
 namespace lodchain {
 
+// For each node, whether an edge there has no triangle that runs back along it. `nodes` has a number below their
+// count for each vertex.
+std::vector<bool> find_open(const Joined& mesh, std::span<const uint32_t> nodes);
+
 // The cutter takes vertices at one position for one. That is right where objects close each other's open edges. An
 // object that only touches another is moved off it there, by a few millionths of the mesh's size.
 void part_touching_objects(Joined& mesh, const Model& model);

@@ -4,7 +4,12 @@
 
 namespace lodchain {
 
-void simplify(Joined& mesh, size_t triangles, double budget) {
+namespace {
+
+// Up to this many triangles the outline is visibly off, and finer work is cheap.
+constexpr size_t coarse = 2500;
+
+void run_meshoptimizer(Joined& mesh, size_t triangles, double budget) {
   const Layout& layout = mesh.layout;
   std::vector<float> weights(layout.attributes.size());
   std::ranges::transform(layout.attributes, weights.begin(), &Attribute::weight);
@@ -25,6 +30,16 @@ void simplify(Joined& mesh, size_t triangles, double budget) {
       cell[k] = std::clamp(cell[k], layout.attributes[k].low, layout.attributes[k].high);
     }
   }
+}
+
+}  // namespace
+
+void simplify(Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
+  if (is_bare(mesh)) return contract(mesh, triangles, budget, triangles <= 2 * coarse ? outline : nullptr);
+  // It moves vertices only at the end of a call, so the last few edges are better taken in a second one.
+  if (triangles <= coarse && mesh.triangles() > triangles + triangles / 2)
+    run_meshoptimizer(mesh, triangles + triangles / 7, budget);
+  run_meshoptimizer(mesh, triangles, budget);
 }
 
 }  // namespace lodchain

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "lodchain/cut/joined.hpp"
+#include "lodchain/cut/contract.hpp"
 
 namespace lodchain {
 
-// One call of meshoptimizer's simplifier, which leaves what repair.hpp mends. `budget` is a share of the mesh's size.
-void simplify(Joined& mesh, size_t triangles, double budget);
+// The quick cut, which leaves what repair.hpp mends. `budget` is a share of the mesh's size.
+void simplify(Joined& mesh, size_t triangles, double budget, const OutlineCount& outline = {});
 
 }  // namespace lodchain

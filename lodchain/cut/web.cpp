@@ -64,18 +64,19 @@ void Web::weigh_edges(uint32_t node, Fan& fan) {
   for (const Blade blade : fan) {
     const auto twins = std::ranges::equal_range(fan, blade.next, {}, &Blade::last);
     const Vec3 normal = facing[blade.corner / 3];
-    double weight = border_weight;
+    const auto runs_on = [&](Blade twin) { return dot(normal, facing[twin.corner / 3]) > folded; };
+    const auto is_seamless = [&](Blade twin) {
+      return runs_on(twin) && mesh.is_alike(mesh.indices[blade.corner], mesh.indices[twin.corner]) &&
+             mesh.is_alike(vertex_at(blade, blade.next), vertex_at(twin, blade.next));
+    };
+    // A two-sided face meets its own back as well as its neighbour.
+    const bool is_simple = twins.size() <= 2;
+    if (is_simple && std::ranges::any_of(twins, is_seamless)) continue;
+    double weight = is_simple && std::ranges::any_of(twins, runs_on) ? seam_weight : fold_weight;
     if (twins.empty()) {
+      weight = border_weight;
       nodes[node].is_on_border = nodes[blade.next].is_on_border = true;
       is_closed[mesh.part_of_triangle(blade.corner / 3)] = 0;
-    } else if (twins.size() == 1 && dot(normal, facing[twins[0].corner / 3]) > folded) {
-      if (mesh.is_alike(mesh.indices[blade.corner], mesh.indices[twins[0].corner]) &&
-          mesh.is_alike(vertex_at(blade, blade.next), vertex_at(twins[0], blade.next))) {
-        continue;
-      }
-      weight = seam_weight;
-    } else {
-      weight = fold_weight;
     }
     const Vec3 edge = point(blade.next) - point(node);
     const Quadric plane = Quadric::of_plane(unit_or(cross(edge, normal), {}), point(node), weight * length(edge));

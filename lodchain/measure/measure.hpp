@@ -19,6 +19,8 @@ class Reference {
  public:
   explicit Reference(const Model& model);
   Scores measure(const Shape& level) const;
+  // In how many views a point lies beside the background.
+  int outline_count(Vec3 point) const;
 
  private:
   template <typename Visit>

@@ -49,7 +49,7 @@ std::string report_json(const Model& model, std::span<const Level> chain, std::s
   }
   const Json report{
       {"file", source_file},
-      {"triangles", count_triangles(model.shape)},
+      {"triangles", drawn_triangles(model, model.shape)},
       {"diameter", rounded(2 * stage.frame.radius)},
       {"studs_per_unit", rounded(model.studs_per_unit)},
       {"levels", levels},

@@ -48,7 +48,7 @@ class Sheet {
     const Scene source(stage, model_.shape), cut(stage, level.shape);
     const View view = fitted(source, views[has_worst ? scores.view : flattering_view]);
     const Bitmap before = portrait(source, view, Finish::painted), after = portrait(cut, view, Finish::painted);
-    add_cell(left, 0, fmt::format("source, {}", with_commas(count_triangles(model_.shape))), before, backdrop);
+    add_cell(left, 0, fmt::format("source, {}", with_commas(drawn_triangles(model_, model_.shape))), before, backdrop);
     add_cell(left, 1, fmt::format("lod{}", number), after, backdrop);
     add_cell(left, 2, "wireframe", portrait(cut, view, Finish::wireframe), backdrop);
     add_cell(left, 3, "difference", difference(before, after, portrait(cut, view, Finish::clay)), dark_backdrop);
@@ -72,7 +72,8 @@ class Sheet {
 
  private:
   void add_heading(size_t left, size_t number, const Level& level) {
-    const size_t share = (100 * level.triangles + count_triangles(model_.shape) / 2) / count_triangles(model_.shape);
+    const size_t share =
+        (100 * level.triangles + drawn_triangles(model_, model_.shape) / 2) / drawn_triangles(model_, model_.shape);
     size_t x = canvas_.write(left, 34, fmt::format("lod{} ", number), title);
     x = canvas_.write(x, 34, fmt::format(" {} triangles", with_commas(level.triangles)), figures);
     canvas_.write(x, 34, share == 0 ? "  <1%" : fmt::format("  {}%", share), label);

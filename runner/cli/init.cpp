@@ -22,7 +22,7 @@ on:
   push:
     paths:
       - Characters/**/*.{obj,fbx,glb,gltf,mesh}
-      - Characters/**/*.{mtl,bin,png,jpg,jpeg,tga,bmp} # a change to one cuts the meshes that use it again
+      - Characters/**/*.{mtl,bin,png,jpg,jpeg,tga,bmp,psd,webp,ktx2} # a change to one cuts its meshes again
     kinds: [added, changed, deleted]
 runs-on: maker # the machine that pushed; or team, or a machine's name
 needs:
@@ -83,7 +83,7 @@ void add_roblox_template(const Project& project) {
     fmt::print("Kept your {}.\n", action);
   } else {
     os::write_file(project.root() / action, kRobloxAction);
-    fmt::print("Added {}: each .obj in Characters/ gets a LOD chain.\n", action);
+    fmt::print("Added {}: each mesh in Characters/ gets a LOD chain.\n", action);
   }
 
   const fs::path attributes = project.root() / ".gitattributes";

@@ -118,11 +118,13 @@ TEST(Chain, AnOpenStripHalvesAndKeepsItsLength) {
 }
 
 TEST(Chain, BytesDependOnNeitherThreadsNorInstructionSet) {
-  const std::string text = obj_text(torus(70));
+  const std::array texts{obj_text(torus(60)), obj_text(without_uvs(torus(60)))};
   const auto all_bytes = [&] {
     std::string bytes;
-    for (const Level& level : make_chain(*load_bytes(text), {.cap = 5000})) {
-      bytes += fmt::format("{} {} {}", level.scores.looks, level.scores.surface, level.bytes);
+    for (const std::string& text : texts) {
+      for (const Level& level : make_chain(*load_bytes(text), {.cap = 5000})) {
+        bytes += fmt::format("{} {} {}", level.scores.looks, level.scores.surface, level.bytes);
+      }
     }
     return bytes;
   };

@@ -1,6 +1,8 @@
 // Faults that simplifiers are known for.
 #include <map>
 #include <random>
+
+#include <tbb/task_arena.h>
 #include <set>
 #include <span>
 
@@ -139,6 +141,19 @@ TEST(CutFaults, AScanWithManyIslandsGetsNoHoleAndNoSmear) {
       const auto [a, b, c] = corners_of(level[0], level[0].uvs, i);
       ASSERT_LT(std::max({a[0], b[0], c[0]}) - std::min({a[0], b[0], c[0]}), 0.5);
     }
+  }
+}
+
+TEST(CutFaults, CellsOfADenseMeshStillMeetOnAnyNumberOfThreads) {
+  const Mesh textured = torus(250);
+  for (const Mesh& mesh : {textured, Mesh{.positions = textured.positions, .indices = textured.indices}}) {
+    const auto cut = [&] { return shapes_of(model_of(mesh), {.cap = 5000, .levels = 1}).at(0); };
+    const Shape level = cut();
+    EXPECT_NEAR(level[0].triangles(), 5000, 20);
+    EXPECT_EQ(open_edges(level), 0);
+    EXPECT_EQ(doubled_faces(level[0]), 0);
+    EXPECT_NEAR(area_of(level) / area_of({mesh}), 1, 0.005);
+    EXPECT_TRUE(tbb::task_arena(1).execute(cut)[0].positions == level[0].positions);
   }
 }
 

@@ -50,7 +50,7 @@ TEST(CutParts, AKeptPartStaysAndItsNeighbourStillMeetsIt) {
   EXPECT_EQ(shapes_of(model).size(), 1);
 }
 
-TEST(CutParts, HelpersCountTowardsNoTargetButTowardsWhatALevelSaves) {
+TEST(CutParts, HelpersCountTowardsNothing) {
   Model model = model_of(torus(40));
   add_object(model, torus(30));
   model.parts[1].is_kept = model.objects[1].is_helper = true;
@@ -58,7 +58,8 @@ TEST(CutParts, HelpersCountTowardsNoTargetButTowardsWhatALevelSaves) {
   ASSERT_EQ(levels.size(), 4);
   EXPECT_EQ(levels[0][0].triangles(), 3200);
   EXPECT_NEAR(levels[1][0].triangles(), 1600, 10);
-  EXPECT_LE(count_triangles(levels[3]), count_triangles(levels[2]) * 4 / 5);
+  EXPECT_NEAR(levels[3][0].triangles(), 400, 10);
+  EXPECT_EQ(levels[3][1].triangles(), 1800);
 }
 
 TEST(CutParts, EachGroupHasItsCapAndOneThatFitsIsNotCut) {

@@ -1,0 +1,256 @@
+#include "lodchain/cut/contract.hpp"
+
+#include <bit>
+#include <numeric>
+
+#include "lodchain/cut/holds.hpp"
+#include "lodchain/cut/merger.hpp"
+#include "lodchain/measure/picture.hpp"
+
+namespace lodchain {
+
+namespace {
+
+// A pass merges edges from this cheapest share only: the others' costs are soon out of date.
+constexpr double share_per_pass = 0.33;
+// A border counts as a wall this high, in a mesh of size 1.
+constexpr float border_height = 0.02F;
+// The outline's weight on a vertex with an average share of it, beside 1 for the surface.
+constexpr float outline_weight = 2;
+// The cosine of the most that a face may turn in one merger.
+constexpr float most_turn = 0.3F;
+// The hub of a wider fan waits for its rim to shrink, or checking it would take quadratic time.
+constexpr uint32_t widest_fan = 64;
+
+// Merges edges in passes, cheapest first, and no two in one pass that share a vertex.
+class Contraction {
+ public:
+  explicit Contraction(Joined& mesh)
+      : mesh_(mesh),
+        indices_(mesh.indices),
+        size_(mesh.size()),
+        centre_(mesh.position(0)),
+        patches_(mesh.vertices()),
+        becomes_(mesh.vertices()),
+        has_moved_(mesh.vertices()) {
+    std::iota(becomes_.begin(), becomes_.end(), 0);
+    for (size_t i = 0; i < patches_.size(); ++i) {
+      patches_[i].point = (mesh.position(i) - centre_) * (1 / size_);
+      patches_[i].freedom = mesh.holds[i] == Hold::locked ? 0 : 1;
+    }
+    is_open_ = find_open(mesh, becomes_);
+    list_fans();
+    add_faces();
+    add_borders();
+  }
+
+  void favour(const OutlineCount& outline) {
+    std::vector<float> own(patches_.size()), smooth(patches_.size());
+    for (size_t i = 0; i < own.size(); ++i) own[i] = static_cast<float>(outline(mesh_.position(i)));
+    double sum = 0;
+    for (uint32_t i = 0; i < own.size(); ++i) {
+      for (const Blade blade : fan(i)) smooth[i] += own[blade.next];
+      sum += smooth[i] = own[i] + smooth[i] / std::max<float>(1, fan(i).size());
+    }
+    const auto scale = static_cast<float>(sum > 0 ? outline_weight * own.size() / sum : 0);
+    for (size_t i = 0; i < own.size(); ++i) {
+      patches_[i].squares = patches_[i].squares * (1 + scale * smooth[i]);
+      patches_[i].products = patches_[i].products * (1 + scale * smooth[i]);
+    }
+  }
+
+  void run(size_t triangles, double budget) && {
+    while (merge_cheapest(triangles, static_cast<float>(budget * budget))) {
+      drop_flat_triangles();
+      if (mesh_.triangles() <= triangles) break;
+      list_fans();
+    }
+    for (size_t i = 0; i < patches_.size(); ++i) {
+      if (has_moved_[i] != 0 && patches_[i].freedom != 0) mesh_.move(i, centre_ + patches_[i].point * size_);
+    }
+    mesh_.drop_unused_vertices();
+  }
+
+ private:
+  // The other two corners of a triangle round a vertex, in order.
+  struct Blade {
+    uint32_t next, last;
+  };
+
+  std::span<const Blade> fan(uint32_t vertex) const {
+    return {blades_.data() + starts_[vertex], blades_.data() + starts_[vertex + 1]};
+  }
+  Vec3 point(uint32_t vertex) const { return patches_[vertex].point; }
+
+  void list_fans() {
+    starts_.assign(patches_.size() + 2, 0);
+    for (const uint32_t vertex : indices_) ++starts_[vertex + 2];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    blades_.resize(indices_.size());
+    for (size_t i = 0; i < indices_.size(); i += 3) {
+      const uint32_t a = indices_[i], b = indices_[i + 1], c = indices_[i + 2];
+      blades_[starts_[a + 1]++] = {b, c};
+      blades_[starts_[b + 1]++] = {c, a};
+      blades_[starts_[c + 1]++] = {a, b};
+    }
+  }
+
+  void add_faces() {
+    for (size_t i = 0; i < indices_.size(); i += 3) {
+      const Vec3 normal = area_vector(point(indices_[i]), point(indices_[i + 1]), point(indices_[i + 2]));
+      Patch face{.area = length(normal)};
+      if (face.area < 1e-18F) continue;
+      face.add_plane(normal, 1 / face.area);
+      for (size_t k = i; k < i + 3; ++k) patches_[indices_[k]].absorb(face);
+    }
+  }
+
+  bool has_twin(uint32_t from, uint32_t to) const {
+    return fan(to).size() < fan(from).size() ? std::ranges::count(fan(to), from, &Blade::next) > 0
+                                             : std::ranges::count(fan(from), to, &Blade::last) > 0;
+  }
+
+  void add_borders() {
+    for (uint32_t from = 0; from < patches_.size(); ++from) {
+      if (!is_open_[from]) continue;
+      for (const auto [to, last] : fan(from)) {
+        if (!is_open_[to] || has_twin(from, to)) continue;
+        const Vec3 edge = point(to) - point(from),
+                   normal = unit_or(area_vector(point(from), point(to), point(last)), {});
+        const Vec3 outwards = unit_or(cross(edge, normal), {});
+        for (const uint32_t end : {from, to}) patches_[end].add_plane(outwards, border_height * length(edge));
+      }
+    }
+  }
+
+  // An inner edge comes twice, once each way; an open one only once.
+  void list_edges() {
+    edges_.resize(indices_.size() + 1);
+    Edge* end = edges_.data();
+    for (uint32_t from = 0; from < patches_.size(); ++from) {
+      if (patches_[from].freedom == 0) {
+        for (const Blade blade : fan(from)) {
+          if (patches_[blade.next].freedom != 0) *end++ = {from, blade.next};
+        }
+      } else if (is_open_[from] || has_locks_) {
+        for (const auto [to, last] : fan(from)) {
+          if (patches_[to].freedom != 0 && (from < to || (is_open_[from] && !has_twin(from, to)))) *end++ = {from, to};
+        }
+      } else {
+        for (const Blade blade : fan(from)) {
+          *end = {from, blade.next};
+          end += from < blade.next ? 1 : 0;
+        }
+      }
+    }
+    edges_.resize(end - edges_.data());
+  }
+
+  // A counting sort on the costs' exponent and first three binary places, which is fine enough.
+  void rank_edges() {
+    mergers_.resize(edges_.size() + most_lanes);
+    plan_mergers(patches_, edges_, mergers_.data());
+    const auto bin = [&](size_t edge) { return std::min(std::bit_cast<uint32_t>(mergers_[edge].cost) >> 20, 1023U); };
+    std::array<uint32_t, 1025> starts{};
+    for (size_t i = 0; i < edges_.size(); ++i) ++starts[bin(i) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    order_.resize(edges_.size());
+    for (uint32_t i = 0; i < edges_.size(); ++i) order_[starts[bin(i)]++] = i;
+  }
+
+  // Counts in `going` the triangles that have `other` too. The loop has no branch, as none could be predicted.
+  bool keeps_facing(uint32_t vertex, uint32_t other, Vec3 to, size_t& going) const {
+    if (fan(vertex).size() > widest_fan) return false;
+    const Vec3 from = point(vertex);
+    bool turns = false;
+    for (const Blade blade : fan(vertex)) {
+      const uint32_t next = becomes_[blade.next], last = becomes_[blade.last];
+      const bool goes = (next == other) != (last == other);
+      const Vec3 side = point(last) - point(next);
+      const Vec3 before = cross(side, from - point(next)), after = cross(side, to - point(next));
+      const float along = dot(before, after), square = dot(before, before);
+      going += static_cast<size_t>(goes);
+      turns |= !goes & (square > 0) & (along * std::abs(along) <= most_turn * most_turn * square * dot(after, after));
+    }
+    return !turns;
+  }
+
+  // Returns how many triangles go, if it is allowed.
+  size_t merge(Edge edge, Vec3 to, float most_error) {
+    size_t going = 0, ignored = 0;
+    if (!keeps_facing(edge.lost, edge.kept, to, going) || !keeps_facing(edge.kept, edge.lost, to, ignored)) return 0;
+    Patch merged = patches_[edge.kept], lost = patches_[edge.lost];
+    merged.move_to(to);
+    lost.move_to(to);
+    merged.absorb(lost);
+    const float weight = merged.squares.x + merged.squares.y + merged.squares.z;
+    if (going == 0 || !(merged.error <= most_error * weight)) return 0;
+    patches_[edge.kept] = merged;
+    becomes_[edge.lost] = edge.kept;
+    has_moved_[edge.kept] = has_moved_[edge.lost] = pass_;
+    if (is_open_[edge.lost]) is_open_[edge.kept] = true;
+    return going;
+  }
+
+  // False once a pass achieves next to nothing.
+  bool merge_cheapest(size_t triangles, float most_error) {
+    list_edges();
+    rank_edges();
+    ++pass_;
+    size_t left = mesh_.triangles();
+    auto end = static_cast<size_t>(share_per_pass * edges_.size()) + 1;
+    for (size_t i = 0; i < std::min(end, order_.size()) && left > triangles; ++i) {
+      const Edge edge = edges_[order_[i]], soon = edges_[order_[std::min(i + 8, order_.size() - 1)]];
+      for (const uint32_t vertex : {soon.kept, soon.lost}) __builtin_prefetch(&blades_[starts_[vertex]]);
+      if (has_moved_[edge.kept] == pass_ || has_moved_[edge.lost] == pass_) continue;
+      const size_t going = merge(edge, mergers_[order_[i]].point, most_error);
+      left -= std::min(left, going);
+      end += going == 0 ? 1 : 0;
+    }
+    if (mesh_.triangles() - left > mesh_.triangles() / 100 || left <= triangles) return true;
+    drop_flat_triangles();
+    return false;
+  }
+
+  void drop_flat_triangles() {
+    uint32_t* end = indices_.data();
+    for (size_t i = 0; i < indices_.size(); i += 3) {
+      const uint32_t a = becomes_[indices_[i]], b = becomes_[indices_[i + 1]], c = becomes_[indices_[i + 2]];
+      end[0] = a;
+      end[1] = b;
+      end[2] = c;
+      end += 3 * static_cast<size_t>((a != b) & (b != c) & (c != a));
+    }
+    indices_.resize(end - indices_.data());
+  }
+
+  Joined& mesh_;
+  std::vector<uint32_t>& indices_;
+  float size_;
+  Vec3 centre_;  // Any point of the mesh: floats are finest near it.
+  bool has_locks_ = mesh_.has(Hold::locked);
+  std::vector<Patch> patches_;
+  std::vector<uint32_t> becomes_;
+  std::vector<uint16_t> has_moved_;  // In which pass, counting from 1.
+  uint16_t pass_ = 0;
+  std::vector<bool> is_open_;
+  std::vector<uint32_t> starts_, order_;
+  std::vector<Blade> blades_;
+  std::vector<Edge> edges_;
+  std::vector<Merger> mergers_;
+};
+
+}  // namespace
+
+bool is_bare(const Joined& mesh) {
+  return mesh.layout.attributes.empty() && !mesh.has(Hold::seam);
+}
+
+void contract(Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
+  if (mesh.triangles() <= triangles || !std::isnormal(mesh.size())) return;
+  Contraction contraction(mesh);
+  if (outline) contraction.favour(outline);
+  std::move(contraction).run(triangles, std::min(budget, 1e6));
+}
+
+}  // namespace lodchain
