@@ -12,6 +12,8 @@ target_link_libraries(lodchain PUBLIC fmt::fmt TBB::tbb PRIVATE meshoptimizer::m
 target_compile_definitions(lodchain PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 # A fused multiply-add rounds differently, and levels must not depend on the instruction set.
 target_compile_options(lodchain PRIVATE -ffp-contract=off -fno-math-errno)
+# At -O2, position-independent code would call small functions that belong inside their loops.
+target_compile_options(lodchain PRIVATE -fno-semantic-interposition)
 # Linked statically, since loading the shared library would slow every start.
 find_library(DRACO_ARCHIVE libdraco.a REQUIRED)
 target_link_libraries(lodchain PRIVATE ${DRACO_ARCHIVE} nlohmann_json::nlohmann_json)
