@@ -39,6 +39,8 @@ HubSettings hub_settings_of(const project::Project& project) {
   HubSettings settings{.clone = project.root(), .remote = project.remote(), .url = project.hub_url()};
   settings.folder = git_folder_at(settings.url);
   settings.config = {{fmt::format("remote.{}.url", kHubRemote), settings.url}, {"core.hooksPath", "/dev/null"}};
+  // Searching outputs for deltas and squeezing them hard takes Git longer than it took to make them.
+  settings.config.insert(settings.config.end(), {{"pack.window", "0"}, {"pack.compression", "1"}});
 
   const std::string remote_prefix = fmt::format("remote.{}.", settings.remote);
   Person user;

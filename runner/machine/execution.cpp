@@ -1,7 +1,10 @@
 #include "runner/machine/execution.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <set>
+#include <thread>
 
 #include <fmt/core.h>
 
@@ -55,6 +58,25 @@ class Execution {
     return [this](std::string_view path) { return !repository_.entry(run_.commit, std::string(path)).id.empty(); };
   }
 
+  // Compressing files is most of what a run of many costs beside its steps. Each thread needs its own repository.
+  void in_parallel(const auto& items, const auto& work) {
+    constexpr std::size_t kItemsForAThread = 4;
+    std::atomic<std::size_t> next = 0;
+    const auto take_items = [&](git::Repository& repository) {
+      for (std::size_t i = next++; i < items.size(); i = next++) work(repository, items[i]);
+    };
+    std::vector<std::future<void>> helpers;
+    while (helpers.size() + 1 <
+           std::min<std::size_t>(std::thread::hardware_concurrency(), items.size() / kItemsForAThread)) {
+      helpers.push_back(std::async(std::launch::async, [&] {
+        git::Repository own(surroundings_.repository);
+        take_items(own);
+      }));
+    }
+    take_items(repository_);
+    for (std::future<void>& helper : helpers) helper.get();
+  }
+
   void fill_workspace() {
     const auto enter = [&](std::string_view folder) {
       return action_.read.may_match_below(folder) || scheduling::leads_to_actions(folder);
@@ -106,11 +128,14 @@ class Execution {
     for (const std::string& note : survey.notes) folder_.note(note);
 
     std::map<std::string, git::Id> blobs;
+    for (const workspace::Difference& difference : survey.differences) blobs[difference.path];
+    in_parallel(survey.differences, [&](git::Repository& repository, const workspace::Difference& difference) {
+      if (difference.kind == actions::Kind::deleted) return;
+      blobs.at(difference.path) =
+          git::store_file(repository, run_.commit, difference.path, workspace_.read(difference.path));
+    });
     std::erase_if(survey.differences, [&](const workspace::Difference& difference) {
-      if (difference.kind == actions::Kind::deleted) return false;
-      const git::Id blob = git::store_file(repository_, run_.commit, difference.path, workspace_.read(difference.path));
-      blobs[difference.path] = blob;
-      return blob == repository_.entry(run_.commit, difference.path).id;
+      return blobs.at(difference.path) == repository_.entry(run_.commit, difference.path).id;
     });
 
     const workspace::Verdict verdict = workspace::judge(survey, action_);
