@@ -41,7 +41,7 @@ class Cells {
         size_(box.extent()),
         count_(mesh.triangles() / triangles_per_cell + 1),
         numbers_(mesh.vertices(), no_index) {
-    tbb::parallel_invoke([&] { order_ = order_by_place(mesh, box); }, [&] { first_ = mesh.first_at_position(); });
+    tbb::parallel_invoke([&] { order_ = order_by_place(mesh, box); }, [&] { first_ = mesh.nodes(); });
     owners_.resize(mesh.vertices(), no_index);
     for (uint32_t cell = 0; cell < count_; ++cell) {
       for_each_corner(cell, [&](uint32_t vertex) {

@@ -3,6 +3,8 @@
 #include <bit>
 #include <numeric>
 
+#include <tbb/parallel_for.h>
+
 #include "lodchain/cut/holds.hpp"
 #include "lodchain/cut/merger.hpp"
 #include "lodchain/measure/picture.hpp"
@@ -22,6 +24,8 @@ constexpr float most_turn = 0.3F;
 // The hub of a wider fan waits for its rim to shrink, or checking it would take quadratic time.
 constexpr uint32_t widest_fan = 64;
 
+constexpr size_t edges_per_task = 512 * most_lanes;
+
 // Merges edges in passes, cheapest first, and no two in one pass that share a vertex.
 class Contraction {
  public:
@@ -31,11 +35,12 @@ class Contraction {
         size_(mesh.size()),
         centre_(mesh.position(0)),
         patches_(mesh.vertices()),
+        points_(mesh.vertices()),
         becomes_(mesh.vertices()),
         has_moved_(mesh.vertices()) {
     std::iota(becomes_.begin(), becomes_.end(), 0);
     for (size_t i = 0; i < patches_.size(); ++i) {
-      patches_[i].point = (mesh.position(i) - centre_) * (1 / size_);
+      points_[i] = patches_[i].point = (mesh.position(i) - centre_) * (1 / size_);
       patches_[i].freedom = mesh.holds[i] == Hold::locked ? 0 : 1;
     }
     is_open_ = find_open(mesh, becomes_);
@@ -80,7 +85,7 @@ class Contraction {
   std::span<const Blade> fan(uint32_t vertex) const {
     return {blades_.data() + starts_[vertex], blades_.data() + starts_[vertex + 1]};
   }
-  Vec3 point(uint32_t vertex) const { return patches_[vertex].point; }
+  Vec3 point(uint32_t vertex) const { return points_[vertex]; }
 
   void list_fans() {
     starts_.assign(patches_.size() + 2, 0);
@@ -149,7 +154,12 @@ class Contraction {
   // A counting sort on the costs' exponent and first three binary places, which is fine enough.
   void rank_edges() {
     mergers_.resize(edges_.size() + most_lanes);
-    plan_mergers(patches_, edges_, mergers_.data());
+    const size_t stretches = (edges_.size() + edges_per_task - 1) / edges_per_task;
+    tbb::parallel_for(size_t{0}, stretches, [&](size_t i) {
+      const size_t first = i * edges_per_task;
+      plan_mergers(patches_, std::span(edges_).subspan(first, std::min(edges_per_task, edges_.size() - first)),
+                   &mergers_[first]);
+    });
     const auto bin = [&](size_t edge) { return std::min(std::bit_cast<uint32_t>(mergers_[edge].cost) >> 20, 1023U); };
     std::array<uint32_t, 1025> starts{};
     for (size_t i = 0; i < edges_.size(); ++i) ++starts[bin(i) + 1];
@@ -186,6 +196,7 @@ class Contraction {
     const float weight = merged.squares.x + merged.squares.y + merged.squares.z;
     if (going == 0 || !(merged.error <= most_error * weight)) return 0;
     patches_[edge.kept] = merged;
+    points_[edge.kept] = to;
     becomes_[edge.lost] = edge.kept;
     has_moved_[edge.kept] = has_moved_[edge.lost] = pass_;
     if (is_open_[edge.lost]) is_open_[edge.kept] = true;
@@ -201,7 +212,10 @@ class Contraction {
     auto end = static_cast<size_t>(share_per_pass * edges_.size()) + 1;
     for (size_t i = 0; i < std::min(end, order_.size()) && left > triangles; ++i) {
       const Edge edge = edges_[order_[i]], soon = edges_[order_[std::min(i + 8, order_.size() - 1)]];
-      for (const uint32_t vertex : {soon.kept, soon.lost}) __builtin_prefetch(&blades_[starts_[vertex]]);
+      for (const uint32_t vertex : {soon.kept, soon.lost}) {
+        __builtin_prefetch(&blades_[starts_[vertex]]);
+        __builtin_prefetch(&patches_[vertex]);
+      }
       if (has_moved_[edge.kept] == pass_ || has_moved_[edge.lost] == pass_) continue;
       const size_t going = merge(edge, mergers_[order_[i]].point, most_error);
       left -= std::min(left, going);
@@ -230,6 +244,7 @@ class Contraction {
   Vec3 centre_;  // Any point of the mesh: floats are finest near it.
   bool has_locks_ = mesh_.has(Hold::locked);
   std::vector<Patch> patches_;
+  std::vector<Vec3> points_;  // The patches' again, close together for the cache.
   std::vector<uint32_t> becomes_;
   std::vector<uint16_t> has_moved_;  // In which pass, counting from 1.
   uint16_t pass_ = 0;
@@ -241,10 +256,6 @@ class Contraction {
 };
 
 }  // namespace
-
-bool is_bare(const Joined& mesh) {
-  return mesh.layout.attributes.empty() && !mesh.has(Hold::seam);
-}
 
 void contract(Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
   if (mesh.triangles() <= triangles || !std::isnormal(mesh.size())) return;

@@ -1,5 +1,7 @@
 #include "lodchain/cut/joined.hpp"
 
+#include <numeric>
+
 #include <meshoptimizer.h>
 
 namespace lodchain {
@@ -12,6 +14,13 @@ std::vector<uint32_t> Joined::first_at_position() const {
   std::vector<uint32_t> first(vertices());
   meshopt_generatePositionRemap(first.data(), rows.data(), vertices(), layout.stride() * sizeof(float));
   return first;
+}
+
+std::vector<uint32_t> Joined::nodes() const {
+  if (!is_bare()) return first_at_position();
+  std::vector<uint32_t> own(vertices());
+  std::iota(own.begin(), own.end(), 0);
+  return own;
 }
 
 void Joined::drop_unused_vertices() {

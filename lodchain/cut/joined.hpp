@@ -67,6 +67,10 @@ struct Joined {
   bool has(Hold hold) const { return std::ranges::find(holds, hold) != holds.end(); }
   // For each vertex, the first that has its position.
   std::vector<uint32_t> first_at_position() const;
+  // Whether it is positions alone, with one vertex at each.
+  bool is_bare() const { return layout.attributes.empty() && !has(Hold::seam); }
+  // `first_at_position`, without the search where the mesh is bare.
+  std::vector<uint32_t> nodes() const;
 
   // Returns its number.
   uint32_t add_vertex(const float* cells, Origin origin, Hold hold) {

@@ -114,7 +114,7 @@ void turn_flipped(Joined& mesh, std::span<const uint32_t> first, std::vector<boo
 }  // namespace
 
 bool repair(Joined& mesh, const Joined& before) {
-  const std::vector<uint32_t> first = mesh.first_at_position();
+  const std::vector<uint32_t> first = mesh.nodes();
   std::vector<bool> goes = find_doubles(mesh, first);
   if (!goes.empty() && !spare_old_doubles(mesh, before, goes)) return false;
   goes.resize(mesh.triangles());

@@ -35,7 +35,7 @@ void run_meshoptimizer(Joined& mesh, size_t triangles, double budget) {
 }  // namespace
 
 void simplify(Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
-  if (is_bare(mesh)) return contract(mesh, triangles, budget, triangles <= 2 * coarse ? outline : nullptr);
+  if (mesh.is_bare()) return contract(mesh, triangles, budget, triangles <= 2 * coarse ? outline : nullptr);
   // It moves vertices only at the end of a call, so the last few edges are better taken in a second one.
   if (triangles <= coarse && mesh.triangles() > triangles + triangles / 2)
     run_meshoptimizer(mesh, triangles + triangles / 7, budget);
