@@ -43,9 +43,12 @@ int start(const StartOptions& options) {
                             fmt::format("error: {}\n{} This machine keeps trying.", trouble.what(), trouble.cure())));
           },
   };
-  const int failed = machine::serve(
-      site, {.only = options.only, .jobs = options.jobs, .once = options.once, .share_network = options.share_network},
-      listener, stop);
+  const int failed = machine::serve(site,
+                                    {.policy = {.only = options.only},
+                                     .jobs = options.jobs,
+                                     .once = options.once,
+                                     .share_network = options.share_network},
+                                    listener, stop);
   if (options.once && !has_news) say(stdout, "Nothing is waiting for this machine.");
   return options.once && failed > 0 ? 1 : 0;
 }

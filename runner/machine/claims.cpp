@@ -45,23 +45,24 @@ ledger::Run failure_of(const actions::ParsedAction& broken, const scheduling::Pl
           .reason = text.substr(0, text.find('\n'))};
 }
 
-std::optional<std::string> why_not_here(const Identity& identity, const std::vector<std::string>& only,
+std::optional<std::string> why_not_here(const Identity& identity, const Policy& policy,
                                         const scheduling::QueuedRun& queued) {
   const std::string& place = queued.action.runs_on;
+  const bool is_named = place != "maker" && place != "team" && place != "hosted";
   if (queued.behind != 0) return fmt::format("waits for run {}, which has one of its files", queued.behind);
-  if (place == "hosted") return "waits for a CI job";
+  if (place == "hosted" && !policy.ci_branch) return "waits for a CI job: `runner init --ci` sets one up";
   if (place == "maker" && !queued.made_here) {
     return fmt::format(
         "waits for its maker, the machine that made or pushed the save, to be switched on with `runner "
         "start`; if there is none, as after a web upload, take it here with `runner runs add {}`",
         os::shell_word(queued.action.file));
   }
-  if (place != "maker" && place != "team" && !os::same_but_for_case(place, identity.name)) {
+  if (is_named && (policy.ci_branch || !os::same_but_for_case(place, identity.name))) {
     return fmt::format("waits for the machine {}: switch it on with `runner start --name {}`", place,
                        os::shell_word(place));
   }
-  if (!only.empty() && std::ranges::count(only, place) == 0) {
-    return fmt::format("waits for another machine, as this one takes only {} runs", fmt::join(only, " and "));
+  if (!policy.only.empty() && std::ranges::count(policy.only, place) == 0) {
+    return fmt::format("waits for another machine, as this one takes only {} runs", fmt::join(policy.only, " and "));
   }
   if (const auto missing = sandbox::missing_tools(queued.action); !missing.empty()) {
     return fmt::format("waits for a machine with {}, which this one does not have on its PATH",
@@ -70,8 +71,8 @@ std::optional<std::string> why_not_here(const Identity& identity, const std::vec
   return std::nullopt;
 }
 
-Claims::Claims(Site& site, std::vector<std::string> only, std::chrono::seconds lease)
-    : site_(site), only_(std::move(only)), lease_(lease) {}
+Claims::Claims(Site& site, Policy policy, std::chrono::seconds lease)
+    : site_(site), policy_(std::move(policy)), lease_(lease) {}
 
 Claim Claims::take(scheduling::QueuedRun queued) const {
   Claim claim{std::move(queued.run), std::move(queued.action), std::make_unique<RunFolder>(site_)};
@@ -80,7 +81,7 @@ Claim Claims::take(scheduling::QueuedRun queued) const {
   claim.run.started = unix_time();
   claim.run.lease = {.nonce = claim.folder->nonce(), .seconds = static_cast<int>(lease_.count())};
   // Should the files be due again without a new change, this machine is still their maker.
-  if (queued.made_here && claim.action.runs_on == "maker") {
+  if (claim.action.runs_on == "maker" && !policy_.ci_branch) {
     for (ledger::DueFile& file : claim.run.files) file.maker = site_.identity().id;
   }
   return claim;
@@ -111,7 +112,7 @@ std::optional<Claim> Claims::claim_on(const scheduling::View& view, ledger::Ledg
   std::vector<scheduling::QueuedRun> queue = plan.queue(is_maker);
   if (queue.empty()) quiet_[branch] = grounds;
   for (scheduling::QueuedRun& queued : queue) {
-    if (const auto why = why_not_here(site_.identity(), only_, queued)) {
+    if (const auto why = why_not_here(site_.identity(), policy_, queued)) {
       queued.run.reason = *why;
       if (queued.behind == 0) left_.push_back(std::move(queued.run));
       continue;
@@ -130,8 +131,9 @@ std::optional<Claim> Claims::claim_next() {
   site_.update([&](const scheduling::View& view, ledger::Ledger& ledger) -> std::optional<Proposal> {
     claim.reset();
     left_.clear();
-    const scheduling::IsMaker is_maker = site_.maker_test();
+    const scheduling::IsMaker is_maker = policy_.ci_branch ? [](auto&&...) { return true; } : site_.maker_test();
     for (const std::string& branch : branches_in_turn(view)) {
+      if (policy_.ci_branch.value_or(branch) != branch) continue;
       claim = claim_on(view, ledger, branch, is_maker);
       if (claim) return Proposal{fmt::format("Run {} {}", claim->run.number, name_of(claim->run.status)), branch};
     }

@@ -24,14 +24,21 @@ std::int64_t unix_time();
 // How a broken action file shows among the runs.
 ledger::Run failure_of(const actions::ParsedAction& broken, const scheduling::Plan& plan);
 
-// Why this machine leaves a queued run alone, with the cure; nothing if it would take it. `only` is that of `start`.
-std::optional<std::string> why_not_here(const Identity& identity, const std::vector<std::string>& only,
+// Which runs a machine takes.
+struct Policy {
+  std::vector<std::string> only;  // Values of `runs-on`; empty for any.
+  // Set in a CI job, which takes this branch's runs whoever made them, and no others.
+  std::optional<std::string> ci_branch;
+};
+
+// Why this machine leaves a queued run alone, with the cure; nothing if it would take it.
+std::optional<std::string> why_not_here(const Identity& identity, const Policy& policy,
                                         const scheduling::QueuedRun& queued);
 
 // Finds the runs that this machine should take, and makes them its own in the ledger.
 class Claims {
  public:
-  Claims(Site& site, std::vector<std::string> only, std::chrono::seconds lease);
+  Claims(Site& site, Policy policy, std::chrono::seconds lease);
 
   std::optional<Claim> claim_next();
   // The runs that the last search passed over, each with why.
@@ -43,7 +50,7 @@ class Claims {
   Claim take(scheduling::QueuedRun queued) const;
 
   Site& site_;
-  std::vector<std::string> only_;
+  Policy policy_;
   std::chrono::seconds lease_;
   std::vector<ledger::Run> left_;
   // Each branch that had nothing queued, with what that rested on: a hub can have hundreds.

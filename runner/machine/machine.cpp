@@ -39,7 +39,7 @@ class Machine {
         options_(options),
         listener_(listener),
         stop_(std::move(stop)),
-        claims_(site, options.only, options.lease),
+        claims_(site, options.policy, options.lease),
         lookout_(site) {}
 
   int serve() {
@@ -82,7 +82,7 @@ class Machine {
     close_finished_runs();
     if (lookout_.has_news()) {
       lookout_.begin_look();
-      site_.refresh(stop_);
+      site_.refresh(stop_, options_.policy.ci_branch);
     }
     renew_leases();
     reclaim_orphans();

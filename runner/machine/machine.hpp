@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "runner/machine/site.hpp"
+#include "runner/machine/claims.hpp"
 
 namespace runner::machine {
 
 struct Options {
-  std::vector<std::string> only;
+  Policy policy;
   int jobs = 1;
   bool once = false;
   bool share_network = false;

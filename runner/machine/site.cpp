@@ -33,9 +33,9 @@ git::Person Site::author() const {
   return {fmt::format("runner on {}", identity_.name), "runner@runner.invalid"};
 }
 
-void Site::refresh(const std::stop_token& stop) {
+void Site::refresh(const std::stop_token& stop, const std::optional<std::string>& own_branch) {
   hub_.refresh(stop);
-  own_branch_ = project_.branch().value_or("");
+  own_branch_ = own_branch ? *own_branch : project_.branch().value_or("");
 }
 
 ledger::Ledger Site::ledger() {

@@ -35,8 +35,8 @@ class Site {
   // A switched-on machine holds a shared lock on it.
   std::filesystem::path switch_folder() const { return cache_ / "on"; }
 
-  // Looks at the hub, and at which branch the clone is on.
-  void refresh(const std::stop_token& stop = {});
+  // Looks at the hub, and at which branch the clone is on unless `own_branch` says.
+  void refresh(const std::stop_token& stop = {}, const std::optional<std::string>& own_branch = {});
   // As of the last look or push.
   ledger::Ledger ledger();
   scheduling::View view(const ledger::Ledger& ledger);
