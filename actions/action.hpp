@@ -48,6 +48,7 @@ struct Action {
   std::set<Kind> kinds{Kind::added, Kind::changed};
   std::optional<GlobList> branches;  // Absent: all.
   std::string runs_on = "maker";     // "maker", "team", "hosted" or a machine's name.
+  int split = 1;                     // The most runs into which the files of one are divided.
   GlobList read;
   GlobList write;
   std::vector<std::string> tools;

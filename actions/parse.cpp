@@ -19,23 +19,29 @@ Reader reader_for(std::string_view file) {
   return Reader(fmt::format("{}/{}", kActionsFolder, file));
 }
 
+constexpr NumberRule kSplit{"a whole number from 1 to 256", [](double value) {
+                              return value >= 1 && value <= 256 && value == static_cast<int>(value);
+                            }};
+
 class ActionReader {
  public:
   ActionReader(Reader& reader, Action& action) : reader_(reader), action_(action) {}
 
   void read(const Node& root) {
-    reader_.block(root,
-                  {
-                      {"name", [&](const Node& value) { action_.name = one_line(trimmed(reader_.text(value))); }},
-                      {"on", [&](const Node& value) { read_on(value); }},
-                      {"runs-on", [&](const Node& value) { read_runs_on(value); }},
-                      {"needs", [&](const Node& value) { read_needs(value); }},
-                      {"env", [&](const Node& value) { action_.env = read_env(reader_, value); }},
-                      {"timeout-minutes", [&](const Node& value) { action_.timeout = read_timeout(reader_, value); }},
-                      {"steps", [&](const Node& value) { action_.steps = read_steps(reader_, value); }},
-                      {"save", [&](const Node& value) { read_save(value); }},
-                      {"split", [&](const Node& value) { not_supported(value); }},
-                  });
+    reader_.block(
+        root,
+        {
+            {"name", [&](const Node& value) { action_.name = one_line(trimmed(reader_.text(value))); }},
+            {"on", [&](const Node& value) { read_on(value); }},
+            {"runs-on", [&](const Node& value) { read_runs_on(value); }},
+            {"needs", [&](const Node& value) { read_needs(value); }},
+            {"env", [&](const Node& value) { action_.env = read_env(reader_, value); }},
+            {"timeout-minutes", [&](const Node& value) { action_.timeout = read_timeout(reader_, value); }},
+            {"steps", [&](const Node& value) { action_.steps = read_steps(reader_, value); }},
+            {"save", [&](const Node& value) { read_save(value); }},
+            {"split",
+             [&](const Node& value) { action_.split = static_cast<int>(reader_.number(value, kSplit).value_or(1)); }},
+        });
     if (root.type != Node::Type::map && root.type != Node::Type::empty) return;
     if (find_entry(root, "timeout-minutes") == nullptr) make_room_for_step_limits();
     require(root, "on", "Say when it runs:\n  on:\n    push:\n      paths: [Characters/**/*.obj]");

@@ -35,7 +35,8 @@ int sync(const ProjectOptions& options);
 int check(const ProjectOptions& options);
 
 struct StartOptions {
-  std::filesystem::path in;
+  std::vector<std::filesystem::path> projects;
+  int lease = 600;                // In seconds.
   std::string name;               // Empty: the default name.
   std::vector<std::string> only;  // Empty: no restriction.
   int jobs = 1;
@@ -43,6 +44,14 @@ struct StartOptions {
   bool share_network = false;
 };
 int start(const StartOptions& options);
+int service_install(const StartOptions& options);
+int service_remove(const ProjectOptions& options);
+
+struct MachinesOptions {
+  std::filesystem::path in;
+  bool json = false;
+};
+int machines(const MachinesOptions& options);
 
 struct RunsOptions {
   std::filesystem::path in;

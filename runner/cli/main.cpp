@@ -83,15 +83,24 @@ class Grammar {
     add_in(app);
     const auto options = std::make_shared<Options>();
     handlers_[&app] = [this, handler, options] {
-      if (!in_.empty() && !folder_.empty()) throw UsageError("the project is named twice", "Give DIR or --in DIR.");
-      options->in = in_.empty() ? folder_ : in_;
+      if (!folder_.empty()) in_.push_back(folder_);
+      if (in_.empty()) in_.emplace_back();
+      if constexpr (requires { options->projects; }) {
+        options->projects.assign(in_.begin(), in_.end());
+      } else {
+        if (in_.size() > 1) throw UsageError("the project is named twice", "Give DIR or --in DIR, once.");
+        options->in = in_.front();
+      }
       return handler(*options);
     };
     return {app, *options};
   }
 
   void add_in(CLI::App& app) {
-    app.add_option("--in", in_, "The project (default: the one around the current folder)")->type_name("DIR");
+    app.add_option("--in", "The project (default: the one around the current folder)")
+        ->type_name("DIR")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->each([this](const std::string& folder) { in_.push_back(folder); });
   }
 
   void add_folder(CLI::App& app) { app.add_option("DIR", folder_, "The same as --in")->type_name(""); }
@@ -132,14 +141,34 @@ class Grammar {
   }
 
   void add_start() {
-    const auto [app, options] = add(app_, "start", start, "Switch this machine on: run actions as saves are pushed",
-                                    "runner start --in my-game\n  runner start --name studio-pc --only team --jobs 4");
+    const auto started =
+        add(app_, "start", start, "Switch this machine on: run actions as saves are pushed",
+            "runner start --in my-game\n  runner start --in game --in tools --name studio-pc --only team --jobs 4");
+    add_machine_options(started.app, started.options);
+    started.app.add_flag("--once", started.options.once, "Do what is waiting, then exit");
+
+    CLI::App& service =
+        *app_.add_subcommand("service", "Keep this machine switched on with systemd")->require_subcommand(1);
+    const auto installed = add(service, "install", service_install, "Run `start` as a systemd user unit",
+                               "runner service install --in my-game --jobs 2");
+    add_machine_options(installed.app, installed.options);
+    add(service, "remove", service_remove, "Stop and remove that unit", "runner service remove");
+
+    const auto listed =
+        add(app_, "machines", machines, "List the machines that are switched on", "runner machines --in my-game");
+    listed.app.add_flag("--json", listed.options.json, "Print JSON");
+  }
+
+  static void add_machine_options(CLI::App& app, StartOptions& options) {
     app.add_option("--name", options.name, "This machine's name (default: the host name)");
     app.add_option("--only", options.only, "Take only these kinds of run")
         ->delimiter(',')
         ->check(CLI::IsMember({"maker", "team"}));
     app.add_option("--jobs", options.jobs, "How many runs at once")->check(from_one())->capture_default_str();
-    app.add_flag("--once", options.once, "Do what is waiting, then exit");
+    app.add_option("--lease", options.lease, "How long a silent machine keeps its runs before another takes them")
+        ->type_name("SECONDS")
+        ->check(from_one())
+        ->capture_default_str();
     add_share_network(app, options.share_network);
   }
 
@@ -199,7 +228,7 @@ class Grammar {
 
   CLI::App app_{"Turns a push into finished assets: runs a project's actions and saves what they make.", "runner"};
   std::map<const CLI::App*, std::function<int()>> handlers_;
-  std::string in_;
+  std::vector<std::string> in_;
   std::string folder_;
   std::vector<std::string> help_topic_;
 };

@@ -1,12 +1,9 @@
 #include "runner/cli/run_text.hpp"
 
-#include <algorithm>
-#include <array>
-#include <vector>
-
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "runner/cli/table.hpp"
 #include "runner/os/text.hpp"
 
 namespace runner::cli {
@@ -27,12 +24,6 @@ std::string outcome_of(const ledger::Run& run) {
   return run.reason.empty() ? save : fmt::format("{}; {}", save, run.reason);
 }
 
-// In terminal columns, as fmt pads.
-std::size_t width_of(std::string_view text) {
-  const std::size_t roomy = 2 * text.size();
-  return roomy - (fmt::formatted_size("{:<{}}", text, roomy) - text.size());
-}
-
 nlohmann::ordered_json or_null(const auto& value) {
   return value == std::decay_t<decltype(value)>{} ? nlohmann::ordered_json() : nlohmann::ordered_json(value);
 }
@@ -50,24 +41,13 @@ std::string news_of(const ledger::Run& run) {
 }
 
 std::string table_of(std::span<const ledger::Run> runs) {
-  using Row = std::array<std::string, 7>;
-  std::vector<Row> rows{{"RUN", "ACTION", "BRANCH", "STATUS", "MACHINE", "TIME", "SAVE"}};
+  Table rows{{"RUN", "ACTION", "BRANCH", "STATUS", "MACHINE", "TIME", "SAVE"}};
   for (const ledger::Run& run : runs) {
     rows.push_back({run.number != 0 ? std::to_string(run.number) : "-", run.action, run.branch,
                     std::string(name_of(run.status)), run.machine.empty() ? "-" : run.machine, duration_of(run),
                     outcome_of(run)});
   }
-  std::array<std::size_t, std::tuple_size_v<Row> - 1> widths{};
-  for (Row& row : rows) {
-    for (std::string& cell : row) cell = os::printable(cell);
-    for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
-  }
-  std::string table;
-  for (const Row& row : rows) {
-    for (std::size_t i = 0; i < widths.size(); ++i) table += fmt::format("{:<{}}  ", row[i], widths[i]);
-    table += row.back() + '\n';
-  }
-  return table;
+  return aligned(std::move(rows));
 }
 
 std::string json_of(std::span<const ledger::Run> runs) {

@@ -23,7 +23,7 @@ struct FreshSite : machine::Site {
 
 int tell_queued(machine::Site& site, int number) {
   for (const ledger::Run& run : machine::list_runs(site, 0)) {
-    if (run.number == number) fmt::print("Queued run {}. {}\n", number, news_of(run));
+    if (run.number >= number) fmt::print("Queued run {}. {}\n", run.number, news_of(run));
   }
   return 0;
 }

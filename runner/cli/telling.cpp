@@ -19,24 +19,10 @@ void print_files(std::string_view verb, std::span<const std::string> paths) {
 
 }  // namespace
 
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("/._-").contains(static_cast<char>(letter));
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return word + "'";
-}
-
 std::string command_line(std::string_view command, const std::filesystem::path& in) {
   if (in.empty()) return fmt::format("runner {}", command);
   const bool takes_option = command == "start" || command == "runs";
-  return fmt::format("runner {} {}{}", command, takes_option ? "--in " : "", shell_word(in));
-}
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  return fmt::format("runner {} {}{}", command, takes_option ? "--in " : "", shell_word(in.string()));
 }
 
 void print_arrival(const project::Arrival& arrival) {

@@ -24,6 +24,7 @@ void fields(auto& field, DueFile& file) {
   field("cause", file.cause);
   field("maker", file.maker);
   field("failed_in", file.failed_in);
+  field("share", file.share);
   field("blob", file.blob);
   field("side_files", file.side_files);
 }
@@ -78,11 +79,26 @@ void fields(auto& field, FileHistory& history) {
   field("side_file_of", history.side_file_of);
 }
 
+void fields(auto& field, Decline& decline) {
+  field("branch", decline.branch);
+  field("action_file", decline.action_file);
+  field("reason", decline.reason);
+}
+
+void fields(auto& field, MachineRecord& machine) {
+  field("name", machine.name);
+  field("only", machine.only);
+  field("jobs", machine.jobs);
+  field("seen", machine.seen);
+  field("declined", machine.declined);
+}
+
 void fields(auto& field, Summary& summary) {
   field("last_run", summary.last_run);
   field("open_runs", summary.open_runs);
   field("commits", summary.commits);
   field("first_tips", summary.first_tips);
+  field("machines", summary.machines);
 }
 
 struct Writer {

@@ -20,6 +20,7 @@ class Ledger {
   bool is_new() const { return commit_.empty(); }
   const Summary& summary() const { return summary_; }
   void set_first_tips(std::map<std::string, git::Id> tips) { summary_.first_tips = std::move(tips); }
+  std::map<std::string, MachineRecord>& machines() { return summary_.machines; }
 
   // Null when there is no such run.
   const Run* run(int number) const;

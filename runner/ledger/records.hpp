@@ -25,6 +25,7 @@ struct DueFile {
   git::Id cause;      // The save that set it off: a clone that made or pushed it is its maker.
   std::string maker;  // The id of a machine that is its maker without such evidence.
   int failed_in = 0;  // The run that left it unsaved. It rests until that run's files or action change.
+  int share = 0;      // Under `split`, the run that it waits for, from 1.
   git::Id blob;       // In a run's record: what the run took. None for a deleted file.
   std::vector<std::string> side_files;  // In a run's record: what the built-in step opened or looked for beside it.
   bool operator==(const DueFile&) const = default;
@@ -88,12 +89,30 @@ struct FileHistory {
   std::vector<std::string> side_file_of;
 };
 
+// Why a machine does not take a run that it could otherwise have.
+struct Decline {
+  std::string branch;
+  std::string action_file;
+  std::string reason;
+  bool operator==(const Decline&) const = default;
+};
+
+// A machine that is switched on, or ended without saying so.
+struct MachineRecord {
+  std::string name;
+  std::vector<std::string> only;
+  int jobs = 0;
+  std::int64_t seen = 0;  // Unix seconds, by its own clock.
+  std::vector<Decline> declined;
+};
+
 struct Summary {
   int last_run = 0;
   std::vector<int> open_runs;
   int commits = 0;  // Since the ledger's history was last cut.
   // The branches as they stood when the ledger began.
   std::map<std::string, git::Id> first_tips;
+  std::map<std::string, MachineRecord> machines;  // By id, a blank, and name.
 };
 
 }  // namespace runner::ledger

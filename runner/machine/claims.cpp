@@ -45,6 +45,11 @@ ledger::Run failure_of(const actions::ParsedAction& broken, const scheduling::Pl
           .reason = text.substr(0, text.find('\n'))};
 }
 
+bool is_meant_for(const std::string& name, const std::vector<std::string>& only, const std::string& place) {
+  return (place == "team" || os::same_but_for_case(place, name)) &&
+         (only.empty() || std::ranges::count(only, place) > 0);
+}
+
 std::optional<std::string> why_not_here(const Identity& identity, const Policy& policy,
                                         const scheduling::QueuedRun& queued) {
   const std::string& place = queued.action.runs_on;
@@ -114,6 +119,9 @@ std::optional<Claim> Claims::claim_on(const scheduling::View& view, ledger::Ledg
   for (scheduling::QueuedRun& queued : queue) {
     if (const auto why = why_not_here(site_.identity(), policy_, queued)) {
       queued.run.reason = *why;
+      if (queued.behind == 0 && is_meant_for(site_.identity().name, policy_.only, queued.action.runs_on)) {
+        declined_.push_back({branch, queued.action.file, *why});
+      }
       if (queued.behind == 0) left_.push_back(std::move(queued.run));
       continue;
     }
@@ -131,6 +139,7 @@ std::optional<Claim> Claims::claim_next() {
   site_.update([&](const scheduling::View& view, ledger::Ledger& ledger) -> std::optional<Proposal> {
     claim.reset();
     left_.clear();
+    declined_.clear();
     const scheduling::IsMaker is_maker = policy_.ci_branch ? [](auto&&...) { return true; } : site_.maker_test();
     for (const std::string& branch : branches_in_turn(view)) {
       if (policy_.ci_branch.value_or(branch) != branch) continue;

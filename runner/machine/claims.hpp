@@ -31,6 +31,9 @@ struct Policy {
   std::optional<std::string> ci_branch;
 };
 
+// Whether a machine takes runs on `place` whoever made them.
+bool is_meant_for(const std::string& name, const std::vector<std::string>& only, const std::string& place);
+
 // Why this machine leaves a queued run alone, with the cure; nothing if it would take it.
 std::optional<std::string> why_not_here(const Identity& identity, const Policy& policy,
                                         const scheduling::QueuedRun& queued);
@@ -43,6 +46,8 @@ class Claims {
   std::optional<Claim> claim_next();
   // The runs that the last search passed over, each with why.
   const std::vector<ledger::Run>& left() const { return left_; }
+  // Those among them that were this machine's to take, but for what it lacks.
+  const std::vector<ledger::Decline>& declined() const { return declined_; }
 
  private:
   std::optional<Claim> claim_on(const scheduling::View& view, ledger::Ledger& ledger, const std::string& branch,
@@ -53,6 +58,7 @@ class Claims {
   Policy policy_;
   std::chrono::seconds lease_;
   std::vector<ledger::Run> left_;
+  std::vector<ledger::Decline> declined_;
   // Each branch that had nothing queued, with what that rested on: a hub can have hundreds.
   std::map<std::string, std::string> quiet_;
 };

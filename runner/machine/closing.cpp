@@ -118,6 +118,12 @@ std::optional<ledger::Run> reclaim_run(Site& site, const ledger::Run& run, const
   const bool done = site.update([&](const scheduling::View& view, ledger::Ledger& ledger) -> std::optional<Proposal> {
     const ledger::Run* newest = ledger.run(run.number);
     if (newest == nullptr || newest->status != run.status || newest->lease != run.lease) return std::nullopt;
+    if (run.status == Status::running) {
+      std::erase_if(ledger.machines(), [&](const auto& machine) {
+        return machine.second.name == run.machine &&
+               run.lease.nonce.starts_with(machine.first.substr(0, machine.first.find(' ')));
+      });
+    }
     ended = run;
     ended.status = run.status == Status::queued ? Status::cancelled : Status::superseded;
     ended.reason = reason;

@@ -6,13 +6,31 @@
 #include <fmt/core.h>
 
 #include "runner/machine/claims.hpp"
+#include "runner/machine/presence.hpp"
 #include "runner/machine/run_folder.hpp"
 #include "runner/os/lock.hpp"
 
 namespace runner::machine {
 namespace {
 
-std::string what_it_waits_for(Site& site, const scheduling::QueuedRun& queued) {
+// What the listed machines say of a run that is meant for them; nothing if it is meant for none.
+std::optional<std::string> word_of_machines(const std::vector<ListedMachine>& machines,
+                                            const scheduling::QueuedRun& queued) {
+  std::optional<std::string> word;
+  for (const auto& [record, is_on, runs] : machines) {
+    if (!is_on || queued.behind != 0 || !is_meant_for(record.name, record.only, queued.action.runs_on)) continue;
+    const auto decline = std::ranges::find_if(record.declined, [&](const ledger::Decline& told) {
+      return told.branch == queued.run.branch && told.action_file == queued.action.file;
+    });
+    if (decline == record.declined.end()) return fmt::format("waits for its turn on {}", record.name);
+    word = fmt::format("{} says that it {}", record.name, decline->reason);
+  }
+  return word;
+}
+
+std::string what_it_waits_for(Site& site, const std::vector<ListedMachine>& machines,
+                              const scheduling::QueuedRun& queued) {
+  if (const auto word = word_of_machines(machines, queued)) return *word;
   if (const auto why = why_not_here(site.identity(), {}, queued)) return *why;
   if (os::FolderLock::is_held(site.switch_folder())) return "waits for its turn";
   return queued.action.runs_on == "team" ? "waits for a team machine: switch this one on with `runner start`"
@@ -22,6 +40,7 @@ std::string what_it_waits_for(Site& site, const scheduling::QueuedRun& queued) {
 std::vector<ledger::Run> queued_runs(Site& site, const ledger::Ledger& ledger) {
   const scheduling::View view = site.view(ledger);
   const scheduling::IsMaker is_maker = site.maker_test();
+  const std::vector<ListedMachine> machines = list_machines(site);
   std::vector<ledger::Run> runs;
   for (const auto& [branch, tip] : view.tips.branches) {
     const scheduling::Plan plan(view, branch);
@@ -29,7 +48,7 @@ std::vector<ledger::Run> queued_runs(Site& site, const ledger::Ledger& ledger) {
       runs.push_back(failure_of(*broken, plan));
     }
     for (scheduling::QueuedRun& queued : plan.queue(is_maker)) {
-      queued.run.reason = what_it_waits_for(site, queued);
+      queued.run.reason = what_it_waits_for(site, machines, queued);
       runs.push_back(std::move(queued.run));
     }
   }

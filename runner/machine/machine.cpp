@@ -13,6 +13,7 @@
 #include "runner/machine/execution.hpp"
 #include "runner/machine/lookout.hpp"
 #include "runner/machine/orphans.hpp"
+#include "runner/machine/presence.hpp"
 #include "runner/os/lock.hpp"
 
 namespace runner::machine {
@@ -24,6 +25,7 @@ constexpr auto kTidyInterval = std::chrono::hours(1);
 
 // A claimed run, whose steps have a thread of their own.
 struct ActiveRun {
+  Slots::Slot slot;
   Claim claim;
   Clock::time_point renew_at;
   Result result;
@@ -40,16 +42,24 @@ class Machine {
         listener_(listener),
         stop_(std::move(stop)),
         claims_(site, options.policy, options.lease),
-        lookout_(site) {}
+        lookout_(site),
+        own_slots_(options.jobs),
+        slots_(options.slots != nullptr ? *options.slots : own_slots_) {
+    if (!options.once) presence_.emplace(site, options.policy.only, options.jobs);
+  }
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  ~Machine() { slots_.forget(this); }
 
   int serve() {
     const os::FolderLock switched_on(site_.switch_folder(), os::FolderLock::Sharing::shared);
     const std::stop_callback on_stop(stop_, [this] { lookout_.wake(); });
     for (;;) {
       const bool worked = try_round();
-      if (worked && is_leaving() && active_.empty()) break;
+      if (worked && is_leaving() && active_.empty() && (stop_.stop_requested() || !lacks_a_slot_)) break;
       lookout_.wait(worked ? next_renewal() : std::nullopt);
     }
+    if (presence_) presence_->leave();
     return failed_runs_;
   }
 
@@ -88,6 +98,7 @@ class Machine {
     reclaim_orphans();
     stop_lost_runs();
     begin_runs();
+    if (presence_) lookout_.look_again_in(presence_->keep_up(claims_.declined()));
     if (active_.empty()) tidy();
   }
 
@@ -153,11 +164,14 @@ class Machine {
   }
 
   void begin_runs() {
-    while (std::ssize(active_) < options_.jobs && !stop_.stop_requested()) {
+    while (!stop_.stop_requested()) {
+      Slots::Slot slot = slots_.take(this, [this] { lookout_.wake(); });
+      lacks_a_slot_ = !slot;
+      if (!slot) return;
       std::optional<Claim> claim = claims_.claim_next();
       if (!claim) return report_left_runs();
       report(claim->run);
-      if (claim->folder) begin(std::move(*claim));
+      if (claim->folder) begin(std::move(slot), std::move(*claim));
     }
   }
 
@@ -170,12 +184,12 @@ class Machine {
     reported_left_ = std::move(left);
   }
 
-  void begin(Claim claim) {
+  void begin(Slots::Slot slot, Claim claim) {
     const git::HubSettings& hub = site_.hub().settings();
     Surroundings surroundings{site_.hub().repository().folder(), {hub.clone}, options_.share_network};
     if (hub.folder) surroundings.hidden.push_back(*hub.folder);
 
-    ActiveRun& run = active_.emplace_back(std::move(claim), renewal_from_now());
+    ActiveRun& run = active_.emplace_back(std::move(slot), std::move(claim), renewal_from_now());
     run.thread = std::jthread([this, &run, surroundings](const std::stop_token& stop) {
       const auto began = Clock::now();
       run.result = execute(run.claim.run, run.claim.action, *run.claim.folder, surroundings, stop);
@@ -199,10 +213,14 @@ class Machine {
   std::stop_token stop_;
   Claims claims_;
   Lookout lookout_;
+  Slots own_slots_;
+  Slots& slots_;
+  std::optional<Presence> presence_;
   std::list<ActiveRun> active_;
   std::set<std::string> reported_left_;
   std::string last_trouble_;
   int failed_runs_ = 0;
+  bool lacks_a_slot_ = false;
   bool swept_ = false;
   bool untidy_ = false;
   Clock::time_point next_tidy_;

@@ -7,12 +7,14 @@
 #include <vector>
 
 #include "runner/machine/claims.hpp"
+#include "runner/machine/slots.hpp"
 
 namespace runner::machine {
 
 struct Options {
   Policy policy;
   int jobs = 1;
+  Slots* slots = nullptr;  // Shared with other projects; none gives this one `jobs` of its own.
   bool once = false;
   bool share_network = false;
   std::chrono::seconds lease = std::chrono::minutes(10);

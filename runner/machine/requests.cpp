@@ -56,7 +56,10 @@ Proposal queue(const Site& site, ledger::Ledger& ledger, scheduling::Plan& plan,
     throw Error(fmt::format("the hub has no files on {} for {}", plan.branch(), action.name), kPushFirst);
   plan.take(queued);
   ledger.put_progress(plan.branch(), plan.progress());
-  queued.number = ledger.put(queued);
+  std::vector<std::vector<DueFile>> shares(std::min<std::size_t>(action.split, queued.files.size()));
+  for (std::size_t i = 0; i < queued.files.size(); ++i) shares[i % shares.size()].push_back(queued.files[i]);
+  queued.number = ledger.summary().last_run + 1;
+  for (std::vector<DueFile>& share : shares) ledger.put(plan.run_of(action, std::move(share)));
   return {fmt::format("Run {} queued", queued.number), plan.branch()};
 }
 

@@ -69,6 +69,7 @@ bool Site::update(const Edit& edit) {
     const std::optional<Proposal> proposal = edit(view(newest), newest);
     if (!proposal) return false;
     drop_what_branches_outgrew(newest);
+    if (rider_) rider_(newest);
     if (hub_.push({newest.write(proposal->message, author()), proposal->branch, proposal->save})) return true;
   }
 }

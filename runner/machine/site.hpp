@@ -46,6 +46,8 @@ class Site {
   // Calls `edit` on the newest ledger and pushes the result, again after each lost race. False if it proposes nothing.
   using Edit = std::function<std::optional<Proposal>(const scheduling::View&, ledger::Ledger&)>;
   bool update(const Edit& edit);
+  // A further edit that every push takes along.
+  void set_rider(std::function<void(ledger::Ledger&)> rider) { rider_ = std::move(rider); }
 
  private:
   void drop_what_branches_outgrew(ledger::Ledger& ledger);
@@ -55,6 +57,7 @@ class Site {
   std::filesystem::path cache_;
   git::Hub hub_;
   std::string own_branch_;
+  std::function<void(ledger::Ledger&)> rider_;
 };
 
 }  // namespace runner::machine

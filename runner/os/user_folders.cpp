@@ -25,6 +25,10 @@ fs::path user_folder(const char* variable, const char* below_home) {
 
 }  // namespace
 
+fs::path config_folder() {
+  return user_folder("XDG_CONFIG_HOME", ".config");
+}
+
 fs::path data_folder() {
   return user_folder("XDG_DATA_HOME", ".local/share");
 }

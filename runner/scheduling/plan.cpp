@@ -30,9 +30,9 @@ int first_overlap(const ledger::Run& run, const std::vector<ledger::Run>& open_r
 }
 
 // This machine's files come first, under an empty key. Other machines are told apart by their saves' authors.
-std::map<std::string, std::vector<DueFile>> by_maker(const View& view, const std::vector<DueFile>& files,
-                                                     const std::function<bool(const DueFile&)>& is_ours) {
-  std::map<std::string, std::vector<DueFile>> groups;
+std::map<std::pair<std::string, int>, std::vector<DueFile>> by_maker_and_share(
+    const View& view, const std::vector<DueFile>& files, const std::function<bool(const DueFile&)>& is_ours) {
+  std::map<std::pair<std::string, int>, std::vector<DueFile>> groups;
   for (const DueFile& file : files) {
     if (file.failed_in != 0) continue;
     std::string key;
@@ -40,9 +40,21 @@ std::map<std::string, std::vector<DueFile>> by_maker(const View& view, const std
       key = "by " +
             (view.repository.has_commit(file.cause) ? view.repository.facts(file.cause).author.email : file.maker);
     }
-    groups[key].push_back(file);
+    groups[{key, file.share}].push_back(file);
   }
   return groups;
+}
+
+// Files keep their share, or each claim would divide what the one before had left.
+void deal(std::vector<DueFile>& waiting, int split) {
+  int dealt = 0;
+  for (DueFile& file : waiting) {
+    if (split == 1) {
+      file.share = 0;
+    } else if (file.failed_in == 0 && (file.share < 1 || file.share > split)) {
+      file.share = 1 + dealt++ % split;
+    }
+  }
 }
 
 }  // namespace
@@ -55,7 +67,9 @@ Plan::Plan(const View& view, std::string branch)
   const ledger::BranchProgress& stored = view.ledger.progress(branch_);
   for (const actions::ParsedAction& parsed : actions_) {
     if (parsed.action) {
-      if (parsed.action->runs_on_branch(branch_)) progress_[parsed.file] = advance(view, branch_, *parsed.action);
+      if (!parsed.action->runs_on_branch(branch_)) continue;
+      progress_[parsed.file] = advance(view, branch_, *parsed.action);
+      deal(progress_[parsed.file].waiting, parsed.action->split);
     } else if (stored.contains(parsed.file)) {
       // It stays where it is, so that what is pushed meanwhile is handled once the file is mended.
       progress_[parsed.file] = stored.at(parsed.file);
@@ -105,8 +119,8 @@ std::vector<QueuedRun> Plan::queue(const IsMaker& is_maker) const {
     const actions::Action* due_action = action(file);
     if (due_action == nullptr) continue;
     const auto is_ours = [&](const DueFile& due) { return due_action->runs_on != "maker" || made_here(due); };
-    for (auto& [maker, files] : by_maker(view_, progress.waiting, is_ours)) {
-      queue.push_back({run_of(*due_action, std::move(files)), *due_action, maker.empty()});
+    for (auto& [group, files] : by_maker_and_share(view_, progress.waiting, is_ours)) {
+      queue.push_back({run_of(*due_action, std::move(files)), *due_action, group.first.empty()});
     }
   }
   for (QueuedRun& queued : queue) queued.behind = first_overlap(queued.run, open_runs);

@@ -1,3 +1,3 @@
 on: push
-split: 2
+split: 0
 steps: [{run: ls}]

@@ -1,0 +1,74 @@
+"""A hub on this disk with clones and machines, for the measurements of a team."""
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+from typing import Any, Callable
+
+from timing import RUNNER
+
+
+class Clone:
+    """A user with a home folder and a clone of their own."""
+
+    def __init__(self, hub: Path, name: str) -> None:
+        self.name, self.folder = name, hub.with_name(name)
+        home = hub.with_name(name + "-home")
+        home.mkdir()
+        (home / ".gitconfig").write_text(f"[user]\nname = {name}\nemail = {name}@example.com\n"
+                                         "[init]\ndefaultBranch = main\n")
+        self.variables = {key: value for key, value in os.environ.items() if not key.startswith(("XDG_", "GIT_"))}
+        self.variables["HOME"] = str(home)
+        self.folder.mkdir()
+        self.git("clone", "--quiet", str(hub), ".")
+
+    def run(self, *arguments: str | Path, check: bool = True) -> "subprocess.CompletedProcess[str]":
+        return subprocess.run(arguments, cwd=self.folder, env=self.variables, check=check, capture_output=True, text=True)
+
+    def git(self, *arguments: str) -> str:
+        return self.run("git", *arguments).stdout.strip()
+
+    def write(self, name: str, text: str) -> None:
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text)
+
+    def runs(self) -> list[dict[str, Any]]:
+        return list(json.loads(self.run(RUNNER, "runs", "--json", "--all").stdout))
+
+    def start(self, *options: str, before: tuple[str, ...] = ()) -> "subprocess.Popen[bytes]":
+        with self.folder.with_suffix(".log").open("ab") as log:
+            return subprocess.Popen([*before, RUNNER, "start", "--name", self.name, *options], cwd=self.folder,
+                                    env=self.variables, stdout=log, stderr=log)
+
+
+def make_hub(folder: Path) -> Path:
+    hub = folder / "hub.git"
+    subprocess.run(["git", "init", "--quiet", "--bare", "--initial-branch=main", hub], check=True)
+    return hub
+
+
+def team_project(clone: Clone, more_keys: str = "") -> None:
+    clone.run(RUNNER, "init", ".", "--template", "roblox")
+    action = clone.folder / ".interlinked/actions/meshes.yml"
+    action.write_text(action.read_text().replace("runs-on: maker", "runs-on: team") + more_keys)
+
+
+def wait_until(condition: Callable[[], bool], seconds: float) -> bool:
+    end = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > end:
+            return False
+        time.sleep(0.5)
+    return True
+
+
+def hill(cells: int, seed: float) -> str:
+    """A bumpy sheet of 2 * cells * cells triangles, as OBJ."""
+    def height(x: int, z: int) -> float:
+        return ((x * seed) % 7 * (z * seed) % 5) / 4
+
+    side = cells + 1
+    points = [f"v {x} {height(x, z):.3f} {z}\n" for x in range(side) for z in range(side)]
+    corners = (x * side + z + 1 for x in range(cells) for z in range(cells))
+    return "".join(points + [f"f {a} {a + 1} {a + side + 1} {a + side}\n" for a in corners])
