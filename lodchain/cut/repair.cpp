@@ -1,9 +1,10 @@
 #include "lodchain/cut/repair.hpp"
 
+#include <bit>
+#include <cstddef>
+#include <cstring>
 #include <map>
 #include <set>
-
-#include <meshoptimizer.h>
 
 namespace lodchain {
 
@@ -11,30 +12,34 @@ namespace {
 
 // For each triangle, whether it is one of a pair on the same three positions. Empty if none is.
 std::vector<bool> find_doubles(const Joined& mesh, std::span<const uint32_t> first) {
-  std::vector<std::array<uint32_t, 3>> keys(mesh.triangles());
-  for (size_t i = 0; i < keys.size(); ++i) {
-    const uint32_t a = first[mesh.indices[3 * i]], b = first[mesh.indices[3 * i + 1]],
-                   c = first[mesh.indices[3 * i + 2]];
-    keys[i] = {std::min({a, b, c}), a + b + c, std::max({a, b, c})};
-  }
-  std::vector<uint32_t> faces(keys.size());
-  const size_t count =
-      meshopt_generateVertexRemap(faces.data(), nullptr, keys.size(), keys.data(), keys.size(), sizeof(keys[0]));
-  if (count == keys.size()) return {};
-  std::vector<bool> is_double(keys.size());
-  std::vector<uint32_t> single(count, no_index);
-  for (uint32_t i = 0; i < keys.size(); ++i) {
-    const uint32_t other = std::exchange(single[faces[i]], i);
-    if (other == no_index) continue;
-    is_double[i] = is_double[other] = true;
-    single[faces[i]] = no_index;
+  struct Face {
+    uint32_t lowest, sum, highest, next;
+  };
+  // A hash table, chained through `next`.
+  std::vector<Face> faces(mesh.triangles());
+  std::vector<uint32_t> buckets(std::bit_ceil(2 * faces.size() + 1), no_index);
+  std::vector<bool> is_double;
+  for (uint32_t i = 0; i < faces.size(); ++i) {
+    const uint32_t* v = &mesh.indices[size_t{3} * i];
+    const uint32_t a = first[v[0]], b = first[v[1]], c = first[v[2]];
+    Face& face = faces[i] = {std::min({a, b, c}), a + b + c, std::max({a, b, c}), no_index};
+    uint32_t* slot =
+        &buckets[(face.sum * 0x9e3779b97f4a7c15 + face.lowest * 0xbf58476d1ce4e5b9) >> 32 & (buckets.size() - 1)];
+    while (*slot != no_index && std::memcmp(&faces[*slot], &face, offsetof(Face, next)) != 0) slot = &faces[*slot].next;
+    if (*slot == no_index) {
+      *slot = i;
+      continue;
+    }
+    is_double.resize(faces.size());
+    is_double[i] = is_double[*slot] = true;
+    *slot = faces[*slot].next;
   }
   return is_double;
 }
 
 // Clears the doubles that `before` had already. False if it is made of them, as a double-sided mesh is.
 bool spare_old_doubles(const Joined& mesh, const Joined& before, std::vector<bool>& is_double) {
-  const std::vector<bool> old = find_doubles(before, before.first_at_position());
+  const std::vector<bool> old = find_doubles(before, before.nodes());
   if (static_cast<size_t>(std::ranges::count(old, true)) > before.triangles() / 100) return false;
   std::set<std::pair<uint32_t, uint32_t>> origins;
   const auto origin_at = [](const Joined& joined, size_t corner) {
@@ -52,26 +57,36 @@ bool spare_old_doubles(const Joined& mesh, const Joined& before, std::vector<boo
 
 // The corners between the ends of their triangle's long edge, in slivers that do not face as all round them does.
 std::vector<uint32_t> find_flipped(const Joined& mesh, std::span<const uint32_t> first) {
-  const auto point = [&, scale = 1 / mesh.size()](size_t corner) {
-    return mesh.position(mesh.indices[corner]) * scale;
+  std::vector<Vec3> points(mesh.vertices()), round(first.size());
+  const float scale = 1 / mesh.size();
+  for (size_t i = 0; i < points.size(); ++i) points[i] = mesh.position(i) * scale;
+  struct Sliver {
+    uint32_t apex;
+    Vec3 normal;
+    float cosine;
   };
-  std::vector<Vec3> normals(mesh.triangles()), round(first.size());
-  for (size_t i = 0; i < normals.size(); ++i) {
-    normals[i] = area_vector(point(3 * i), point(3 * i + 1), point(3 * i + 2));
-    for (const uint32_t vertex : std::span(mesh.indices).subspan(3 * i, 3)) {
-      round[first[vertex]] = round[first[vertex]] + normals[i];
+  std::vector<Sliver> slivers;
+  for (uint32_t i = 0; i < mesh.indices.size(); i += 3) {
+    const uint32_t* v = &mesh.indices[i];
+    const std::array sides{points[v[1]] - points[v[0]], points[v[2]] - points[v[1]], points[v[0]] - points[v[2]]};
+    const Vec3 normal = cross(sides[0], sides[1]);
+    const float square = dot(normal, normal);
+#pragma GCC unroll 3
+    for (uint32_t k = 0; k < 3; ++k) {
+      round[first[v[k]]] = round[first[v[k]]] + normal;
+      // Over 154 degrees at this corner.
+      const float straight = dot(sides[k], sides[(k + 2) % 3]);
+      if (straight * std::abs(straight) > 4.25F * square)
+        slivers.push_back({i + k, normal, -straight / std::sqrt(straight * straight + square)});
     }
   }
   std::vector<uint32_t> apexes;
-  for (uint32_t corner = 0; corner < mesh.indices.size(); ++corner) {
-    const size_t next = next_corner(corner);
-    const Vec3 normal = normals[corner / 3];
-    const Vec3 ground = round[first[mesh.indices[corner]]] + round[first[mesh.indices[next]]];
+  for (const auto& [apex, normal, cosine] : slivers) {
+    const Vec3 ground = round[first[mesh.indices[apex]]] + round[first[mesh.indices[next_corner(apex)]]];
     const float along = dot(normal, ground);
-    if (along > 0 && along * along > 0.7F * dot(normal, normal) * dot(ground, ground)) continue;
-    const Vec3 a = point(next) - point(corner), b = point(next_corner(next)) - point(corner);
     // A stouter triangle that faces its own way is a real bevel, unless it has turned over.
-    if (dot(a, b) < (along > 0 ? -0.995F : -0.9F) * length(a) * length(b)) apexes.push_back(corner);
+    if (along <= 0 || (cosine < -0.995F && along * along <= 0.7F * dot(normal, normal) * dot(ground, ground)))
+      apexes.push_back(apex);
   }
   return apexes;
 }
