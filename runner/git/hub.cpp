@@ -92,20 +92,9 @@ Hub::Hub(HubSettings settings, const std::filesystem::path& mirror) : settings_(
 
 os::Finished Hub::git(std::vector<std::string> arguments, std::chrono::seconds time_limit,
                       const std::stop_token& stop) const {
-  os::Command command = git_command(std::move(arguments));
-  command.folder = settings_.clone;
-  command.detached = true;
+  os::Command command = hub_command(settings_, repository_->folder(), std::move(arguments));
   command.time_limit = time_limit;
   command.stop = stop;
-  auto& environment = command.environment;
-  environment["GIT_DIR"] = repository_->folder();
-  environment["GIT_TERMINAL_PROMPT"] = "0";
-  // In the environment, because other users can read a command line and the values can hold tokens.
-  environment["GIT_CONFIG_COUNT"] = std::to_string(settings_.config.size());
-  for (std::size_t i = 0; i < settings_.config.size(); ++i) {
-    environment[fmt::format("GIT_CONFIG_KEY_{}", i)] = settings_.config[i].first;
-    environment[fmt::format("GIT_CONFIG_VALUE_{}", i)] = settings_.config[i].second;
-  }
   return os::run(command);
 }
 

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "runner/git/command.hpp"
+
 namespace runner::git {
 namespace {
 
@@ -25,8 +27,8 @@ std::optional<fs::path> git_folder_at(std::string url) {
 }
 
 bool is_about_transport(std::string_view key, std::string_view scope) {
-  constexpr std::array kPrefixes{"credential.", "http.",           "url.",         "ssh.",
-                                 "protocol.",   "core.sshcommand", "core.askpass", "core.gitproxy"};
+  constexpr std::array kPrefixes{"credential.",     "http.",        "url.",          "ssh.", "protocol.",
+                                 "core.sshcommand", "core.askpass", "core.gitproxy", "lfs."};
   // The user's own settings apply to our repository too, but for those under `includeIf`. Repeating them does no
   // harm, except that a header would be sent twice.
   if (key.ends_with(".extraheader") && (scope == "system" || scope == "global")) return false;
@@ -52,7 +54,8 @@ HubSettings hub_settings_of(const project::Project& project) {
     if (key == "user.name") user.name = value;
     if (key == "user.email") user.email = value;
     if (is_about_transport(key, scope)) settings.config.emplace_back(key, value);
-    for (const char* name : {"pushurl", "proxy", "proxyauthmethod", "uploadpack", "receivepack"}) {
+    for (const char* name :
+         {"pushurl", "proxy", "proxyauthmethod", "uploadpack", "receivepack", "lfsurl", "lfspushurl"}) {
       if (key == remote_prefix + name)
         settings.config.emplace_back(fmt::format("remote.{}.{}", kHubRemote, name), value);
     }
@@ -62,6 +65,23 @@ HubSettings hub_settings_of(const project::Project& project) {
   };
   if (is_signable(user.name) && is_signable(user.email)) settings.user = user;
   return settings;
+}
+
+os::Command hub_command(const HubSettings& settings, const std::filesystem::path& repository,
+                        std::vector<std::string> arguments) {
+  os::Command command = git_command(std::move(arguments));
+  command.folder = settings.clone;
+  command.detached = true;
+  auto& environment = command.environment;
+  environment["GIT_DIR"] = repository;
+  environment["GIT_TERMINAL_PROMPT"] = "0";
+  // In the environment, because other users can read a command line and the values can hold tokens.
+  environment["GIT_CONFIG_COUNT"] = std::to_string(settings.config.size());
+  for (std::size_t i = 0; i < settings.config.size(); ++i) {
+    environment[fmt::format("GIT_CONFIG_KEY_{}", i)] = settings.config[i].first;
+    environment[fmt::format("GIT_CONFIG_VALUE_{}", i)] = settings.config[i].second;
+  }
+  return command;
 }
 
 }  // namespace runner::git

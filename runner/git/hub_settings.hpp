@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runner/git/objects.hpp"
+#include "runner/os/process.hpp"
 #include "runner/project/project.hpp"
 
 namespace runner::git {
@@ -25,5 +26,9 @@ struct HubSettings {
 };
 
 HubSettings hub_settings_of(const project::Project& project);
+
+// `git ARGUMENTS` in a bare repository of ours, able to reach the hub and unable to prompt.
+os::Command hub_command(const HubSettings& settings, const std::filesystem::path& repository,
+                        std::vector<std::string> arguments);
 
 }  // namespace runner::git
