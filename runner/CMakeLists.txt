@@ -18,9 +18,18 @@ target_link_libraries(runner PRIVATE runner_worker lodchain CLI11::CLI11)
 set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_BIN_DIR} BUILD_RPATH_USE_ORIGIN ON
                                         INSTALL_RPATH $ORIGIN/../lib/runner)
 
-sources_under(core_sources git ledger machine project sandbox scheduling workspace)
+sources_under(core_sources ci git ledger machine project sandbox scheduling workspace)
 add_library(runner_core STATIC ${core_sources} os/installation.cpp)
 target_link_libraries(runner_core PUBLIC runner_worker PRIVATE PkgConfig::libgit2)
+
+# `init --ci` writes the examples that the tests run.
+foreach(host IN ITEMS github gitea gitlab)
+  set(example ${PROJECT_SOURCE_DIR}/examples/${host}/runner.yml)
+  file(READ ${example} ${host}_example)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${example})
+endforeach()
+configure_file(ci/workflow_examples.hpp.in generated/workflow_examples.hpp @ONLY)
+set_source_files_properties(ci/workflow.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 sources_under(cli_sources cli)
 list(REMOVE_ITEM cli_sources ${lod_sources})

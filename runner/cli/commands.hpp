@@ -11,6 +11,9 @@ namespace runner::cli {
 struct InitOptions {
   std::filesystem::path in;
   std::string template_name;
+  std::string ci;      // The host to write a workflow for.
+  std::string source;  // Where that finds runner's source.
+  std::string source_ref = "main";
 };
 int init(const InitOptions& options);
 
@@ -52,6 +55,16 @@ struct MachinesOptions {
   bool json = false;
 };
 int machines(const MachinesOptions& options);
+
+struct CiOptions {
+  std::filesystem::path in;
+  std::string branch;  // Empty: the job's.
+  std::string base;
+  bool check = false;
+  bool share_network = true;
+  int lease = 60;  // Short, since the next job must wait out a cancelled one's.
+};
+int ci_job(const CiOptions& options);
 
 struct RunsOptions {
   std::filesystem::path in;

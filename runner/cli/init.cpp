@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "actions/action.hpp"
+#include "runner/ci/workflow.hpp"
 #include "runner/cli/commands.hpp"
 #include "runner/cli/telling.hpp"
 #include "runner/git/command.hpp"
@@ -100,6 +101,21 @@ void add_roblox_template(const Project& project) {
     os::write_file(meshes / ".gitkeep", "");
 }
 
+void add_workflow(const Project& project, ci::Workflow workflow) {
+  // GitLab reads one file, which may have the project's other jobs.
+  const bool needs_include = workflow.path == ".gitlab-ci.yml" && is_on_disk(project, workflow.path) &&
+                             !os::read_file(project.root() / workflow.path).contains("RUNNER_SOURCE");
+  if (needs_include) workflow.path = ".gitlab/runner.yml";
+  if (is_on_disk(project, workflow.path)) return fmt::print("Kept your {}.\n", workflow.path);
+  os::write_file(project.root() / workflow.path, workflow.text);
+  fmt::print("Added {}: a CI job runs the actions on each push.\n", workflow.path);
+  if (needs_include) fmt::print("Add `- local: {}` under `include:` in your .gitlab-ci.yml.\n", workflow.path);
+  if (workflow.text.contains(ci::kSourcePlaceholder)) {
+    fmt::print("Before you push it, replace {} with the repository that holds runner's source.\n",
+               ci::kSourcePlaceholder);
+  }
+}
+
 }  // namespace
 
 int init(const InitOptions& options) {
@@ -107,6 +123,8 @@ int init(const InitOptions& options) {
   if (fs::exists(folder) && !fs::is_directory(folder)) {
     throw Error(fmt::format("{} is a file", folder.string()), "Name a folder; a new one is made for you.");
   }
+  const ci::Workflow workflow =
+      options.ci.empty() ? ci::Workflow{} : ci::workflow_for(options.ci, options.source, options.source_ref);
   if (!fs::exists(folder / ".git")) make_repository(folder);
   const Project project = Project::around(folder);
   fs::create_directories(project.root() / actions::kActionsFolder);
@@ -116,7 +134,12 @@ int init(const InitOptions& options) {
   } else {
     add_roblox_template(project);
   }
-  fmt::print("Next: `{}`.\n", command_line(project.git({"remote"}).empty() ? "link" : "start", options.in));
+  if (options.ci.empty()) {
+    fmt::print("Next: `{}`.\n", command_line(project.git({"remote"}).empty() ? "link" : "start", options.in));
+  } else {
+    add_workflow(project, workflow);
+    fmt::print("Next: save the project, and push it to its repository on {}.\n", options.ci);
+  }
   return 0;
 }
 

@@ -48,6 +48,7 @@ class Grammar {
     add_setting_up();
     add_saving();
     add_start();
+    add_ci();
     add_runs();
     add_trying();
     app_.add_subcommand("lod", "Cut meshes into measured LOD chains, with no project");
@@ -123,6 +124,11 @@ class Grammar {
     add_folder(made.app);
     made.app.add_option("--template", made.options.template_name, "Add an action that cuts LOD chains for Roblox")
         ->check(CLI::IsMember({"roblox"}));
+    auto* ci = made.app.add_option("--ci", made.options.ci, "Add a workflow that runs the actions on this host")
+                   ->check(CLI::IsMember({"github", "gitlab", "gitea"}));
+    made.app.add_option("--source", made.options.source, "runner's source: OWNER/REPOSITORY on GitHub, else a URL")
+        ->needs(ci);
+    made.app.add_option("--source-ref", made.options.source_ref, "Its branch or tag")->needs(ci)->capture_default_str();
 
     const auto linked = add(app_, "link", link, "Set the project's hub, where saves are pushed",
                             "runner link my-game\n  runner link my-game git@example.com:studio/my-game.git");
@@ -170,6 +176,19 @@ class Grammar {
         ->check(from_one())
         ->capture_default_str();
     add_share_network(app, options.share_network);
+  }
+
+  void add_ci() {
+    const auto [app, options] = add(app_, "ci", ci_job, "In a CI job: run and save what is waiting on its branch",
+                                    "runner ci\n  runner ci --check --base main");
+    app.add_flag("--check", options.check, "Save nothing; fail if a run would change a file (default on a request)");
+    auto* branch = app.add_option("--branch", options.branch, "The branch (default: the job's, else the checkout's)");
+    app.add_option("--base", options.base, "Check the checkout as a request into this branch")->excludes(branch);
+    app.add_option("--lease", options.lease, "Seconds until the runs of a job that died are taken over")
+        ->check(from_one())
+        ->capture_default_str();
+    app.add_flag("--share-network,!--no-share-network", options.share_network,
+                 "Let steps use the job's network as it is, local services included (default: on)");
   }
 
   void add_runs() {

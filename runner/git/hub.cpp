@@ -175,6 +175,12 @@ bool Hub::push(const HubUpdate& update) {
   return true;
 }
 
+void Hub::try_fetch(const Id& commit) {
+  if (settings_.folder) return;
+  const os::FolderLock lock(repository_->folder());
+  git({"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", kHubRemote, commit}, kTransferLimit);
+}
+
 void Hub::tidy() {
   // The mirror of any other hub is packed by `git fetch`.
   if (settings_.folder) git({"prune", "--expire=1.day.ago"}, kTransferLimit);

@@ -41,6 +41,8 @@ class Hub {
   void refresh(const std::stop_token& stop = {});
   // Moves both refs or neither. False, with fresh tips, when someone else moved one first. Throws Refusal or Error.
   bool push(const HubUpdate& update);
+  // Fetches a commit that is on no branch, if the hub has it and gives it.
+  void try_fetch(const Id& commit);
   // Drops our copies of objects that the hub has long had.
   void tidy();
 

@@ -189,6 +189,7 @@ class Machine {
     Surroundings surroundings{site_.hub().repository().folder(), {hub.clone}, options_.share_network};
     if (hub.folder) surroundings.hidden.push_back(*hub.folder);
 
+    claim.folder->echo_to(listener_.log);
     ActiveRun& run = active_.emplace_back(std::move(slot), std::move(claim), renewal_from_now());
     run.thread = std::jthread([this, &run, surroundings](const std::stop_token& stop) {
       const auto began = Clock::now();

@@ -23,6 +23,7 @@ struct Options {
 struct Listener {
   std::function<void(const ledger::Run&)> run_moved;  // It was left in the queue, began or ended.
   std::function<void(const Error&)> trouble;          // The machine will try again.
+  std::function<void(std::string_view)> log;          // If set, gets each run's log as it comes, on the run's thread.
 };
 
 // Takes runs until `stop`, or with `once` until none is left. Returns how many failed.

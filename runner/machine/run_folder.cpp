@@ -39,6 +39,7 @@ RunFolder::~RunFolder() {
 
 void RunFolder::log(std::string_view text) const {
   std::ofstream(path_ / "log", std::ios::app) << text;
+  if (echo_) echo_(text);
 }
 
 void RunFolder::note(std::string_view line) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,6 +24,7 @@ class RunFolder {
   // Names the claim in the ledger.
   const std::string& nonce() const { return nonce_; }
   const std::filesystem::path& path() const { return path_; }
+  void echo_to(std::function<void(std::string_view)> echo) { echo_ = std::move(echo); }
   void log(std::string_view text) const;
   // One of the runner's own lines.
   void note(std::string_view line) const;
@@ -31,6 +33,7 @@ class RunFolder {
   std::string nonce_;
   std::filesystem::path path_;
   std::unique_ptr<os::FolderLock> lock_;
+  std::function<void(std::string_view)> echo_;
 };
 
 // The log so far, if the run is or was running on this machine and its folder is still there.

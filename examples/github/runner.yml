@@ -1,0 +1,15 @@
+# Runs the project's actions on each push and saves what they make. On a pull request it only checks.
+name: runner
+on:
+  push:
+    branches: ["**"]
+  pull_request:
+  workflow_dispatch:
+permissions:
+  contents: write
+jobs:
+  runner:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: __REPLACE_ME__/runner@main # PLACEHOLDER: the OWNER/REPOSITORY that holds runner's source

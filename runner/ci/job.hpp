@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace runner::ci {
+
+enum class Host { other, github, gitea, gitlab };
+
+// What the host's variables say about this job. Anything that they leave open is empty.
+struct Job {
+  Host host = Host::other;
+  std::string machine;  // Its name among the runs.
+  std::string branch;
+  std::string tag;
+  bool is_request = false;  // A pull or merge request, which goes into `branch`.
+  std::string base;         // The commit of `branch` that the request rests on.
+  std::filesystem::path summary_file;
+};
+
+Job job_from_environment();
+
+// Has Git accept the checkout around `folder` whoever owns it, as a job's container often runs as another user than
+// the one who cloned. Changes the environment, so call it before starting any thread.
+void trust_checkout(const std::filesystem::path& folder);
+
+// How a job on this host gets the right to push.
+std::string how_to_allow_pushes(Host host);
+
+}  // namespace runner::ci

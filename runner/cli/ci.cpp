@@ -1,0 +1,76 @@
+#include <cstdlib>
+
+#include <fmt/core.h>
+
+#include "runner/ci/check.hpp"
+#include "runner/ci/work.hpp"
+#include "runner/cli/commands.hpp"
+#include "runner/cli/run_text.hpp"
+#include "runner/os/host.hpp"
+#include "runner/sandbox/sandbox.hpp"
+
+namespace runner::cli {
+namespace {
+
+ci::Job job_of(const CiOptions& options) {
+  ci::Job job = ci::job_from_environment();
+  if (options.branch.empty() && options.base.empty()) return job;
+  job.is_request = !options.base.empty();
+  job.branch = job.is_request ? options.base : options.branch;
+  job.tag = job.base = "";
+  return job;
+}
+
+void run_job(const CiOptions& options, ci::Job job, ci::Console& console, const std::stop_token& stop) {
+  const bool checks = options.check || job.is_request;
+  if (!checks && !job.tag.empty()) {
+    return console.say(fmt::format("This job is for the tag {}, and only branches have runs.", job.tag));
+  }
+  machine::Site site(project::Project::around(options.in), job.machine);
+  const bool host_names_branch = !job.branch.empty() && options.branch.empty();
+  if (job.branch.empty() && !job.is_request) job.branch = site.project().branch().value_or("");
+  if (job.branch.empty() && !checks) {
+    throw UsageError("cannot tell which branch this job is for: the checkout is on none", "Name it with --branch.");
+  }
+  sandbox::require_sandbox();
+  site.refresh(stop, job.branch);
+
+  const machine::Options settings{.policy = {.ci_branch = job.branch},
+                                  .once = true,
+                                  .share_network = options.share_network,
+                                  .lease = std::chrono::seconds(options.lease)};
+  if (checks) {
+    ci::check(site, job, settings, console, stop);
+  } else if (host_names_branch || !site.hub().tips().of(job.branch).empty()) {
+    ci::work(site, settings, console, news_of, stop);
+  } else {
+    throw Error(fmt::format("the hub has no branch {}", job.branch), "Push it, or name another with --branch.");
+  }
+  if (stop.stop_requested()) console.fail("The job was stopped before its end.");
+  if (console.has_said_anything()) return;
+  console.say(checks ? "Nothing to check: no change sets an action off."
+                     : fmt::format("Nothing is waiting on {}.", job.branch));
+}
+
+}  // namespace
+
+int ci_job(const CiOptions& options) {
+  const ci::Job job = job_of(options);
+  if (job.host != ci::Host::other || std::getenv("CI") != nullptr) ci::trust_checkout(options.in);
+  const std::stop_token stop = os::stop_on_signals();
+  ci::Console console(job);
+  // An error can quote a file's name or the hub's words, so it too goes through the console.
+  try {
+    run_job(options, job, console, stop);
+  } catch (const UsageError&) {
+    throw;
+  } catch (const git::Refusal& refusal) {
+    console.fail(fmt::format("{}\n{}", refusal.what(), ci::how_to_allow_pushes(job.host)));
+  } catch (const Error& problem) {
+    console.fail(fmt::format("{}\n{}", problem.what(), problem.cure()));
+  }
+  console.write_summary();
+  return console.has_failed() ? 1 : 0;
+}
+
+}  // namespace runner::cli
