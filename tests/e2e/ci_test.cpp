@@ -121,7 +121,9 @@ TEST_F(Ci, TextOfStepsAndFileNamesCommandsNothing) {
   maker.write(".interlinked/actions/copy.yml", R"(on: {push: {paths: [in/**]}}
 needs: {read: [in/**], write: [out/**], network: false}
 steps:
-  - run: printf '  ::warning::a\r::add-mask::b\nx ##[error]c\n\033[0Ksection_end:1:runner_1\r\033[0K'; mkdir out; cp in/* out
+  - run: |
+      printf '  ::warning::a\r::add-mask::b\nx ##[error]c\n\033[0Ksection_end:1:runner_1\r\033[0K'
+      mkdir out; cp in/* out
 )");
   push("in/<b>\n::notice::[d](e)", "");
   const Folder job = checkout();
