@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Pushes meshes from three clones while machines are killed and paused and the hub goes away, then checks the result."""
+"""Pushes meshes from three clones while machines are killed and paused and the hub goes away, and checks the result."""
 import argparse
 import random
 import shutil
@@ -107,7 +107,8 @@ def main() -> None:
     scratch = Path(tempfile.mkdtemp(prefix="runner-soak-"))
     hub = make_hub(scratch)
     founder = Clone(hub, "founder")
-    team_project(founder)
+    # Long enough for trouble to find a run at work.
+    team_project(founder, first_step="  - run: sleep 1\n")
     founder.run(RUNNER, "save", "-m", "the action")
     founder.run(RUNNER, "push")
     makers = [Clone(hub, f"maker{number}") for number in range(3)]

@@ -15,7 +15,7 @@ def work_off(meshes: list[str], split: int, machines: int) -> tuple[float, float
     with tempfile.TemporaryDirectory() as scratch:
         hub = make_hub(Path(scratch))
         maker = Clone(hub, "maker")
-        team_project(maker, f"split: {split}\n")
+        team_project(maker, more_keys=f"split: {split}\n")
         for number, mesh in enumerate(meshes):
             maker.write(f"Characters/hill{number}.obj", mesh)
         maker.run(RUNNER, "save", "-m", "a backlog")
@@ -26,7 +26,8 @@ def work_off(meshes: list[str], split: int, machines: int) -> tuple[float, float
         cores = sorted(os.sched_getaffinity(0))
 
         start = time.perf_counter()
-        for process in [clone.start("--once", before=("taskset", "-c", str(core))) for clone, core in zip(clones, cores)]:
+        running = [clone.start("--once", before=("taskset", "-c", str(core))) for clone, core in zip(clones, cores)]
+        for process in running:
             process.wait()
         seconds = time.perf_counter() - start
         runs = maker.runs()

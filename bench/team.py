@@ -24,7 +24,8 @@ class Clone:
         self.git("clone", "--quiet", str(hub), ".")
 
     def run(self, *arguments: str | Path, check: bool = True) -> "subprocess.CompletedProcess[str]":
-        return subprocess.run(arguments, cwd=self.folder, env=self.variables, check=check, capture_output=True, text=True)
+        return subprocess.run(arguments, cwd=self.folder, env=self.variables, check=check, capture_output=True,
+                              text=True)
 
     def git(self, *arguments: str) -> str:
         return self.run("git", *arguments).stdout.strip()
@@ -48,10 +49,11 @@ def make_hub(folder: Path) -> Path:
     return hub
 
 
-def team_project(clone: Clone, more_keys: str = "") -> None:
+def team_project(clone: Clone, first_step: str = "", more_keys: str = "") -> None:
     clone.run(RUNNER, "init", ".", "--template", "roblox")
     action = clone.folder / ".interlinked/actions/meshes.yml"
-    action.write_text(action.read_text().replace("runs-on: maker", "runs-on: team") + more_keys)
+    text = action.read_text().replace("runs-on: maker", "runs-on: team")
+    action.write_text(text.replace("steps:\n", "steps:\n" + first_step) + more_keys)
 
 
 def wait_until(condition: Callable[[], bool], seconds: float) -> bool:

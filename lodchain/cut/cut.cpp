@@ -36,9 +36,11 @@ std::optional<Joined> thin(const Joined& mesh, size_t triangles, double budget) 
   const size_t spared = is_smooth ? triangles + triangles / 8 : 2 * triangles;
   const size_t most = std::max(is_smooth ? dense_with_attributes : dense, 2 * spared);
   std::optional<Joined> result;
-  for (double error = 20.0 / triangles; (result ? *result : mesh).triangles() > most && error < budget; error *= 3) {
+  double error = 20.0 / triangles;
+  while ((result ? *result : mesh).triangles() > most && error < budget) {
     const Joined& now = result ? *result : mesh;
     result = simplified_in_cells(now, std::max(spared, now.triangles() / 20), error);
+    error *= 3;
   }
   if (!result || !repair(*result, mesh) || count_parts(*result) != count_parts(mesh)) return std::nullopt;
   return result;

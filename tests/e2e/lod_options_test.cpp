@@ -1,4 +1,5 @@
 // The options of `runner lod` that choose formats and files.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/meshes.hpp"
@@ -25,10 +26,10 @@ class LodOptions : public testing::Test {
 TEST_F(LodOptions, EachFormatsLevelsAreSourcesForTheOthers) {
   for (const std::string from : {"obj", "glb", "mesh"}) {
     desk.runner({"lod", "hero.obj", "--format", from});
-    desk.write(from + "/copy." + from, desk.read("hero.lod0." + from));
+    desk.write(fmt::format("{0}/copy.{0}", from), desk.read("hero.lod0." + from));
     for (const std::string to : {"obj", "glb", "mesh"}) {
       EXPECT_THAT(desk.runner({"lod", from, "--format", to}), HasSubstr("1800 triangles -> lod0 1800"));
-      EXPECT_TRUE(desk.has(from + "/copy.lod1." + to)) << from << " to " << to;
+      EXPECT_TRUE(desk.has(fmt::format("{}/copy.lod1.{}", from, to))) << from << " to " << to;
     }
   }
 }
