@@ -4,13 +4,9 @@
 #include <unistd.h>
 #include <nlohmann/json.hpp>
 
-#include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/installation.hpp"
-#include "runner/os/user_folders.hpp"
-#include "runner/sandbox/environment.hpp"
 #include "runner/sandbox/network.hpp"
-#include "runner/sandbox/tools.hpp"
 #include "runner/worker/protocol.hpp"
 
 namespace runner::sandbox {
@@ -25,10 +21,6 @@ constexpr const char* kHome = "/run/runner/home";
 constexpr const char* kExchange = "/run/runner/exchange";
 constexpr const char* kProgram = "/run/runner/bin/runner";
 constexpr const char* kPrivateFolder = "/run/runner/lib/runner";
-
-constexpr const char* kNoSandboxCure =
-    "Install bubblewrap, and let it make user namespaces. On Ubuntu 24.04 and later: sudo sysctl "
-    "kernel.apparmor_restrict_unprivileged_userns=0. In Docker: --privileged.";
 
 void append(Arguments& arguments, const Arguments& more) {
   arguments.insert(arguments.end(), more.begin(), more.end());
@@ -65,29 +57,14 @@ Arguments own_settings(const Job& job, Reach reach) {
 }
 
 Arguments system_and_tools(const Job& job) {
-  auto hidden = job.hidden;
-  hidden.insert(hidden.end(), {job.workspace, job.scratch, os::data_folder().parent_path()});
-  View view(hidden);
-  for (const auto& tool : job.action.tools) show_tool(view, tool);
-  auto arguments = view.bubblewrap_arguments();
+  auto arguments = view_of(job).bubblewrap_arguments();
   append(arguments, {"--ro-bind", os::runner_program(), kProgram, "--ro-bind", os::private_folder(), kPrivateFolder});
   return arguments;
 }
 
-worker::Plan plan_of(const Job& job) {
-  auto environment = inherited_environment();
-  auto& path = environment["PATH"];
-  path = fmt::format("{}:{}{}/usr/local/bin:/usr/bin:/bin", fs::path(kProgram).parent_path().string(), path,
-                     path.empty() ? "" : ":");
-  environment["HOME"] = kHome;
-  environment["TMPDIR"] = "/tmp";
-  for (const auto& [name, value] : job.action.env) environment[name] = value;
-  return {job.action.steps, job.files, environment, job.action.timeout, kProgram, kExchange};
-}
-
 }  // namespace
 
-os::Command worker_command(const Job& job, Reach reach, int control, int info) {
+os::Command bubblewrap_command(const Job& job, Reach reach, int control, int info) {
   auto arguments = isolation();
   if (reach == Reach::this_machine) arguments.emplace_back("--share-net");
   append(arguments, scratch_folders(job));
@@ -95,24 +72,19 @@ os::Command worker_command(const Job& job, Reach reach, int control, int info) {
   append(arguments, system_and_tools(job));
   append(arguments, {"--remount-ro", "/etc", "--remount-ro", "/"});
   append(arguments, {"--info-fd", std::to_string(worker::kControl + 1), kProgram, "worker"});
-  return {
-      .arguments = arguments, .input = worker::encode(plan_of(job)), .detached = true, .descriptors = {control, info}};
+  const auto plan = plan_of(job, {kProgram, kHome, "/tmp", kExchange});
+  return {.arguments = arguments, .input = worker::encode(plan), .detached = true, .descriptors = {control, info}};
 }
 
 int worker_process(const std::string& info) {
   return nlohmann::json::parse(info).at("child-pid").get<int>();
 }
 
-void require_sandbox() {
-  if (!os::find_program("bwrap")) throw Error("steps need a sandbox, and bubblewrap is not installed", kNoSandboxCure);
+os::Finished try_bubblewrap() {
   auto arguments = isolation();
   append(arguments, View({}).bubblewrap_arguments());
   append(arguments, {"/bin/sh", "-c", ":"});
-  const auto trial = os::run({.arguments = arguments, .detached = true});
-  if (trial.ok()) return;
-  throw Error(fmt::format("steps need a sandbox, and this machine refuses to make one: {}",
-                          trial.errors.substr(0, trial.errors.find('\n'))),
-              kNoSandboxCure);
+  return os::run({.arguments = arguments, .detached = true});
 }
 
 }  // namespace runner::sandbox

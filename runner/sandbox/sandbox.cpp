@@ -9,6 +9,8 @@
 #include "runner/os/error.hpp"
 #include "runner/os/shown.hpp"
 #include "runner/sandbox/bubblewrap.hpp"
+#include "runner/sandbox/choice.hpp"
+#include "runner/sandbox/confined.hpp"
 #include "runner/sandbox/log.hpp"
 #include "runner/sandbox/network.hpp"
 #include "runner/worker/protocol.hpp"
@@ -53,7 +55,15 @@ void connect(std::optional<Network>& network, int process, LogFilter& log) {
   }
 }
 
-// bubblewrap ends after the worker, and the worker after every other process of the sandbox.
+void announce_landlock(const std::string& reason, Reach reach, LogFilter& log) {
+  log.write(fmt::format("Sandbox: Landlock and seccomp, in place of bubblewrap ({}).\n", reason));
+  if (reach != Reach::internet) return;
+  log.write(
+      "Steps have no network, since this sandbox cannot keep it apart from this machine's own services.\n"
+      "Pass --share-network to let steps reach those services too.\n");
+}
+
+// The sandbox's program ends after every other process of the sandbox.
 worker::Result run_worker(const Job& job, LogFilter& log, const std::stop_token& stop) {
   Control control;
   const std::stop_callback on_stop(stop, [&] { control.end_steps(); });
@@ -62,13 +72,18 @@ worker::Result run_worker(const Job& job, LogFilter& log, const std::stop_token&
   std::optional<Network> network;
   std::string answer;
 
-  auto command = worker_command(job, reach, control.reader(), info.writer.get());
+  const auto& no_bubblewrap = why_not_bubblewrap();
+  if (no_bubblewrap) announce_landlock(*no_bubblewrap, reach, log);
+  auto command = no_bubblewrap ? confined_command(job, reach, control.reader())
+                               : bubblewrap_command(job, reach, control.reader(), info.writer.get());
   command.time_limit = job.action.timeout + kPatience;
   command.on_errors = [&](std::string_view bytes) { log.write(bytes); };
   command.on_output = [&](std::string_view bytes) {
     if (answer.empty()) {
       info.writer.close();
-      if (reach == Reach::internet) connect(network, worker_process(os::read_all(info.reader.get())), log);
+      if (reach == Reach::internet && !no_bubblewrap) {
+        connect(network, worker_process(os::read_all(info.reader.get())), log);
+      }
       control.start_steps();
     }
     answer += bytes;

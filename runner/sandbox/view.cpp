@@ -120,4 +120,21 @@ std::vector<std::string> View::bubblewrap_arguments() const {
   return arguments;
 }
 
+std::vector<fs::path> View::whole_parts() const {
+  std::vector<fs::path> parts;
+  for (const auto& [path, is_shown] : shown_) {
+    if (!shows(path.parent_path())) add_whole_parts(path, parts);
+  }
+  return parts;
+}
+
+void View::add_whole_parts(const fs::path& path, std::vector<fs::path>& parts) const {
+  if (!shows(path)) return;
+  if (std::ranges::none_of(shown_, [&](const auto& entry) { return !entry.second && holds(path, entry.first); })) {
+    return parts.push_back(path);
+  }
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(path, ignored)) add_whole_parts(entry, parts);
+}
+
 }  // namespace runner::sandbox

@@ -23,8 +23,11 @@ class View {
   bool is_private(const std::filesystem::path& real_path) const;
 
   std::vector<std::string> bubblewrap_arguments() const;
+  // The files and folders that are shown with all they hold. A folder that holds a hidden one gives way to its entries.
+  std::vector<std::filesystem::path> whole_parts() const;
 
  private:
+  void add_whole_parts(const std::filesystem::path& path, std::vector<std::filesystem::path>& parts) const;
   std::optional<std::filesystem::path> resolve(const std::filesystem::path& path, int links_left);
 
   std::set<std::filesystem::path> private_;

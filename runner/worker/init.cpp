@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 #include "runner/os/error.hpp"
+#include "runner/worker/descendants.hpp"
 #include "runner/worker/protocol.hpp"
 
 namespace runner::worker {
@@ -54,7 +55,7 @@ pid_t start(const Program& program, int input) {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  setpgid(0, 0);  // So that a script's `kill 0` stays within its step.
+  setsid();  // So that a script's `kill 0` stays within its step.
   dup2(input, STDIN_FILENO);
   dup2(STDERR_FILENO, STDOUT_FILENO);
   closefrom(STDERR_FILENO + 1);
@@ -65,8 +66,10 @@ pid_t start(const Program& program, int input) {
 
 }  // namespace
 
-Init::Init() : no_input_(open("/dev/null", O_RDONLY | O_CLOEXEC)) {
-  if (getpid() != 1) throw Error("`runner worker` is started by runner itself, inside the sandbox");
+Init::Init(bool is_confined) : is_confined_(is_confined), no_input_(open("/dev/null", O_RDONLY | O_CLOEXEC)) {
+  const bool is_inside = is_confined ? lseek(kChildren, 0, SEEK_SET) == 0 : getpid() == 1;
+  if (!is_inside) throw Error("`runner worker` is started by runner itself, inside the sandbox");
+  if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) os::throw_errno("adopt the steps' processes");
   // Steps have our user id: this keeps them from our memory and descriptors.
   if (prctl(PR_SET_DUMPABLE, 0) != 0) os::throw_errno("shield the worker");
   // Leaves the owner's keyring behind. Where the call is refused, it is refused to steps too.
@@ -98,6 +101,7 @@ std::optional<int> Init::run(const Program& program, Clock::time_point deadline)
 }
 
 void Init::kill_others() const {
+  if (is_confined_) return end_descendants(kChildren);
   while (kill(-1, SIGKILL) == 0 && waitpid(-1, nullptr, __WALL) > 0) {
   }
 }

@@ -20,17 +20,18 @@ struct Program {
 };
 
 // The duties of a PID namespace's first process. The kernel shields that process from the signals of the others, and
-// kills them all when it ends.
+// kills them all when it ends. Where there is no such namespace, `confine` does the killing.
 class Init {
  public:
-  // Throws Error in any other process.
-  Init();
+  // Throws Error outside a sandbox.
+  explicit Init(bool is_confined);
 
   // The wait status, or nothing once `deadline` has passed. Throws Error when the control pipe closes.
   std::optional<int> run(const Program& program, Clock::time_point deadline) const;
   void kill_others() const;
 
  private:
+  bool is_confined_;
   os::Descriptor child_signals_;
   os::Descriptor no_input_;
 };

@@ -14,6 +14,9 @@
 namespace runner::worker {
 
 inline constexpr int kControl = 3;
+// Without a PID namespace, it is started as `runner worker confined`, with the list of its children open as kChildren.
+inline constexpr const char* kConfined = "confined";
+inline constexpr int kChildren = 4;
 inline constexpr std::string_view kReady = "R";
 
 struct Plan {

@@ -9,8 +9,8 @@
 
 namespace runner::worker {
 
-int worker_main(int, char**) try {
-  const Init init;
+int worker_main(int argc, char** argv) try {
+  const Init init(argc == 2 && argv[1] == std::string_view(kConfined));
   os::write_all(STDOUT_FILENO, kReady);
   const Plan plan = decode_plan(os::read_all(STDIN_FILENO));
   if (os::read_all(kControl, 1).empty()) return 1;

@@ -1,3 +1,4 @@
+#include "runner/os/files.hpp"
 #include "tests/e2e/sandbox_fixture.hpp"
 
 namespace test {
@@ -14,6 +15,16 @@ TEST_P(Sandbox, RunnerLodWorksAsAScript) {
   const auto result = try_action();
   EXPECT_THAT(result, Ends(0, "\"1 files, 0"));
   EXPECT_THAT(copy_of(result, "in/good.lod0.obj"), HasSubstr("\nf "));
+}
+
+TEST_P(Sandbox, TheBuiltInStepCanStartTheFbxConverter) {
+  const auto mesh = reference_file("meshes/fbx/Revolver.fbx");
+  if (!mesh) GTEST_SKIP() << "no reference material";
+  project_.write("in/gun.fbx", runner::os::read_file(*mesh));
+  project_.write(".interlinked/actions/try.yml",
+                 "on: {push: {paths: ['in/*.fbx']}}\nneeds: {read: [in/**], write: [in/*.lod*]}\n"
+                 "steps: [{uses: lod-chain, each: changed}]");
+  EXPECT_THAT(try_action(), Ends(0, "in/gun.lod0.glb"));
 }
 
 TEST_P(Sandbox, ABadMeshFailsAloneInTheBuiltInStep) {

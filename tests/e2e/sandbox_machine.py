@@ -28,12 +28,12 @@ SIOCSIFFLAGS, SIOCSIFADDR, IFF_UP = 0x8914, 0x8916, 1
 
 
 def reaches(family, address):
-    with socket.socket(family) as client:
-        client.settimeout(5)
-        try:
+    try:
+        with socket.socket(family) as client:
+            client.settimeout(5)
             client.connect(address)
-        except OSError:
-            return False
+    except OSError:
+        return False
     return True
 
 

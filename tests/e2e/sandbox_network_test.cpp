@@ -26,10 +26,11 @@ class SandboxNetwork : public Sandbox {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(As, SandboxNetwork, testing::Values("self", "nobody"),
+INSTANTIATE_TEST_SUITE_P(As, SandboxNetwork, testing::Values("self", "nobody", "landlock"),
                          [](const auto& user) { return user.param; });
 
 TEST_P(SandboxNetwork, ReachesOtherHostsByNameButNotThisMachine) {
+  if (is_landlock()) GTEST_SKIP() << "it cannot keep them apart";
   EXPECT_THAT(try_on_machine("tun"), Ends(0, "reached: outside name\n"));
 }
 
@@ -43,11 +44,13 @@ TEST_P(SandboxNetwork, CanBeSwitchedOff) {
 TEST_P(SandboxNetwork, IsOffWithAReasonWhereItCannotBeKeptApart) {
   const auto result = try_on_machine("no-tun");
   EXPECT_THAT(result, Ends(0, "reached:\n"));
-  EXPECT_THAT(result.output, HasSubstr("cannot use /dev/net/tun"));
+  EXPECT_THAT(result.output, HasSubstr(is_landlock() ? "Pass --share-network" : "cannot use /dev/net/tun"));
 }
 
 TEST_P(SandboxNetwork, IsSharedOnRequest) {
-  EXPECT_THAT(try_on_machine("no-tun", {"--share-network"}), Ends(0, "reached: outside loopback abstract name\n"));
+  EXPECT_THAT(
+      try_on_machine("no-tun", {"--share-network"}),
+      Ends(0, is_landlock() ? "reached: outside loopback name\n" : "reached: outside loopback abstract name\n"));
 }
 
 }  // namespace

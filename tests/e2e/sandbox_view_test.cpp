@@ -18,11 +18,16 @@ void install(const Folder& folder, const std::string& path, const std::string& t
 
 TEST_P(Sandbox, StepsSeeOnlyTheirFilesAndTheSystem) {
   home_.write(".ssh/key", "secret");
-  write_script(R"sh(
-    find . -type f | sort | xargs echo given
+  // Landlock refuses to open what bubblewrap leaves out.
+  const std::string others = is_landlock() ? R"sh(
+    for path in "$(cat in/a.txt)" /etc/shadow /etc /root /var /proc /tmp ..; do if (: <"$path"); then exit 1; fi; done
+    echo >closed; chmod 0 closed; if cat closed; then exit 1; fi; rm -f closed)sh"
+                                           : R"sh(
     for path in "$(cat in/a.txt)"/* /etc/shadow /etc/ssh /root /var /proc/1/fd/1; do test ! -e "$path"; done
     for path in /usr/bin /etc / /proc/sys/kernel/core_pattern "$(command -v runner)"; do test ! -w "$path"; done
-    grep -q 'CapEff:.0*$' /proc/self/status
+    grep -q 'CapEff:.0*$' /proc/self/status)sh";
+  write_script(others + R"sh(
+    find . -type f | sort | xargs echo given
     test -z "$(ls -A "$HOME")$(ls -A "$TMPDIR")$(cat)"
     touch "$HOME/x" "$TMPDIR/x"
     env)sh");
@@ -51,13 +56,16 @@ TEST_P(Sandbox, ToolsWorkFromTheHomeFolderWithoutExposingIt) {
   home_.write("Downloads/Paint-4.2/4.2/data", "three\n");
   fs::create_symlink(home_ / "Downloads/Paint-4.2/paint", home_ / ".local/bin/paint");
   install(home_, ".cargo/bin/crab", "#!/bin/sh\necho four\n");
+  std::string secrets;
   for (const char* path : {".local/share/keyring", ".local/bin/deploy", ".cargo/credentials.toml", ".npmrc",
                            ".nvm/versions/v1/etc/npmrc", "Downloads/taxes"}) {
     home_.write(path, "secret\n");
+    secrets += (home_ / path).string() + " ";
   }
 
   const std::string home = home_.path();
-  write_script("echo $(pack) $(lone) $(paint) $(crab); test ! -w $(command -v lone); ! grep -rh secret " + home,
+  write_script("echo $(pack) $(lone) $(paint) $(crab); (: >>$(command -v lone)) && exit 1; ! grep -rhs secret " + home +
+                   " " + secrets,
                "network: false\n  tools: [pack, lone, paint, crab]");
   auto tried = command();
   tried.environment["PATH"] =
@@ -69,15 +77,15 @@ TEST_P(Sandbox, AToolInTheProjectDoesNotExposeIt) {
   install(project_, "bin/own", "#!/bin/sh\necho ran\n");
   project_.write("lib/plans.txt", "plans");
   const std::string root = project_.path();
-  write_script("own; ls -A " + root, "network: false\n  tools: [own]");
+  write_script("own; cd " + root + "; cat lib/plans.txt 2>/dev/null || echo *", "network: false\n  tools: [own]");
   auto tried = command();
   tried.environment["PATH"] = root + "/bin:" + std::getenv("PATH");
-  EXPECT_THAT(Result{runner::os::run(tried)}, Ends(0, "ran\nbin\n\n"));
+  EXPECT_THAT(Result{runner::os::run(tried)}, Ends(0, is_landlock() ? "ran\n*\n\n" : "ran\nbin\n\n"));
 }
 
 TEST_P(Sandbox, AProjectInASystemFolderIsHidden) {
   if (getuid() != 0) GTEST_SKIP() << "only root can mount it there";
-  write_script("echo seen: $(ls -A /usr/src)");
+  write_script("echo seen: $(ls -A /usr/src; cat /usr/src/private.txt)");
   const auto tried =
       command({}, {"unshare", "--mount", "sh", "-ec", "mount --bind . /usr/src; cd /usr/src; \"$@\"", "-"});
   EXPECT_THAT(Result{runner::os::run(tried)}, Ends(0, "\nseen:\n"));
@@ -89,12 +97,10 @@ TEST_P(Sandbox, AMissingToolIsNamed) {
 }
 
 TEST_P(Sandbox, NoSandboxMeansNoRun) {
-  install(home_, "bin/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1\n");
   write_script("true");
-  auto tried = command();
-  tried.environment["PATH"] = (home_ / "bin").string() + ":" + std::getenv("PATH");
-  const Result result{runner::os::run(tried)};
-  EXPECT_THAT(result, Ends(kFailed, "No permissions to create new namespace"));
+  const Result result{runner::os::run(command({}, {"/usr/bin/python3", "-S", kContainer, "no-landlock"}))};
+  EXPECT_THAT(result, Ends(kFailed, "neither bubblewrap (bwrap: "));
+  EXPECT_THAT(result.errors, HasSubstr("nor Landlock (the kernel does not offer it"));
   EXPECT_THAT(result.errors, HasSubstr("sysctl"));
 }
 

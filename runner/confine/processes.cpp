@@ -1,0 +1,73 @@
+#include "runner/confine/processes.hpp"
+
+#include <array>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include <seccomp.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+namespace runner::confine {
+namespace {
+
+constexpr auto kCalls = std::to_array<ProcessCall>({
+    {SCMP_SYS(kill), 0, true},
+    {SCMP_SYS(tkill), 0, true},
+    {SCMP_SYS(tgkill), 0, true},
+    {SCMP_SYS(rt_sigqueueinfo), 0, true},
+    {SCMP_SYS(rt_tgsigqueueinfo), 0, true},
+    {SCMP_SYS(prlimit64), 0, false},
+    {SCMP_SYS(sched_setaffinity), 0, false},
+    {SCMP_SYS(sched_setattr), 0, false},
+    {SCMP_SYS(sched_setparam), 0, false},
+    {SCMP_SYS(sched_setscheduler), 0, false},
+    {SCMP_SYS(setpriority), 1, false},
+    {SCMP_SYS(ioprio_set), 1, false},
+});
+
+// Zero for a process that is gone.
+pid_t parent_of(pid_t process) {
+  std::string status;
+  std::getline(std::ifstream("/proc/" + std::to_string(process) + "/stat"), status, '\0');
+  char state = 0;
+  pid_t parent = 0;
+  std::istringstream(status.substr(status.rfind(')') + 1)) >> state >> parent;
+  return parent;
+}
+
+bool is_descendant(pid_t process) {
+  while (process > 1) {
+    process = parent_of(process);
+    if (process == getpid()) return true;
+  }
+  return false;
+}
+
+// Our descendants share no session with other processes, so one member speaks for a group.
+bool is_group_inside(pid_t group) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    pid_t process = 0;
+    std::istringstream(entry.path().filename()) >> process;
+    if (process > 0 && getpgid(process) == group) return is_descendant(process);
+  }
+  return false;
+}
+
+}  // namespace
+
+std::span<const ProcessCall> process_calls() {
+  return kCalls;
+}
+
+bool stays_inside(const ProcessCall& call, const seccomp_data& asked) {
+  if (call.number == SCMP_SYS(setpriority) && asked.args[0] != PRIO_PROCESS) return false;
+  if (call.number == SCMP_SYS(ioprio_set) && asked.args[0] != kIoPriorityOfProcess) return false;
+  const auto target = static_cast<pid_t>(asked.args[call.target]);
+  if (target >= 0) return target == 0 || is_descendant(target);
+  return call.number == SCMP_SYS(kill) && target != -1 && is_group_inside(static_cast<pid_t>(-asked.args[0]));
+}
+
+}  // namespace runner::confine

@@ -1,0 +1,60 @@
+#include "runner/sandbox/confined.hpp"
+
+#include <array>
+
+#include "runner/os/descriptor.hpp"
+#include "runner/os/installation.hpp"
+
+namespace runner::sandbox {
+namespace {
+
+namespace fs = std::filesystem;
+using Arguments = std::vector<std::string>;
+
+// bubblewrap gives steps their own of these. /proc's folders of processes stay closed: their command lines hold tokens.
+constexpr auto kMachineFiles =
+    std::to_array<const char*>({"/etc/passwd", "/etc/group", "/etc/nsswitch.conf", "/etc/resolv.conf", "/proc/cpuinfo",
+                                "/proc/meminfo", "/proc/stat", "/proc/loadavg", "/proc/uptime", "/proc/filesystems",
+                                "/proc/sys/vm", "/dev/random", "/dev/urandom"});
+constexpr auto kWritableDevices = std::to_array<const char*>({"/dev/null", "/dev/zero", "/dev/full"});
+
+Arguments confine(View view) {
+  for (const char* path : kMachineFiles) view.show(path);
+  view.show(os::runner_program());
+  view.show(os::private_folder());
+  Arguments arguments{os::private_folder() / "confine"};
+  for (const auto& path : view.whole_parts()) arguments.insert(arguments.end(), {"--read", path});
+  for (const char* path : kWritableDevices) arguments.insert(arguments.end(), {"--write", path});
+  return arguments;
+}
+
+}  // namespace
+
+os::Command confined_command(const Job& job, Reach reach, int control) {
+  const auto scratch = fs::canonical(job.scratch);
+  const Places places{scratch / "bin/runner", scratch / "home", scratch / "tmp", scratch / "exchange"};
+  fs::create_directory(places.program.parent_path());
+  fs::create_symlink(os::runner_program(), places.program);
+
+  auto arguments = confine(view_of(job));
+  for (const auto& folder : {fs::canonical(job.workspace), places.home, places.temporary, places.exchange}) {
+    fs::create_directory(folder);
+    arguments.insert(arguments.end(), {"--write", folder});
+  }
+  if (reach == Reach::this_machine) arguments.emplace_back("--network");
+  arguments.insert(arguments.end(), {"--", os::runner_program(), "worker", worker::kConfined});
+  return {.arguments = arguments,
+          .folder = job.workspace,
+          .input = worker::encode(plan_of(job, places)),
+          .detached = true,
+          .descriptors = {control}};
+}
+
+os::Finished try_confined() {
+  const auto control = os::make_pipe();
+  auto arguments = confine(View({}));
+  arguments.insert(arguments.end(), {"--", "/bin/sh", "-c", ":"});
+  return os::run({.arguments = arguments, .detached = true, .descriptors = {control.reader.get()}});
+}
+
+}  // namespace runner::sandbox
