@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <ranges>
 #include <sstream>
-#include <thread>
 
 #include <fmt/core.h>
 
 #include "runner/git/command.hpp"
+#include "runner/git/prompts.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/lock.hpp"
 
@@ -16,19 +16,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr const char* kLedgerRef = "refs/runner/ledger";
-constexpr std::string_view kHeads = "refs/heads/";
-constexpr const char* kPushCure =
-    "A machine needs a hub that takes its atomic pushes to the branch and to refs/runner/ledger without asking for a "
-    "password.";
-constexpr auto kListLimit = 60s;
-constexpr auto kTransferLimit = 3600s;
-// A ref that another push has locked reads like a refusal, until that push is through.
-constexpr int kRefusalsBelieved = 4;
-
-std::string branch_ref(std::string_view branch) {
-  return fmt::format("{}{}", kHeads, branch);
-}
+constexpr int kMostFetches = 8;
+constexpr auto kSigningLimit = 20s;
 
 // Reads `git ls-remote --symref`.
 Tips parse_tips(const std::string& listing) {
@@ -41,10 +30,8 @@ Tips parse_tips(const std::string& listing) {
     } else if (value.size() != 40) {
       throw Error("the hub names its objects by SHA-256, which runner cannot read",
                   "Use a repository made with `git init --object-format=sha1`.");
-    } else if (name == kLedgerRef) {
-      tips.ledger = value;
-    } else if (name.starts_with(kHeads)) {
-      tips.branches[name.substr(kHeads.size())] = value;
+    } else {
+      tips.set(name, value);
     }
   }
   // `git init --bare` may have pointed HEAD at a branch that nobody ever pushes.
@@ -56,31 +43,6 @@ Tips parse_tips(const std::string& listing) {
   return tips;
 }
 
-// The lines of `git push --porcelain` for refs that the hub itself turned down.
-std::string rejections_in(const std::string& report) {
-  std::string words;
-  std::istringstream lines(report);
-  for (std::string line; std::getline(lines, line);) {
-    const auto verdict = line.find("\t[remote rejected] ");
-    if (!line.starts_with("!\t") || verdict == std::string::npos) continue;
-    const auto name = line.find(':') + 1;
-    words += fmt::format(" {} {}", line.substr(name, verdict - name), line.substr(line.find('(', verdict)));
-  }
-  return words;
-}
-
-// Git pads the hub's lines with spaces, and ends with one of its own that adds nothing.
-std::string reasons_in(const os::Finished& pushed) {
-  std::string reasons;
-  std::istringstream lines(words_of(pushed));
-  for (std::string line; std::getline(lines, line);) {
-    line.erase(line.find_last_not_of(' ') + 1);
-    if (line == "remote:" || line.starts_with("error: failed to push some refs")) continue;
-    reasons += '\n' + (line.starts_with("remote: ") ? line.substr(line.find(' ') + 1) : line);
-  }
-  return reasons;
-}
-
 }  // namespace
 
 Hub::Hub(HubSettings settings, const std::filesystem::path& mirror) : settings_(std::move(settings)) {
@@ -88,6 +50,7 @@ Hub::Hub(HubSettings settings, const std::filesystem::path& mirror) : settings_(
   // A hub on this disk lends its objects, so that nothing is ever fetched or stored twice.
   if (settings_.folder) os::write_file(mirror / "objects/info/alternates", (*settings_.folder / "objects\n").string());
   repository_ = std::make_unique<Repository>(mirror);
+  forbid_waiting(settings_, mirror);
 }
 
 os::Finished Hub::git(std::vector<std::string> arguments, std::chrono::seconds time_limit,
@@ -98,16 +61,19 @@ os::Finished Hub::git(std::vector<std::string> arguments, std::chrono::seconds t
   return os::run(command);
 }
 
-void Hub::fail(const os::Finished& finished) const {
-  throw Error(
-      fmt::format("cannot reach the hub: {}", finished.timed_out ? "it did not answer in time" : words_of(finished)),
-      fmt::format("See whether `git fetch` works in {} without asking for a password.", settings_.clone.string()));
+void Hub::fail(std::string_view doing, const Complaint& complaint) {
+  is_rate_limited_ = complaint.kind == Complaint::Kind::rate_limit;
+  const std::string check = fmt::format("See whether `git fetch` and `git push` work in {} without asking anything.",
+                                        settings_.clone.string());
+  throw Error(fmt::format("{}: {}", doing, complaint.words), complaint.cure.empty() ? check : complaint.cure);
 }
 
-Tips Hub::list(const std::stop_token& stop) const {
+Tips Hub::list(const std::stop_token& stop) {
+  // Version 0 sends the refs with its greeting, which saves a request. Version 2 would list them all as well.
   const os::Finished listed =
-      git({"ls-remote", "--symref", kHubRemote, "HEAD", branch_ref("*"), kLedgerRef}, kListLimit, stop);
-  if (!listed.ok()) fail(listed);
+      git({"-c", "protocol.version=0", "ls-remote", "--symref", kHubRemote, "HEAD", branch_ref("*"), kLedgerRef},
+          kListLimit, stop);
+  if (!listed.ok()) fail("cannot reach the hub", complaint_of(listed));
   return parse_tips(listed.output);
 }
 
@@ -116,7 +82,7 @@ bool Hub::is_mirrored(const Tips& tips) const {
   const auto has = [&](const std::string& ref, const Id& commit) {
     return commit.empty() || repository_->ref(ref) == commit || repository_->is_behind(commit, repository_->ref(ref));
   };
-  return has(kLedgerRef, tips.ledger) &&
+  return has(tips.ledger_ref, tips.ledger_head) &&
          std::ranges::all_of(tips.branches, [&](const auto& tip) { return has(branch_ref(tip.first), tip.second); });
 }
 
@@ -128,51 +94,43 @@ void Hub::refresh(const std::stop_token& stop) {
     const os::Finished fetched = git({"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", kHubRemote,
                                       "+refs/heads/*:refs/heads/*", "+refs/runner/*:refs/runner/*"},
                                      kTransferLimit, stop);
-    if (!fetched.ok() || fetches == kRefusalsBelieved) fail(fetched);
+    if (!fetched.ok()) fail("cannot reach the hub", complaint_of(fetched));
+    if (fetches == kMostFetches) fail("cannot read the hub", {.words = "its refs moved during every fetch"});
   }
   // Anew each time, since packs that are open outlast their deletion.
   if (settings_.folder) repository_->borrow_from(*settings_.folder / "objects");
   tips_ = std::move(tips);
+  read_ledger_head();
 }
 
-bool Hub::push(const HubUpdate& update) {
-  const Id old_ledger = tips_.ledger;
-  const Id old_tip = tips_.of(update.branch);
-  std::vector<std::string> arguments{
-      "push", "--porcelain", "--atomic", "--no-follow-tags", "--recurse-submodules=no", kHubRemote};
-  const auto move = [&](const std::string& ref, const Id& from, const Id& to) {
-    arguments.insert(arguments.begin() + 1, fmt::format("--force-with-lease={}:{}", ref, from));
-    arguments.push_back(fmt::format("{}:{}", to, ref));
-  };
-  move(kLedgerRef, old_ledger, update.ledger);
-  // Git sends nothing for a ref that stays, but checks its lease: a listing can catch the hub between two refs.
-  if (!old_tip.empty()) move(branch_ref(update.branch), old_tip, update.save.empty() ? old_tip : update.save);
+void Hub::read_ledger_head() {
+  pending_ = read_pending_save(*repository_, tips_.ledger_head);
+  tips_.ledger = tips_.ledger_head;
+  if (!pending_) return;
+  const bool has_landed = repository_->is_behind(pending_->save, tips_.of(pending_->branch));
+  tips_.ledger = has_landed ? pending_->ledger_after : pending_->ledger_before;
+}
 
-  for (int attempt = 1;; ++attempt) {
-    const os::Finished pushed = git(arguments, kTransferLimit);
-    if (pushed.ok()) break;
-    refresh();
-    if (tips_.ledger == update.ledger) return true;
-    if (tips_.ledger != old_ledger || tips_.of(update.branch) != old_tip) return false;
-    if (attempt < kRefusalsBelieved) {
-      std::this_thread::sleep_for(20ms * attempt * attempt);
-    } else if (const std::string rejections = rejections_in(pushed.output); !rejections.empty()) {
-      throw Refusal(fmt::format("the hub refused a push:{}{}", rejections, reasons_in(pushed)), kPushCure);
-    } else {
-      // The hub answers other calls, so this is no outage: a proxy may limit a push's size, for one.
-      throw Refusal("cannot push to the hub:" + (pushed.timed_out ? " it did not answer in time" : reasons_in(pushed)),
-                    kPushCure);
-    }
-  }
-
-  tips_.ledger = update.ledger;
-  if (!update.save.empty()) tips_.branches[update.branch] = update.save;
-  if (!settings_.folder) {
-    const os::FolderLock lock(repository_->folder());
-    repository_->set_ref(kLedgerRef, update.ledger);
-    if (!update.save.empty()) repository_->set_ref(branch_ref(update.branch), update.save);
-  }
-  return true;
+Id Hub::write_save(const NewCommit& save) {
+  Id plain = repository_->write_commit(save);
+  if (!settings_.signs) return plain;
+  os::Command command =
+      hub_command(settings_, repository_->folder(),
+                  {"-c", "i18n.commitEncoding=UTF-8", "commit-tree", "--gpg-sign", "-p", save.base, plain + "^{tree}"});
+  command.input = repository_->facts(plain).message;
+  command.time_limit = kSigningLimit;
+  command.environment.insert({{"GIT_AUTHOR_NAME", save.author.name},
+                              {"GIT_AUTHOR_EMAIL", save.author.email},
+                              {"GIT_COMMITTER_NAME", save.committer.name},
+                              {"GIT_COMMITTER_EMAIL", save.committer.email}});
+  // GnuPG's agent would ask for a passphrase on any of these.
+  for (const char* name : {"GPG_TTY", "DISPLAY", "WAYLAND_DISPLAY"}) command.environment[name] = std::nullopt;
+  const os::Finished signing = os::run(command);
+  if (signing.ok()) return signing.output.substr(0, signing.output.find('\n'));
+  throw Error(
+      fmt::format("cannot sign the save, as `commit.gpgSign` asks; a key with a passphrase must be unlocked in "
+                  "gpg-agent or ssh-agent: {}",
+                  complaint_of(signing).words));
 }
 
 void Hub::try_fetch(const Id& commit) {

@@ -6,9 +6,12 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "runner/git/complaint.hpp"
 #include "runner/git/hub_settings.hpp"
+#include "runner/git/pending_save.hpp"
 #include "runner/git/repository.hpp"
 #include "runner/git/tips.hpp"
 #include "runner/os/error.hpp"
@@ -16,7 +19,7 @@
 
 namespace runner::git {
 
-// The hub was reached, and would not take a push.
+// The hub was reached, and will not take this push however often it is made.
 class Refusal : public Error {
  public:
   using Error::Error;
@@ -24,8 +27,9 @@ class Refusal : public Error {
 
 struct HubUpdate {
   Id ledger;
-  std::string branch;  // If named, the push holds only while this branch is where it was last seen.
-  Id save;             // Where that branch moves; none leaves it.
+  std::string branch;   // If named, the push holds only while this branch is where it was last seen.
+  Id save;              // Where that branch moves; none leaves it.
+  bool purges = false;  // The ledger's history must go. Otherwise it stays on a hub that forbids forced pushes.
 };
 
 // The project's remote, through a bare repository of our own: the clone's refs and hooks are never involved.
@@ -39,23 +43,53 @@ class Hub {
   const Tips& tips() const { return tips_; }
 
   void refresh(const std::stop_token& stop = {});
+  // Writes a commit on top of its base, signed where the clone's config says so.
+  Id write_save(const NewCommit& save);
   // Moves both refs or neither. False, with fresh tips, when someone else moved one first. Throws Refusal or Error.
   bool push(const HubUpdate& update);
   // Fetches a commit that is on no branch, if the hub has it and gives it.
   void try_fetch(const Id& commit);
   // Drops our copies of objects that the hub has long had.
   void tidy();
+  // Whether the last error was the hub's plea for fewer calls. Answers once.
+  bool take_rate_limit() { return std::exchange(is_rate_limited_, false); }
 
  private:
+  static constexpr std::chrono::seconds kListLimit{30};
+  static constexpr std::chrono::seconds kTransferLimit{3600};
+
+  struct Move {
+    std::string ref;
+    Id from;
+    Id to;
+  };
+
   os::Finished git(std::vector<std::string> arguments, std::chrono::seconds time_limit,
                    const std::stop_token& stop = {}) const;
-  [[noreturn]] void fail(const os::Finished& finished) const;
-  Tips list(const std::stop_token& stop) const;
+  [[noreturn]] void fail(std::string_view doing, const Complaint& complaint);
+  Tips list(const std::stop_token& stop);
   bool is_mirrored(const Tips& tips) const;
+  void read_ledger_head();
+
+  // Each of these that returns false has lost a race, and leaves fresh tips.
+  bool push_in_steps(const HubUpdate& update);
+  bool move_ledger(const Id& commit, const std::optional<Move>& branch, bool purges);
+  bool move_ledger_in_place(const Id& commit, const std::optional<Move>& branch, bool purges);
+  bool move_ledger_to_branch(const Id& commit);
+  bool move(const std::vector<Move>& moves);
+  // Brings the pending save to its branch if that is still possible, and puts the true ledger back.
+  void settle(bool is_own);
+  [[noreturn]] void give_up(const Move& last, const Complaint& complaint);
+  void note_moves(const std::vector<Move>& moves);
 
   HubSettings settings_;
   std::unique_ptr<Repository> repository_;
   Tips tips_;
+  std::optional<PendingSave> pending_;
+  bool is_atomic_ = true;
+  bool forbids_force_ = false;
+  bool is_rate_limited_ = false;
+  std::optional<std::chrono::steady_clock::time_point> save_failing_since_;
 };
 
 }  // namespace runner::git

@@ -26,13 +26,17 @@ std::optional<fs::path> git_folder_at(std::string url) {
   return std::nullopt;
 }
 
-bool is_about_transport(std::string_view key, std::string_view scope) {
+bool is_about_transport(std::string_view key) {
   constexpr std::array kPrefixes{"credential.",     "http.",        "url.",          "ssh.", "protocol.",
                                  "core.sshcommand", "core.askpass", "core.gitproxy", "lfs."};
-  // The user's own settings apply to our repository too, but for those under `includeIf`. Repeating them does no
-  // harm, except that a header would be sent twice.
-  if (key.ends_with(".extraheader") && (scope == "system" || scope == "global")) return false;
   return std::ranges::any_of(kPrefixes, [&](const char* prefix) { return key.starts_with(prefix); });
+}
+
+// The user's own settings apply to our repository too, but for those under `includeIf`. Repeating them does no harm,
+// except that a header would be sent twice.
+bool is_header_sent_anyway(const project::Project& project, const std::string& key, const std::string& value) {
+  return key.ends_with(".extraheader") &&
+         project.ask_git({"--git-dir=/dev/null", "config", "--get", "--fixed-value", "--", key, value});
 }
 
 }  // namespace
@@ -53,7 +57,12 @@ HubSettings hub_settings_of(const project::Project& project) {
     const std::string value = split == std::string::npos ? "true" : entry.substr(split + 1);
     if (key == "user.name") user.name = value;
     if (key == "user.email") user.email = value;
-    if (is_about_transport(key, scope)) settings.config.emplace_back(key, value);
+    if (key == "commit.gpgsign") settings.signs = project.ask_git({"config", "--type=bool", key}) == "true";
+    if (key.starts_with("gpg.") || key == "user.signingkey") settings.config.emplace_back(key, value);
+    const bool is_users = scope == "system" || scope == "global";
+    if (is_about_transport(key) && !(is_users && is_header_sent_anyway(project, key, value))) {
+      settings.config.emplace_back(key, value);
+    }
     for (const char* name :
          {"pushurl", "proxy", "proxyauthmethod", "uploadpack", "receivepack", "lfsurl", "lfspushurl"}) {
       if (key == remote_prefix + name)
@@ -73,6 +82,7 @@ os::Command hub_command(const HubSettings& settings, const std::filesystem::path
   command.folder = settings.clone;
   command.detached = true;
   auto& environment = command.environment;
+  environment.insert(settings.environment.begin(), settings.environment.end());
   environment["GIT_DIR"] = repository;
   environment["GIT_TERMINAL_PROMPT"] = "0";
   // In the environment, because other users can read a command line and the values can hold tokens.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -22,7 +23,9 @@ struct HubSettings {
   std::string url;
   std::optional<std::filesystem::path> folder;  // Its Git folder, when that is on this disk.
   std::vector<std::pair<std::string, std::string>> config;
+  std::map<std::string, std::optional<std::string>> environment;
   std::optional<Person> user;
+  bool signs = false;
 };
 
 HubSettings hub_settings_of(const project::Project& project);

@@ -78,7 +78,9 @@ bool Repository::has_commit(const Id& commit) const {
 CommitFacts Repository::facts(const Id& commit) const {
   const auto found = find_commit(handle_, commit);
   const git_signature* author = git_commit_author(found.get());
-  CommitFacts facts{.author = {author->name, author->email}, .time = git_commit_time(found.get())};
+  CommitFacts facts{.author = {author->name, author->email},
+                    .time = git_commit_time(found.get()),
+                    .message = git_commit_message(found.get())};
   for (unsigned i = 0; i < git_commit_parentcount(found.get()); ++i) {
     facts.parents.push_back(to_id(*git_commit_parent_id(found.get(), i)));
   }

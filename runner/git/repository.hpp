@@ -20,6 +20,7 @@ struct CommitFacts {
   std::vector<Id> parents;
   Person author;
   std::int64_t time = 0;  // The committer's, in Unix seconds.
+  std::string message;
 };
 
 struct NewCommit {

@@ -2,21 +2,47 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 
 #include "runner/git/objects.hpp"
 
 namespace runner::git {
+
+inline constexpr const char* kLedgerRef = "refs/runner/ledger";
+// Where it exists, this is the ledger, and no branch of the project.
+inline constexpr const char* kLedgerBranch = "runner-ledger";
+inline constexpr std::string_view kHeads = "refs/heads/";
+
+inline std::string branch_ref(std::string_view branch) {
+  return std::string(kHeads).append(branch);
+}
 
 // Where the hub's refs stood at one moment.
 struct Tips {
   std::map<std::string, Id> branches;
   std::string default_branch;
   Id ledger;
+  std::string ledger_ref = kLedgerRef;
+  Id ledger_head;  // What that ref holds: `ledger`, or a pending save.
 
   // None for a branch that does not exist.
   Id of(const std::string& branch) const {
     const auto found = branches.find(branch);
     return found != branches.end() ? found->second : Id{};
+  }
+
+  Id at(const std::string& ref) const {
+    if (ref == ledger_ref) return ledger_head;
+    return ref.starts_with(kHeads) ? of(ref.substr(kHeads.size())) : Id{};
+  }
+
+  void set(const std::string& ref, const Id& commit) {
+    if (ref == branch_ref(kLedgerBranch)) ledger_ref = ref;
+    if (ref == ledger_ref) {
+      ledger_head = commit;
+    } else if (ref.starts_with(kHeads)) {
+      branches[ref.substr(kHeads.size())] = commit;
+    }
   }
 };
 

@@ -244,7 +244,8 @@ Record decode(std::string_view text, std::string_view file) {
     throw;
   } catch (const std::exception& problem) {
     throw Error(fmt::format("{} in the hub's ledger is damaged: {}", file, problem.what()),
-                "Begin a new ledger with `git push origin :refs/runner/ledger`. No save is lost by that.");
+                "Begin a new ledger with `git push origin :refs/runner/ledger`, or `:runner-ledger` where the hub has "
+                "that branch. No save is lost by that.");
   }
 }
 

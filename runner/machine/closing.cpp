@@ -52,13 +52,12 @@ std::string make_save(Site& site, const scheduling::View& view, Result& result, 
     run.reason = *landing.overtaken;
   } else if (!landing.edits.empty()) {
     try {
-      run.save =
-          site.hub().repository().write_commit({.base = tip,
-                                                .edits = std::move(landing.edits),
-                                                .parents = {tip},
-                                                .message = result.message,
-                                                .author = site.author(),
-                                                .committer = site.hub().settings().user.value_or(site.author())});
+      run.save = site.hub().write_save({.base = tip,
+                                        .edits = std::move(landing.edits),
+                                        .parents = {tip},
+                                        .message = result.message,
+                                        .author = site.author(),
+                                        .committer = site.hub().settings().user.value_or(site.author())});
       run.message = result.message;
       run.outputs = std::move(landing.outputs);
     } catch (const Error& problem) {

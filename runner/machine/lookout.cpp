@@ -1,6 +1,7 @@
 #include "runner/machine/lookout.hpp"
 
 #include <algorithm>
+#include <random>
 
 namespace runner::machine {
 namespace {
@@ -11,11 +12,13 @@ using Depth = os::Watcher::Depth;
 constexpr auto kPollInterval = 2s;
 constexpr auto kFirstRetry = 250ms;
 constexpr int kMostDoublings = 8;
+constexpr int kDoublingsForRateLimit = 4;
 
 }  // namespace
 
 Lookout::Lookout(Site& site)
-    : hub_folder_(site.hub().settings().folder),
+    : hub_(site.hub()),
+      hub_folder_(site.hub().settings().folder),
       reflogs_(site.project().git({"rev-parse", "--path-format=absolute", "--git-common-dir"}) + "/logs") {}
 
 void Lookout::begin_look() {
@@ -34,7 +37,10 @@ void Lookout::look_again_in(Clock::duration delay) {
 }
 
 int Lookout::back_off() {
-  next_look_ = Clock::now() + kFirstRetry * (1 << std::min(failures_, kMostDoublings));
+  const int doublings = failures_ + (hub_.take_rate_limit() ? kDoublingsForRateLimit : 0);
+  const auto delay = kFirstRetry * (1 << std::min(doublings, kMostDoublings));
+  // Machines that met the same outage should not all come back at once.
+  next_look_ = Clock::now() + delay + delay * (std::random_device()() % 25) / 100;
   return ++failures_;
 }
 

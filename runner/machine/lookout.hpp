@@ -30,6 +30,7 @@ class Lookout {
   void wake() const { watcher_.wake(); }
 
  private:
+  git::Hub& hub_;
   os::Watcher watcher_;
   std::optional<std::filesystem::path> hub_folder_;
   std::filesystem::path reflogs_;

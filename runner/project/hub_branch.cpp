@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "runner/git/command.hpp"
+#include "runner/git/tips.hpp"
 #include "runner/os/error.hpp"
 #include "runner/project/checkout.hpp"
 #include "runner/project/history.hpp"
@@ -78,7 +79,8 @@ std::optional<std::string> HubBranch::hubs_default() const {
 bool HubBranch::adopt_default_branch() {
   if (commit_of(project_, "HEAD")) return false;
   const auto branch = hubs_default();
-  if (!branch || branch == name_ || commit_of(project_, "refs/heads/" + *branch)) return false;
+  if (!branch || branch == name_ || branch == git::kLedgerBranch || commit_of(project_, "refs/heads/" + *branch))
+    return false;
   name_ = *branch;
   project_.git({"symbolic-ref", "HEAD", ref()});
   follow(project_, remote_, name_);

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "runner/git/repository.hpp"
+
+namespace runner::git {
+
+// Stands in the ledger's place while a hub without atomic pushes takes a save.
+struct PendingSave {
+  std::string branch;
+  Id ledger_before;
+  Id ledger_after;  // The ledger from the moment that the branch has the save.
+  Id save;
+};
+
+// As a commit whose parents bring the other three to the hub.
+Id write_pending_save(Repository& repository, const PendingSave& pending);
+// Absent for an ordinary commit of the ledger.
+std::optional<PendingSave> read_pending_save(const Repository& repository, const Id& commit);
+
+}  // namespace runner::git
