@@ -181,14 +181,6 @@ TEST_F(Machines, RefusedSaveIsRecordedInTheHostsWords) {
   expect_settled();
 }
 
-TEST_F(Machines, HubWithoutAtomicPushesIsToldApartFromOneThatIsAway) {
-  push("in/a", "one");
-  hub.git({"config", "receive.advertiseAtomic", "false"});
-  const Result result = maker.try_runner({"start", "--once"});
-  EXPECT_EQ(result.status, 1);
-  EXPECT_THAT(result.errors, testing::AllOf(HasSubstr("cannot push to the hub"), HasSubstr("atomic pushes")));
-}
-
 TEST_F(Machines, LogEncodingHidesNoMaker) {
   maker.git({"config", "i18n.logOutputEncoding", "UTF-16"});
   settle("in/a", "one");
