@@ -1,5 +1,6 @@
 #include "runner/worker/descendants.hpp"
 
+#include <cerrno>
 #include <csignal>
 #include <sstream>
 
@@ -19,7 +20,8 @@ void end_descendants(int children) {
     for (pid_t child = 0; list >> child;) {
       // A signal to a group also reaches what its members are forking at that moment.
       if (const pid_t group = getpgid(child); group > 1 && getsid(child) != getsid(0)) kill(-group, SIGKILL);
-      kill(child, SIGKILL);
+      // Where `confine` judges signals, none gets through after its end.
+      if (kill(child, SIGKILL) != 0 && errno == ENOSYS) return;
     }
     do {
       reaped = waitpid(-1, nullptr, WNOHANG | __WALL);

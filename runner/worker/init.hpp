@@ -25,6 +25,7 @@ class Init {
  public:
   // Throws Error outside a sandbox.
   explicit Init(bool is_confined);
+  ~Init() { kill_others(); }
 
   // The wait status, or nothing once `deadline` has passed. Throws Error when the control pipe closes.
   std::optional<int> run(const Program& program, Clock::time_point deadline) const;
