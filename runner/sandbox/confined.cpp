@@ -1,6 +1,9 @@
 #include "runner/sandbox/confined.hpp"
 
 #include <array>
+#include <ranges>
+
+#include <fmt/format.h>
 
 #include "runner/os/descriptor.hpp"
 #include "runner/os/installation.hpp"
@@ -28,6 +31,28 @@ Arguments confine(View view) {
   return arguments;
 }
 
+// A closed folder on PATH would hide the system's programs of the same names, and mislead Python about its home.
+std::string without_closed_folders(std::string_view path, const View& view, const Places& places) {
+  std::vector<std::string> kept;
+  for (const auto entry : std::views::split(path, ':')) {
+    const fs::path folder(entry.begin(), entry.end());
+    std::error_code missing;
+    const auto real = fs::canonical(folder, missing);
+    if (folder.is_relative() || missing || real == places.program.parent_path() || view.shows_any_of(real)) {
+      kept.push_back(folder);
+    }
+  }
+  return fmt::to_string(fmt::join(kept, ":"));
+}
+
+worker::Plan confined_plan(const Job& job, const View& view, const Places& places) {
+  auto plan = plan_of(job, places);
+  plan.environment["PATH"] = without_closed_folders(plan.environment["PATH"], view, places);
+  // Git gives up where the system's settings exist and cannot be read.
+  plan.environment.insert({{"GIT_CONFIG_NOSYSTEM", "1"}, {"GIT_ATTR_NOSYSTEM", "1"}});
+  return plan;
+}
+
 }  // namespace
 
 os::Command confined_command(const Job& job, Reach reach, int control) {
@@ -36,7 +61,8 @@ os::Command confined_command(const Job& job, Reach reach, int control) {
   fs::create_directory(places.program.parent_path());
   fs::create_symlink(os::runner_program(), places.program);
 
-  auto arguments = confine(view_of(job));
+  const View view = view_of(job);
+  auto arguments = confine(view);
   for (const auto& folder : {fs::canonical(job.workspace), places.home, places.temporary, places.exchange}) {
     fs::create_directory(folder);
     arguments.insert(arguments.end(), {"--write", folder});
@@ -45,7 +71,7 @@ os::Command confined_command(const Job& job, Reach reach, int control) {
   arguments.insert(arguments.end(), {"--", os::runner_program(), "worker", worker::kConfined});
   return {.arguments = arguments,
           .folder = job.workspace,
-          .input = worker::encode(plan_of(job, places)),
+          .input = worker::encode(confined_plan(job, view, places)),
           .detached = true,
           .descriptors = {control}};
 }

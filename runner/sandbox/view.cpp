@@ -41,7 +41,8 @@ constexpr auto kSystem = std::to_array<const char*>({"/usr",
                                                      "/etc/pki/tls/openssl.cnf"});
 
 // Settings without which a system's package of the same name does not run.
-constexpr auto kSettingsPrefixes = std::to_array<std::string_view>({"java", "ImageMagick-", "texmf"});
+constexpr auto kSettingsPrefixes =
+    std::to_array<std::string_view>({"java", "ImageMagick-", "texmf", "python3", "perl"});
 
 bool holds(const fs::path& folder, const fs::path& path) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
@@ -79,6 +80,11 @@ bool View::shows(const fs::path& real_path) const {
     if (const auto entry = shown_.find(path); entry != shown_.end()) return entry->second;
   }
   return false;
+}
+
+bool View::shows_any_of(const fs::path& real_folder) const {
+  const auto is_there = [&](const auto& entry) { return entry.first.parent_path() == real_folder; };
+  return shows(real_folder) || std::ranges::any_of(shown_, is_there) || std::ranges::any_of(links_, is_there);
 }
 
 bool View::is_private(const fs::path& real_path) const {

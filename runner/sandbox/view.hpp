@@ -19,6 +19,7 @@ class View {
   // exists.
   std::optional<std::filesystem::path> show(const std::filesystem::path& path);
   bool shows(const std::filesystem::path& real_path) const;
+  bool shows_any_of(const std::filesystem::path& real_folder) const;
   // Whether a folder is, or holds, the home or a hidden folder.
   bool is_private(const std::filesystem::path& real_path) const;
 

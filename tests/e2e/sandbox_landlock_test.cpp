@@ -57,6 +57,15 @@ TEST_P(Landlock, OrdinaryToolsWork) {
               Ends(0, "ran\n755 1000000000 755 1000000000 755 1000000000 700 2\n"));
 }
 
+TEST_P(Landlock, TheSystemsToolsWorkBesideClosedSettingsAndPrograms) {
+  home_.write("bin/python3", "#!/bin/sh\n");
+  fs::permissions(home_ / "bin/python3", fs::perms(0755));
+  write_script("git init -qb main; git status -s >/dev/null; rm -r .git; $(command -v python3) -c 'print(6 * 7)'");
+  auto tried = command();
+  tried.environment["PATH"] = (home_ / "bin").string() + ":/usr/bin:/bin";
+  EXPECT_THAT(Result{runner::os::run(tried)}, Ends(0, ": Script\n42\n"));
+}
+
 TEST_P(Landlock, ALaterStepCanEndAnEarlierOnesProcess) {
   write_action("- run: sleep 100 & echo $! $$ >job\n- run: read job group <job; kill -0 -$group; kill $job");
   EXPECT_TRUE(try_action().ok());
