@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstddef>
 #include <cstdio>
+#include <filesystem>
 
 #include <fcntl.h>
 #include <linux/filter.h>
@@ -28,6 +29,13 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
   std::vector<char*> pointers(strings.size() + 1);
   std::ranges::transform(strings, pointers.begin(), [](const auto& text) { return const_cast<char*>(text.c_str()); });
   return pointers;
+}
+
+// Whatever this descriptor lists gets killed.
+bool holds_list_of_children() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(kChildren), ignored) ==
+         "/proc" / std::filesystem::read_symlink("/proc/thread-self") / "children";
 }
 
 // Takes the network from our own code, in a sandbox whose other steps have it.
@@ -67,7 +75,7 @@ pid_t start(const Program& program, int input) {
 }  // namespace
 
 Init::Init(bool is_confined) : is_confined_(is_confined), no_input_(open("/dev/null", O_RDONLY | O_CLOEXEC)) {
-  const bool is_inside = is_confined ? lseek(kChildren, 0, SEEK_SET) == 0 : getpid() == 1;
+  const bool is_inside = is_confined ? holds_list_of_children() : getpid() == 1;
   if (!is_inside) throw Error("`runner worker` is started by runner itself, inside the sandbox");
   if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) os::throw_errno("adopt the steps' processes");
   // Steps have our user id: this keeps them from our memory and descriptors.
