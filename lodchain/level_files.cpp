@@ -52,7 +52,8 @@ Found inspect(const fs::path& file, std::string_view wanted, bool force) {
   if (!fs::is_regular_file(status)) return force && fs::is_symlink(status) ? Found::replaceable : Found::persons;
   const std::string bytes = read_bytes(file);
   if (!wanted.empty() && bytes == wanted) return Found::same;
-  return force || format_of(file)->is_generated(bytes) ? Found::replaceable : Found::persons;
+  return force || bytes == stand_in_for_level || format_of(file)->is_generated(bytes) ? Found::replaceable
+                                                                                      : Found::persons;
 }
 
 // hero.lods.png, hero.lods.json, hero.lods.mtl and hero.lods.tex0.png, but not a person's hero.lods.psd.

@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 REQUIRED COMPONENTS filesystem)
 pkg_check_modules(libgit2 REQUIRED IMPORTED_TARGET libgit2)
+pkg_check_modules(libcrypto REQUIRED IMPORTED_TARGET libcrypto)
 
 sources_under(os_sources os)
 add_library(runner_os STATIC ${os_sources})
@@ -28,7 +29,7 @@ set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_BIN_DI
 
 sources_under(core_sources ci git ledger machine project sandbox scheduling workspace)
 add_library(runner_core STATIC ${core_sources} os/installation.cpp)
-target_link_libraries(runner_core PUBLIC runner_worker PRIVATE PkgConfig::libgit2)
+target_link_libraries(runner_core PUBLIC runner_worker PRIVATE PkgConfig::libgit2 PkgConfig::libcrypto)
 
 # `init --ci` writes the examples that the tests run.
 foreach(host IN ITEMS github gitea gitlab)

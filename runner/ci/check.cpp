@@ -131,6 +131,9 @@ class Check {
     folder.echo_to([this](std::string_view lines) { console_.output(lines); });
     const git::HubSettings& hub = site_.hub().settings();
     machine::Surroundings surroundings{repository_.folder(), {hub.clone}, options_.share_network};
+    surroundings.hub = hub;
+    surroundings.ledger = site_.hub().tips().ledger;
+    surroundings.uploads = false;
     if (hub.folder) surroundings.hidden.push_back(*hub.folder);
     // Files are marked as failed by their run's number.
     queued.run.number = ledger_.summary().last_run + 1;

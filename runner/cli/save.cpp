@@ -16,8 +16,9 @@ constexpr std::size_t kMostNamed = 10;
 void refuse_harmful_save(const project::Project& project, bool allow_large) {
   std::string causes;
   std::string cures;
-  for (const auto& findings : {find_ignored_work(project), find_inner_repositories(project),
-                               allow_large ? std::vector<Error>() : find_oversized_files(project)}) {
+  for (const auto& findings :
+       {find_ignored_work(project), find_inner_repositories(project), find_files_that_would_miss_lfs(project),
+        allow_large ? std::vector<Error>() : find_oversized_files(project)}) {
     for (const Error& finding : std::span(findings).first(std::min(findings.size(), kMostNamed))) {
       causes += "\n  " + std::string(finding.what());
       if (!cures.contains(finding.cure())) cures += (cures.empty() ? "" : "\n") + finding.cure();

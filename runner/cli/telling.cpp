@@ -31,6 +31,12 @@ void print_arrival(const project::Arrival& arrival) {
   print_files("added", arrival.added);
   print_files("changed", arrival.changed);
   print_files("deleted", arrival.deleted);
+  if (!arrival.pointers.empty()) {
+    fmt::print(
+        "These came as Git LFS pointers. `git lfs install`, then `git lfs pull`, brings their bytes or says why "
+        "not.\n");
+    print_files("pointer", arrival.pointers);
+  }
   if (!arrival.backup_branch.empty()) {
     fmt::print(
         "Someone took saves off the hub, so they have left your folder too. Work that you had not pushed is still "

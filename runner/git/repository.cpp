@@ -133,6 +133,15 @@ std::string Repository::blob(const Id& id) const {
   return {static_cast<const char*>(git_blob_rawcontent(found.get())), git_blob_rawsize(found.get())};
 }
 
+std::size_t Repository::blob_size(const Id& id) const {
+  const git_oid oid = to_oid(id);
+  const auto objects = acquire<Owned<git_odb, git_odb_free>>("read a file", git_repository_odb, handle_);
+  std::size_t size = 0;
+  git_object_t type{};
+  check(git_odb_read_header(&size, &type, objects.get(), &oid), "read a file");
+  return size;
+}
+
 std::optional<std::string> Repository::attribute(const Id& commit, const std::string& path, const char* name) const {
   git_attr_options options{
       .version = GIT_ATTR_OPTIONS_VERSION,

@@ -67,6 +67,7 @@ class Repository {
   // A change of mode alone is none.
   std::vector<Change> changes(const Id& from, const Id& to, const FolderFilter& enter) const;
   std::string blob(const Id& id) const;
+  std::size_t blob_size(const Id& id) const;
   // What `.gitattributes` at `commit` says: "true", "false", a value, or nothing.
   std::optional<std::string> attribute(const Id& commit, const std::string& path, const char* name) const;
 

@@ -9,10 +9,12 @@
 #include <fmt/core.h>
 
 #include "actions/message.hpp"
+#include "runner/git/lfs.hpp"
 #include "runner/git/line_ends.hpp"
 #include "runner/git/repository.hpp"
+#include "runner/machine/inputs.hpp"
+#include "runner/os/files.hpp"
 #include "runner/sandbox/sandbox.hpp"
-#include "runner/scheduling/action_source.hpp"
 #include "runner/workspace/verdict.hpp"
 #include "runner/workspace/workspace.hpp"
 
@@ -22,27 +24,35 @@ namespace {
 using End = sandbox::Outcome::End;
 using ledger::Status;
 
+void note_stop(ledger::Run& run) {
+  run.status = Status::superseded;
+  run.reason = fmt::format("{} was switched off during the run", run.machine);
+}
+
 class Execution {
  public:
-  Execution(Result& result, const actions::Action& action, const RunFolder& folder, const Surroundings& surroundings)
+  Execution(Result& result, const actions::Action& action, const RunFolder& folder, const Surroundings& surroundings,
+            const std::stop_token& stop)
       : result_(result),
         run_(result.run),
         action_(action),
         folder_(folder),
         surroundings_(surroundings),
         repository_(surroundings.repository),
-        workspace_(folder.path() / "workspace") {}
+        stop_(stop),
+        lfs_(surroundings.hub, repository_, run_.commit, run_.branch, folder.path() / "lfs.git", stop),
+        inputs_(repository_, lfs_, run_, action) {}
 
-  void perform(const std::stop_token& stop) {
-    fill_workspace();
-    const sandbox::Job job = make_job();
-    if (job.files.empty()) return;
-    std::filesystem::create_directory(job.scratch);
-    const sandbox::Outcome outcome = sandbox::run_steps(job, [&](std::string_view text) { folder_.log(text); }, stop);
+  void perform() {
+    for (const std::string& link : inputs_.links())
+      folder_.note(fmt::format("{}: a link, which the steps do not get", link));
+    fail_files(inputs_.download(surroundings_.ledger));
+    const std::optional<sandbox::Outcome> ended = run_steps();
+    if (!ended) return;
+    const sandbox::Outcome& outcome = *ended;
 
     if (outcome.end == End::stopped) {
-      run_.status = Status::superseded;
-      run_.reason = fmt::format("{} was switched off during the run", run_.machine);
+      note_stop(run_);
     } else if (outcome.end == End::failed) {
       fail(result_, outcome.failure);
     } else {
@@ -77,23 +87,35 @@ class Execution {
     for (std::future<void>& helper : helpers) helper.get();
   }
 
-  void fill_workspace() {
-    const auto enter = [&](std::string_view folder) {
-      return action_.read.may_match_below(folder) || scheduling::leads_to_actions(folder);
-    };
-    for (const auto& [path, none, entry] : repository_.changes({}, run_.commit, enter)) {
-      if (!action_.may_read(path) && !path.starts_with(scheduling::path_of_action(""))) continue;
-      if (entry.mode == git::Mode::link) {
-        folder_.note(fmt::format("{}: a link, which the steps do not get", path));
-      } else {
-        workspace_.add(path, repository_.blob(entry.id), entry.mode == git::Mode::executable);
+  // A mesh names its side files only as it is read, and steps have no way to the hub. So an attempt that met a pointer
+  // is discarded, with its log, and made again with the file. Absent if no file is left to work on.
+  std::optional<sandbox::Outcome> run_steps() {
+    for (;;) {
+      workspace_ = std::make_unique<workspace::Workspace>(folder_.path() / "workspace");
+      const sandbox::Job job = make_job();
+      if (job.files.empty()) return std::nullopt;
+      inputs_.fill(*workspace_);
+      std::filesystem::create_directory(job.scratch);
+      std::string held_log;
+      const auto log = [&](std::string_view text) {
+        if (!inputs_.withholds_any()) return folder_.log(text);
+        held_log += text;
+      };
+      sandbox::Outcome outcome = sandbox::run_steps(job, log, stop_);
+      if (!inputs_.withholds(outcome.side_files)) {
+        folder_.log(held_log);
+        return outcome;
       }
+      note_side_files(outcome);
+      fail_files(inputs_.download(outcome.side_files));
+      os::remove_tree(job.workspace);
+      os::remove_tree(job.scratch);
     }
   }
 
   sandbox::Job make_job() {
     sandbox::Job job{.action = action_,
-                     .workspace = workspace_.folder(),
+                     .workspace = workspace_->folder(),
                      .scratch = folder_.path() / "scratch",
                      .hidden = surroundings_.hidden,
                      .share_network = surroundings_.share_network,
@@ -101,7 +123,7 @@ class Execution {
     for (ledger::DueFile& file : run_.files) {
       if (repository_.entry(run_.commit, file.path).mode == git::Mode::link) {
         fail_file(file, fmt::format("{} is a link, and no run follows one: save the file itself", file.path));
-      } else {
+      } else if (!lacking_.contains(file.path)) {
         job.files.push_back({file.path, file.kind});
       }
     }
@@ -113,26 +135,46 @@ class Execution {
     if (std::exchange(run_.status, Status::failed) != Status::failed) run_.reason = reason;
   }
 
-  void note_files(const sandbox::Outcome& outcome) {
-    const std::set<std::string> failed(outcome.failed_files.begin(), outcome.failed_files.end());
+  void fail_files(const Inputs::Failures& failures) {
     for (ledger::DueFile& file : run_.files) {
-      if (failed.contains(file.path)) fail_file(file, outcome.failure);
+      if (!failures.contains(file.path)) continue;
+      lacking_.insert(file.path);
+      folder_.note(failures.at(file.path));
+      fail_file(file, failures.at(file.path));
+    }
+  }
+
+  void note_side_files(const sandbox::Outcome& outcome) {
+    for (ledger::DueFile& file : run_.files) {
       if (const auto sides = outcome.side_files.find(file.path); sides != outcome.side_files.end()) {
         file.side_files = sides->second;
       }
     }
   }
 
+  void note_files(const sandbox::Outcome& outcome) {
+    const std::set<std::string> failed(outcome.failed_files.begin(), outcome.failed_files.end());
+    for (ledger::DueFile& file : run_.files) {
+      if (failed.contains(file.path)) fail_file(file, outcome.failure);
+    }
+    note_side_files(outcome);
+  }
+
+  git::Id store(git::Repository& repository, const std::string& path) const {
+    const std::string bytes = workspace_->read(path);
+    return git::is_in_lfs(repository, run_.commit, path) ? lfs_.store(repository, path, bytes)
+                                                         : git::store_file(repository, run_.commit, path, bytes);
+  }
+
   void collect_outputs() {
-    workspace::Survey survey = workspace_.survey(action_, is_in_project());
+    workspace::Survey survey = workspace_->survey(action_, is_in_project());
     for (const std::string& note : survey.notes) folder_.note(note);
 
     std::map<std::string, git::Id> blobs;
     for (const workspace::Difference& difference : survey.differences) blobs[difference.path];
     in_parallel(survey.differences, [&](git::Repository& repository, const workspace::Difference& difference) {
       if (difference.kind == actions::Kind::deleted) return;
-      blobs.at(difference.path) =
-          git::store_file(repository, run_.commit, difference.path, workspace_.read(difference.path));
+      blobs.at(difference.path) = store(repository, difference.path);
     });
     std::erase_if(survey.differences, [&](const workspace::Difference& difference) {
       return blobs.at(difference.path) == repository_.entry(run_.commit, difference.path).id;
@@ -144,6 +186,7 @@ class Execution {
     for (const auto& [path, kind, executable] : verdict.outputs) {
       result_.outputs.push_back({path, {blobs[path], executable ? git::Mode::executable : git::Mode::file}});
     }
+    if (surroundings_.uploads) lfs_.upload(result_.outputs);
   }
 
   Result& result_;
@@ -152,7 +195,11 @@ class Execution {
   const RunFolder& folder_;
   const Surroundings& surroundings_;
   git::Repository repository_;
-  workspace::Workspace workspace_;
+  const std::stop_token& stop_;
+  git::Lfs lfs_;
+  Inputs inputs_;
+  std::set<std::string> lacking_;  // Files that go to no step, for want of an LFS object.
+  std::unique_ptr<workspace::Workspace> workspace_;
 };
 
 }  // namespace
@@ -169,7 +216,12 @@ Result execute(ledger::Run run, const actions::Action& action, const RunFolder& 
   Result result{.run = std::move(run)};
   result.run.status = Status::succeeded;
   try {
-    Execution(result, action, folder, surroundings).perform(stop);
+    Execution(result, action, folder, surroundings, stop).perform();
+  } catch (const git::Outage& outage) {
+    result.outputs.clear();
+    result.run.status = Status::superseded;
+    result.run.reason = outage.what();
+    if (stop.stop_requested()) note_stop(result.run);
   } catch (const std::exception& problem) {
     folder.note(problem.what());
     fail(result, problem.what());

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "actions/action.hpp"
+#include "runner/git/hub_settings.hpp"
 #include "runner/git/objects.hpp"
 #include "runner/ledger/records.hpp"
 #include "runner/machine/run_folder.hpp"
@@ -16,12 +17,16 @@ struct Surroundings {
   std::filesystem::path repository;           // Holds the run's commit, and takes its outputs.
   std::vector<std::filesystem::path> hidden;  // From the steps.
   bool share_network = false;
+  git::HubSettings hub;  // For Git LFS.
+  git::Id ledger;        // Tells which files in Git LFS a built-in step will need.
+  bool uploads = true;   // Off where the outputs will not be saved.
 };
 
 struct Result {
-  // Succeeded, failed, or superseded when it was stopped. Its files name their side files and whether they failed.
+  // Succeeded, failed, or superseded when it was stopped or the hub went away.
+  // Its files name their side files and whether they failed.
   ledger::Run run;
-  std::vector<git::Edit> outputs;  // Their blobs are stored.
+  std::vector<git::Edit> outputs;  // Their blobs are stored, and the hub has their LFS objects.
   std::string message;             // For the save.
 };
 

@@ -187,6 +187,8 @@ class Machine {
   void begin(Slots::Slot slot, Claim claim) {
     const git::HubSettings& hub = site_.hub().settings();
     Surroundings surroundings{site_.hub().repository().folder(), {hub.clone}, options_.share_network};
+    surroundings.hub = hub;
+    surroundings.ledger = site_.hub().tips().ledger;
     if (hub.folder) surroundings.hidden.push_back(*hub.folder);
 
     claim.folder->echo_to(listener_.log);

@@ -77,8 +77,10 @@ class Checkout {
   }
 
   void switch_files() const {
-    const os::Finished switched = project_.try_git({"checkout", "--quiet", "--no-overwrite-ignore",
-                                                    "--no-recurse-submodules", "-B", move_.branch, move_.commit, "--"});
+    // A failed download would end the checkout halfway, with files missing that the next save takes as deleted.
+    const os::Finished switched =
+        project_.try_git({"-c", "lfs.skipDownloadErrors=true", "checkout", "--quiet", "--no-overwrite-ignore",
+                          "--no-recurse-submodules", "-B", move_.branch, move_.commit, "--"});
     // A failing post-checkout hook sets the status of a checkout that is complete.
     if (switched.ok() || commit_of(project_, "HEAD") == move_.commit) return;
     throw Error(fmt::format("cannot bring the hub's files into {}: {}", root_.string(), git::words_of(switched)),

@@ -10,6 +10,7 @@
 #include "runner/os/error.hpp"
 #include "runner/project/checkout.hpp"
 #include "runner/project/history.hpp"
+#include "runner/project/lfs_files.hpp"
 
 namespace runner::project {
 namespace {
@@ -128,6 +129,10 @@ std::optional<Arrival> HubBranch::take(const std::string& tip) const {
   const auto unsaved = check_out(project_, workbench, move);
   arrival.conflicts.insert(arrival.conflicts.end(), unsaved.begin(), unsaved.end());
   list_differences(move, arrival);
+  for (const Conflict& conflict : arrival.conflicts) fill_mine(project_, conflict);
+  std::vector<std::string> written = arrival.added;
+  written.insert(written.end(), arrival.changed.begin(), arrival.changed.end());
+  arrival.pointers = left_as_pointers(project_, written);
   return arrival;
 }
 
@@ -135,6 +140,7 @@ std::optional<std::string> HubBranch::push(const std::optional<std::string>& tip
   // A lease keeps a rewind since the fetch from being undone. It also turns Git's own check off, so that is made here.
   const std::string head = commit_of(project_, ref()).value();
   if (tip && !is_ancestor(project_, *tip, head)) return "the branch changed during the push";
+  if (auto failure = upload_lfs_objects(project_, remote_, name_)) return failure;
   const os::Finished pushed =
       project_.try_git({"push", "--quiet", fmt::format("--force-with-lease={}:{}", ref(), tip.value_or("")), "--",
                         remote_, fmt::format("{}:{}", head, ref())});

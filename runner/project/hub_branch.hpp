@@ -14,6 +14,7 @@ struct Arrival {
   std::vector<std::string> added;
   std::vector<std::string> changed;
   std::vector<std::string> deleted;
+  std::vector<std::string> pointers;  // Files in Git LFS that came without their bytes.
   std::vector<Conflict> conflicts;
   std::string backup_branch;  // Set when the hub was rewound: it holds the saves that the hub dropped.
 };

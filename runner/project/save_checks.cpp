@@ -9,6 +9,7 @@
 #include "actions/action.hpp"
 #include "runner/os/shown.hpp"
 #include "runner/project/history.hpp"
+#include "runner/project/lfs_files.hpp"
 
 namespace runner::project {
 namespace {
@@ -33,8 +34,19 @@ std::vector<std::string> new_files(const Project& project) {
 }
 
 bool goes_to_lfs(const Project& project, const std::string& path) {
-  return attribute_of(project, path, "filter") == "lfs" &&
-         project.ask_git({"config", "--get-regexp", R"(^filter\.lfs\.(clean|process)$)"});
+  return !assigned_to_lfs(project, {path}).empty() && has_lfs_filter(project);
+}
+
+// Those that are plain files.
+std::vector<std::string> files_to_save(const Project& project) {
+  std::set<std::string> paths;
+  for (const auto& listed : {project.git({"ls-files", "-z", "--others", "--modified", "--exclude-standard"}),
+                             project.git({"diff", "-z", "--cached", "--name-only"})}) {
+    for (std::string& path : fields_of(listed)) {
+      if (fs::is_regular_file(fs::symlink_status(project.root() / path))) paths.insert(std::move(path));
+    }
+  }
+  return {paths.begin(), paths.end()};
 }
 
 }  // namespace
@@ -75,17 +87,20 @@ std::vector<Error> find_inner_repositories(const Project& project) {
   return findings;
 }
 
-std::vector<Error> find_oversized_files(const Project& project) {
-  std::set<std::string> paths;
-  for (const auto& listed : {project.git({"ls-files", "-z", "--others", "--modified", "--exclude-standard"}),
-                             project.git({"diff", "-z", "--cached", "--name-only"})}) {
-    for (std::string& path : fields_of(listed)) paths.insert(std::move(path));
-  }
+std::vector<Error> find_files_that_would_miss_lfs(const Project& project) {
   std::vector<Error> findings;
-  for (const std::string& path : paths) {
-    const fs::path file = project.root() / path;
-    if (!fs::is_regular_file(fs::symlink_status(file))) continue;
-    const std::uintmax_t size = fs::file_size(file);
+  if (has_lfs_filter(project)) return findings;
+  for (const std::string& path : assigned_to_lfs(project, files_to_save(project))) {
+    findings.emplace_back(fmt::format("{} belongs in Git LFS, which is not set up here", os::shown(path)),
+                          "Install git-lfs, and run `git lfs install`.");
+  }
+  return findings;
+}
+
+std::vector<Error> find_oversized_files(const Project& project) {
+  std::vector<Error> findings;
+  for (const std::string& path : files_to_save(project)) {
+    const std::uintmax_t size = fs::file_size(project.root() / path);
     if (size <= kHostLimit || goes_to_lfs(project, path)) continue;
     findings.emplace_back(
         fmt::format("{} has {} MB, and Git hosts refuse a file over 100 MB", os::shown(path),

@@ -17,4 +17,7 @@ std::vector<Error> find_inner_repositories(const Project& project);
 // New or edited files that Git hosts refuse for their size.
 std::vector<Error> find_oversized_files(const Project& project);
 
+// Files that `.gitattributes` assigns to Git LFS, in a clone that would save them whole.
+std::vector<Error> find_files_that_would_miss_lfs(const Project& project);
+
 }  // namespace runner::project

@@ -8,6 +8,7 @@
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/shown.hpp"
+#include "runner/project/lfs_files.hpp"
 
 namespace runner::workspace {
 
@@ -66,6 +67,7 @@ std::vector<actions::ChangedFile> WorkingFiles::choose(const actions::Action& ac
 std::vector<std::string> WorkingFiles::fill(Workspace& workspace, const actions::Action& action) const {
   const std::string actions_folder = fmt::format("{}/", actions::kActionsFolder);
   std::vector<std::string> left_out;
+  std::vector<std::string> given;
   for (const auto& path : paths_) {
     const bool is_given = action.may_read(path) || path.starts_with(actions_folder);
     if (!is_given && !action.watches(path) && !action.read.may_match_below(path)) continue;
@@ -73,7 +75,15 @@ std::vector<std::string> WorkingFiles::fill(Workspace& workspace, const actions:
       if (exists(path)) left_out.push_back(path);
     } else if (is_given) {
       workspace.add(path, os::read_file(project_.root() / path), is_executable(path));
+      given.push_back(path);
     }
+  }
+  // The built-in step tells of the pointers that are in its way.
+  if (action.has_only_built_in_steps()) return left_out;
+  if (const auto pointers = left_as_pointers(project_, given); !pointers.empty()) {
+    throw Error(
+        fmt::format("{} is a Git LFS pointer, where a real run would have its bytes", os::shown(pointers.front())),
+        "Run `git lfs install`, then `git lfs pull`.");
   }
   return left_out;
 }

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "runner/git/hub_settings.hpp"
+#include "runner/git/lfs_pointer.hpp"
+#include "runner/git/repository.hpp"
+#include "runner/os/error.hpp"
+
+namespace runner::git {
+
+// A transfer failed because it was stopped or the whole hub was away, which says nothing about the files.
+class Outage : public Error {
+ public:
+  using Error::Error;
+};
+
+// Whether the commit's `.gitattributes` assigns the path to Git LFS.
+bool is_in_lfs(const Repository& repository, const Id& commit, const std::string& path);
+
+// One run's dealings with the hub's LFS server. It does nothing until it is used.
+class Lfs {
+ public:
+  using Files = std::map<std::string, LfsPointer>;  // By path.
+
+  // `mirror` has `commit`, whose `.lfsconfig` applies. `folder` is new, and the caller removes it.
+  Lfs(HubSettings hub, const Repository& mirror, Id commit, std::string branch, std::filesystem::path folder,
+      std::stop_token stop);
+
+  Lfs(const Lfs&) = delete;
+  Lfs& operator=(const Lfs&) = delete;
+  // Holds the store to its limits of size and age.
+  ~Lfs();
+
+  // Brings in what the store lacks. Returns, by path, a sentence for each file that could not be had.
+  // Throws Outage, or Error without git-lfs.
+  std::map<std::string, std::string> download(const Files& files);
+  // Throws Error for bytes that are not those the pointer names.
+  std::string read(const std::string& path, const LfsPointer& pointer) const;
+
+  // The blob for a step's version of a file: a pointer, or the commit's own blob if that stands for the same bytes.
+  // Any thread may call this, with its own instance of the mirror.
+  Id store(Repository& mirror, const std::string& path, std::string_view bytes) const;
+  // Sends those of the outputs that are in LFS. Throws Outage or Error unless the hub now has them all.
+  void upload(const std::vector<Edit>& outputs);
+
+ private:
+  void send(const Files& files);
+  std::filesystem::path object(const LfsPointer& pointer) const;
+  bool has(const LfsPointer& pointer) const;
+  Id prepare(const Files& files);
+  os::Finished run(std::vector<std::string> arguments) const;
+  void require_hub() const;
+
+  HubSettings hub_;
+  const Repository& mirror_;
+  Id commit_;
+  std::string branch_;
+  std::filesystem::path folder_;
+  std::filesystem::path store_;
+  std::stop_token stop_;
+};
+
+}  // namespace runner::git

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runner/project/project.hpp"
+#include "runner/project/tree_merge.hpp"
+
+// Git LFS in a person's clone, where Git's filter does most of the work.
+namespace runner::project {
+
+// Those of the paths that `.gitattributes` assigns to LFS.
+std::vector<std::string> assigned_to_lfs(const Project& project, const std::vector<std::string>& paths);
+// Whether `git lfs install` was run.
+bool has_lfs_filter(const Project& project);
+// Those of the paths that are assigned to LFS, and hold a pointer in place of their bytes.
+std::vector<std::string> left_as_pointers(const Project& project, const std::vector<std::string>& paths);
+
+// Gives a `.mine` file its bytes, where the rule that put the file in LFS does not match its new name.
+void fill_mine(const Project& project, const Conflict& conflict);
+
+// Uploads the objects of a branch's saves, and returns the cause if that fails. git-lfs's own hook would, but is
+// absent where a clone has another, and hosts take a push without its objects.
+std::optional<std::string> upload_lfs_objects(const Project& project, const std::string& remote,
+                                              const std::string& ref);
+
+}  // namespace runner::project
