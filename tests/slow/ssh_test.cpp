@@ -57,5 +57,19 @@ TEST_F(OverSsh, UnknownHostIsAnErrorWithItsCure) {
   EXPECT_FALSE(home.has(".ssh/known_hosts"));
 }
 
+TEST_F(OverSsh, HostThatNeverGreetsIsGivenUp) {
+  const int port = free_port();
+  const std::string address = "127.0.0.1:" + std::to_string(port);
+  const Server silent(home.command({"/usr/bin/python3", "-c",
+                                    "import signal, socket, sys\n"
+                                    "server = socket.create_server(('127.0.0.1', int(sys.argv[1])))\n"
+                                    "signal.pause()",
+                                    std::to_string(port)}),
+                      port);
+  maker.git({"config", "core.sshCommand", sshd->admit(maker)});
+  maker.git({"remote", "set-url", "origin", "ssh://" + address + "/hub.git"});
+  EXPECT_THAT(maker.try_runner({"runs"}).errors, HasSubstr("timed out"));
+}
+
 }  // namespace
 }  // namespace test
