@@ -52,6 +52,7 @@ struct Action {
   GlobList read;
   GlobList write;
   std::vector<std::string> tools;
+  std::set<std::string> secrets;  // The names of variables that the machine's owner supplies.
   bool network = true;
   Variables env;
   std::chrono::milliseconds timeout = std::chrono::minutes(30);

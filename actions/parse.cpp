@@ -59,10 +59,6 @@ class ActionReader {
     if (find_entry(block, key) == nullptr) reader_.error(block.at, fmt::format("`{}` is missing", key), cure);
   }
 
-  void not_supported(const Node& entry) {
-    reader_.error(entry.key_at, fmt::format("`{}` is not supported yet", entry.key), "Remove it.");
-  }
-
   void require_items(const Node& list) {
     if (list.type == Node::Type::list && list.children.empty()) {
       reader_.error(list.at, fmt::format("`{}` is empty, so the action would never run", list.key),
@@ -115,7 +111,7 @@ class ActionReader {
                             {"write", [&](const Node& value) { action_.write = reader_.globs(value); }},
                             {"tools", [&](const Node& value) { read_tools(value); }},
                             {"network", [&](const Node& value) { action_.network = reader_.boolean(value) == true; }},
-                            {"secrets", [&](const Node& value) { not_supported(value); }},
+                            {"secrets", [&](const Node& value) { action_.secrets = read_secrets(reader_, value); }},
                         });
   }
 

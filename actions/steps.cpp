@@ -18,6 +18,7 @@ using yaml::Node;
 constexpr std::array<std::string_view, 1> kBuiltInSteps{"lod-chain"};
 constexpr std::array<std::string_view, 1> kEach{"changed"};
 constexpr std::array<std::string_view, 3> kRunnersVariables{"FILE", "FILE_KIND", "IFILE_OUTPUT"};
+constexpr std::array<std::string_view, 3> kSandboxVariables{"PATH", "HOME", "TMPDIR"};
 
 constexpr NumberRule kMinutes{"a number above 0 and up to 10080 (a week)",
                               [](double value) { return value > 0 && value <= 10080; }};
@@ -60,6 +61,17 @@ bool is_variable_name(std::string_view name) {
          std::ranges::all_of(name, [](unsigned char letter) { return letter == '_' || std::isalnum(letter) != 0; });
 }
 
+bool check_variable_name(Reader& reader, const std::string& name, yaml::Position at) {
+  if (!is_variable_name(name)) {
+    reader.error(at, fmt::format("`{}` cannot name a variable", name),
+                 "Use letters, digits and `_`, and no digit first.");
+    return false;
+  }
+  const bool is_taken = std::ranges::count(kRunnersVariables, name) > 0;
+  if (is_taken) reader.error(at, fmt::format("`{}` is set by runner itself", name), "Choose another name.");
+  return !is_taken;
+}
+
 }  // namespace
 
 std::vector<Step> read_steps(Reader& reader, const Node& node) {
@@ -73,15 +85,28 @@ std::vector<Step> read_steps(Reader& reader, const Node& node) {
   return steps;
 }
 
+std::set<std::string> read_secrets(Reader& reader, const Node& node) {
+  std::set<std::string> names;
+  if (node.type == Node::Type::map) {
+    reader.error(node.at, "`secrets` takes names, and no values",
+                 "Write `secrets: [NAME]`, and give the value with `runner secret set`.");
+    return names;
+  }
+  for (const Node& name : reader.texts(node)) {
+    if (std::ranges::count(kSandboxVariables, name.text) > 0) {
+      reader.error(name.at, fmt::format("`{}` cannot be a secret, since every step needs it", name.text),
+                   "Choose another name.");
+    } else if (check_variable_name(reader, name.text, name.at)) {
+      names.insert(name.text);
+    }
+  }
+  return names;
+}
+
 Variables read_env(Reader& reader, const Node& node) {
   Variables env;
   for (const Node* entry : reader.entries(node)) {
-    if (!is_variable_name(entry->key)) {
-      reader.error(entry->key_at, fmt::format("`{}` cannot name a variable", entry->key),
-                   "Use letters, digits and `_`, and no digit first.");
-    } else if (std::ranges::count(kRunnersVariables, entry->key) > 0) {
-      reader.error(entry->key_at, fmt::format("`{}` is set by runner itself", entry->key), "Choose another name.");
-    } else {
+    if (check_variable_name(reader, entry->key, entry->key_at)) {
       const bool is_one_value = entry->type == Node::Type::text || entry->type == Node::Type::empty;
       env[entry->key] = is_one_value ? entry->text : reader.text(*entry);
     }

@@ -6,6 +6,9 @@ namespace actions {
 
 std::vector<Step> read_steps(Reader& reader, const yaml::Node& node);
 
+// `needs.secrets`.
+std::set<std::string> read_secrets(Reader& reader, const yaml::Node& node);
+
 // `env` and `timeout-minutes`, which go on a step or on the whole action.
 Variables read_env(Reader& reader, const yaml::Node& node);
 std::chrono::milliseconds read_timeout(Reader& reader, const yaml::Node& node);

@@ -27,7 +27,7 @@ target_link_libraries(runner PRIVATE runner_worker lodchain CLI11::CLI11)
 set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_BIN_DIR} BUILD_RPATH_USE_ORIGIN ON
                                         INSTALL_RPATH $ORIGIN/../lib/runner)
 
-sources_under(core_sources ci git ledger machine project sandbox scheduling workspace)
+sources_under(core_sources ci git ledger machine project sandbox scheduling secrets workspace)
 add_library(runner_core STATIC ${core_sources} os/installation.cpp)
 target_link_libraries(runner_core PUBLIC runner_worker PRIVATE PkgConfig::libgit2 PkgConfig::libcrypto)
 

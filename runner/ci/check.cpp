@@ -12,6 +12,7 @@
 #include "runner/sandbox/sandbox.hpp"
 #include "runner/scheduling/action_source.hpp"
 #include "runner/scheduling/landing.hpp"
+#include "runner/secrets/secrets.hpp"
 
 namespace runner::ci {
 namespace {
@@ -112,7 +113,7 @@ class Check {
   }
 
   bool can_run(const scheduling::QueuedRun& queued) {
-    const auto why = machine::why_not_here(site_.identity(), {.ci_branch = branch_}, queued);
+    const auto why = machine::why_not_here(site_, {.ci_branch = branch_}, queued);
     if (!why) return true;
     const std::string text = fmt::format("{} was not checked: it {}", queued.action.name, *why);
     // The workflow can install a tool, but can neither be a named machine nor give a fork its secrets.
@@ -135,6 +136,7 @@ class Check {
     surroundings.ledger = site_.hub().tips().ledger;
     surroundings.uploads = false;
     if (hub.folder) surroundings.hidden.push_back(*hub.folder);
+    surroundings.secrets = secrets::from_environment(queued.action).values;
     // Files are marked as failed by their run's number.
     queued.run.number = ledger_.summary().last_run + 1;
     const machine::Result result = machine::execute(queued.run, queued.action, folder, surroundings, stop);

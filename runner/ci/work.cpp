@@ -82,7 +82,7 @@ class Shift {
 
   void report_left(const std::vector<scheduling::QueuedRun>& queue) {
     for (scheduling::QueuedRun queued : queue) {
-      const auto why = machine::why_not_here(site_.identity(), options_.policy, queued);
+      const auto why = machine::why_not_here(site_, options_.policy, queued);
       queued.run.reason = why.value_or("waits for the next job");
       // No other machine will take a hosted run.
       if (why && queued.action.runs_on == "hosted") {

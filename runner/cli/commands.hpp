@@ -87,6 +87,7 @@ struct RunNumberOptions {
 };
 int runs_retry(const RunNumberOptions& options);
 int runs_cancel(const RunNumberOptions& options);
+int runs_forget(const RunNumberOptions& options);
 
 struct RunsAddOptions {
   std::filesystem::path in;
@@ -94,6 +95,17 @@ struct RunsAddOptions {
   std::vector<std::string> files;
 };
 int runs_add(const RunsAddOptions& options);
+
+struct SecretOptions {
+  std::filesystem::path in;
+  std::string name;
+  std::string action;
+  std::vector<std::string> branches;  // Empty: the default branch.
+  std::vector<std::string> surplus;   // Taken only so that no error message repeats a value.
+};
+int secret_set(const SecretOptions& options);
+int secret_list(const ProjectOptions& options);
+int secret_remove(const SecretOptions& options);
 
 struct RunOptions {
   std::filesystem::path in;

@@ -50,6 +50,7 @@ class Grammar {
     add_start();
     add_ci();
     add_runs();
+    add_secret();
     add_trying();
     app_.add_subcommand("lod", "Cut meshes into measured LOD chains, with no project");
     app_.add_subcommand("help", "Explain a command")->add_option("COMMAND", help_topic_);
@@ -205,9 +206,31 @@ class Grammar {
     add_run_number(retry.app, retry.options.number);
     const auto cancel = add(app, "cancel", runs_cancel, "Stop a run; it saves nothing", "runner runs cancel 3");
     add_run_number(cancel.app, cancel.options.number);
+    const auto forget =
+        add(app, "forget", runs_forget, "Purge a run's log from the ledger and its history", "runner runs forget 3");
+    add_run_number(forget.app, forget.options.number);
     const auto queue =
         add(app, "add", runs_add, "Queue a run without a push", "runner runs add meshes Characters/hero.obj");
     add_action_and_files(queue.app, queue.options.action, queue.options.files);
+  }
+
+  void add_secret() {
+    CLI::App& secret =
+        *app_.add_subcommand("secret", "Grant secrets to actions on this machine")->require_subcommand(1);
+    const auto set = add(secret, "set", secret_set, "Grant a value, from standard input or a hidden prompt",
+                         "runner secret set API_KEY --action upload\n"
+                         "  runner secret set API_KEY --action upload --branches main 'release/*' < key.txt");
+    set.app.add_option("NAME", set.options.name, "As the action's `needs.secrets` has it")->required();
+    set.app.add_option("--action", set.options.action, "The action that gets it")->required()->type_name("ACTION");
+    set.app
+        .add_option("--branches", set.options.branches, "The branches whose runs get it (default: the default branch)")
+        ->type_name("GLOB");
+    set.app.add_option("VALUE", set.options.surplus)->group("");
+
+    add(secret, "list", secret_list, "List this clone's grants, without their values", "runner secret list");
+    const auto removed = add(secret, "remove", secret_remove, "Take a grant back", "runner secret remove API_KEY");
+    removed.app.add_option("NAME", removed.options.name, "The secret")->required();
+    removed.app.add_option("--action", removed.options.action, "Only from this action")->type_name("ACTION");
   }
 
   void add_trying() {

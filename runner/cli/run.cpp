@@ -14,6 +14,7 @@
 #include "runner/os/user_folders.hpp"
 #include "runner/project/action_files.hpp"
 #include "runner/sandbox/sandbox.hpp"
+#include "runner/secrets/secrets.hpp"
 #include "runner/workspace/verdict.hpp"
 #include "runner/workspace/working_files.hpp"
 
@@ -64,8 +65,10 @@ std::vector<fs::path> clone_and_hub(const project::Project& project) {
 }
 
 std::vector<workspace::Difference> outputs_of(const workspace::Workspace& workspace,
-                                              const workspace::WorkingFiles& working, const actions::Action& action) {
+                                              const workspace::WorkingFiles& working, const actions::Action& action,
+                                              const secrets::Mask& mask) {
   auto survey = workspace.survey(action, [&](std::string_view path) { return working.has(path); });
+  workspace::keep_secrets_out(survey, workspace, mask);
   for (const auto& note : survey.notes) fmt::print("{}\n", note);
   // The steps may have remade a file that they could not read.
   std::erase_if(survey.differences, [&](const auto& difference) {
@@ -102,6 +105,8 @@ int run(const RunOptions& options) {
   const auto& action = project::find_action(parsed, options.action);
   workspace::WorkingFiles working(project);
   const auto files = working.choose(action, options.files);
+  const actions::Variables granted = secrets::for_working_folder(project, action);
+  const secrets::Mask mask(granted);
   sandbox::require_sandbox();
 
   const TryFolder folder(project.root());
@@ -116,13 +121,13 @@ int run(const RunOptions& options) {
 
   const auto outcome =
       sandbox::run_steps({action, files, workspace.folder(), folder.scratch(), clone_and_hub(project),
-                          options.share_network, [&](std::string_view path) { return working.has(path); }},
+                          options.share_network, [&](std::string_view path) { return working.has(path); }, granted},
                          print_now, {});
   if (outcome.end == End::failed) throw Error(outcome.failure, "A real run would fail, and save nothing.");
 
-  const auto outputs = outputs_of(workspace, working, action);
+  const auto outputs = outputs_of(workspace, working, action, mask);
   keep_copies(outputs, folder);
-  report(outputs, actions::fill_message(action.message, outcome.values, outcome.count), folder);
+  report(outputs, mask.conceal(actions::fill_message(action.message, outcome.values, outcome.count)), folder);
   if (outcome.end != End::succeeded) throw Error(outcome.failure);
   return 0;
 }

@@ -76,6 +76,28 @@ int runs_cancel(const RunNumberOptions& options) {
   return 0;
 }
 
+int runs_forget(const RunNumberOptions& options) {
+  FreshSite site(options.in);
+  const ledger::Run run = machine::forget_run(site, options.number);
+  const auto& folder = site.hub().settings().folder;
+  fmt::print("The ledger and its history no longer hold the log of run {}. Out of this command's reach are:\n",
+             run.number);
+  fmt::print(
+      "  the hub's unreferenced objects, until {}\n",
+      folder ? fmt::format("you run `git -C {} gc --prune=now` while nobody pushes", os::shell_word(folder->string()))
+             : "its host removes them");
+  fmt::print(
+      "  other machines' copies, until this command is run there; and what CI jobs, terminals and backups keep\n");
+  if (!run.save.empty()) fmt::print("  its save {:.7}, with its message\n", run.save);
+  fmt::print("If the log held a secret, replace that secret.\n");
+  if (!machine::between_runs(site, [&] { site.hub().purge(); })) {
+    throw Error("this machine's own copy is still there, since a run is using its mirror of the hub",
+                "Repeat the command when that run has ended.");
+  }
+  fmt::print("This machine's copy is gone.\n");
+  return 0;
+}
+
 int runs_add(const RunsAddOptions& options) {
   FreshSite site(options.in);
   std::vector<std::string> paths;

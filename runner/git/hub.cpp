@@ -139,6 +139,15 @@ void Hub::try_fetch(const Id& commit) {
   git({"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", kHubRemote, commit}, kTransferLimit);
 }
 
+void Hub::purge() {
+  const os::FolderLock lock(repository_->folder());
+  const os::Finished collected =
+      git({"-c", "gc.reflogExpire=now", "-c", "gc.reflogExpireUnreachable=now", "gc", "--quiet", "--prune=now"},
+          kTransferLimit);
+  if (!collected.ok())
+    throw Error(fmt::format("cannot clean {}: {}", repository_->folder().string(), words_of(collected)));
+}
+
 void Hub::tidy() {
   // The mirror of any other hub is packed by `git fetch`.
   if (settings_.folder) git({"prune", "--expire=1.day.ago"}, kTransferLimit);

@@ -53,6 +53,8 @@ class Hub {
   void tidy();
   // Whether the last error was the hub's plea for fewer calls. Answers once.
   bool take_rate_limit() { return std::exchange(is_rate_limited_, false); }
+  // Drops every object that no ref holds, the outputs of runs in progress included.
+  void purge();
 
  private:
   static constexpr std::chrono::seconds kListLimit{30};

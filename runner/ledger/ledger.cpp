@@ -122,6 +122,17 @@ void Ledger::put_log(int number, std::string_view text) {
   logs_[run_file(number, ".log")] = repository_.write_blob(text);
 }
 
+void Ledger::forget(int number, const std::string& notice) {
+  const std::string file = run_file(number, kJson);
+  Run& run = load(runs_, file);
+  if (!run.reason.empty()) run.reason = notice;
+  // The machine of a cancelled run may not have stopped yet, and would still hand in its log.
+  run.lease = {};
+  edited_.insert(file);
+  put_log(number, notice + '\n');
+  summary_.commits = kCommitsPerHistory;
+}
+
 std::vector<std::string> Ledger::branches() const {
   std::vector<std::string> names;
   for (const std::string& name : repository_.names(commit_, "branches")) {

@@ -30,6 +30,8 @@ class Ledger {
 
   std::string log(int number) const;
   void put_log(int number, std::string_view text);
+  // Replaces an ended run's log and reason with `notice`. The commit then has no parent, so no history keeps them.
+  void forget(int number, const std::string& notice);
 
   std::vector<std::string> branches() const;
   const BranchProgress& progress(const std::string& branch) const;

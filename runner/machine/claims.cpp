@@ -7,6 +7,7 @@
 
 #include "runner/os/text.hpp"
 #include "runner/sandbox/sandbox.hpp"
+#include "runner/secrets/secrets.hpp"
 
 namespace runner::machine {
 namespace {
@@ -25,6 +26,11 @@ std::vector<std::string> branches_in_turn(const scheduling::View& view) {
   std::ranges::stable_partition(branches,
                                 [&](const std::string& branch) { return branch == view.tips.default_branch; });
   return branches;
+}
+
+secrets::Supply secrets_for(Site& site, const Policy& policy, const scheduling::QueuedRun& queued) {
+  if (policy.ci_branch) return secrets::from_environment(queued.action);
+  return secrets::from_grants(site.project(), queued.action, queued.run.branch, site.hub().tips().default_branch);
 }
 
 }  // namespace
@@ -50,8 +56,7 @@ bool is_meant_for(const std::string& name, const std::vector<std::string>& only,
          (only.empty() || std::ranges::count(only, place) > 0);
 }
 
-std::optional<std::string> why_not_here(const Identity& identity, const Policy& policy,
-                                        const scheduling::QueuedRun& queued) {
+std::optional<std::string> why_not_here(Site& site, const Policy& policy, const scheduling::QueuedRun& queued) {
   const std::string& place = queued.action.runs_on;
   const bool is_named = place != "maker" && place != "team" && place != "hosted";
   if (queued.behind != 0) return fmt::format("waits for run {}, which has one of its files", queued.behind);
@@ -62,7 +67,7 @@ std::optional<std::string> why_not_here(const Identity& identity, const Policy& 
         "start`; if there is none, as after a web upload, take it here with `runner runs add {}`",
         os::shell_word(queued.action.file));
   }
-  if (is_named && (policy.ci_branch || !os::same_but_for_case(place, identity.name))) {
+  if (is_named && (policy.ci_branch || !os::same_but_for_case(place, site.identity().name))) {
     return fmt::format("waits for the machine {}: switch it on with `runner start --name {}`", place,
                        os::shell_word(place));
   }
@@ -73,6 +78,7 @@ std::optional<std::string> why_not_here(const Identity& identity, const Policy& 
     return fmt::format("waits for a machine with {}, which this one does not have on its PATH",
                        fmt::join(missing, " and "));
   }
+  if (const auto missing = secrets_for(site, policy, queued).missing) return "waits for " + sandbox::masked(*missing);
   return std::nullopt;
 }
 
@@ -80,7 +86,8 @@ Claims::Claims(Site& site, Policy policy, std::chrono::seconds lease)
     : site_(site), policy_(std::move(policy)), lease_(lease) {}
 
 Claim Claims::take(scheduling::QueuedRun queued) const {
-  Claim claim{std::move(queued.run), std::move(queued.action), std::make_unique<RunFolder>(site_)};
+  actions::Variables secrets = secrets_for(site_, policy_, queued).values;
+  Claim claim{std::move(queued.run), std::move(queued.action), std::make_unique<RunFolder>(site_), std::move(secrets)};
   claim.run.status = Status::running;
   claim.run.machine = site_.identity().name;
   claim.run.started = unix_time();
@@ -117,7 +124,7 @@ std::optional<Claim> Claims::claim_on(const scheduling::View& view, ledger::Ledg
   std::vector<scheduling::QueuedRun> queue = plan.queue(is_maker);
   if (queue.empty()) quiet_[branch] = grounds;
   for (scheduling::QueuedRun& queued : queue) {
-    if (const auto why = why_not_here(site_.identity(), policy_, queued)) {
+    if (const auto why = why_not_here(site_, policy_, queued)) {
       queued.run.reason = *why;
       if (queued.behind == 0 && is_meant_for(site_.identity().name, policy_.only, queued.action.runs_on)) {
         declined_.push_back({branch, queued.action.file, *why});

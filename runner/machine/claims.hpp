@@ -17,6 +17,7 @@ struct Claim {
   ledger::Run run;  // Failed already, and without a folder, where the action file is broken.
   actions::Action action;
   std::unique_ptr<RunFolder> folder;
+  actions::Variables secrets;
 };
 
 std::int64_t unix_time();
@@ -35,8 +36,7 @@ struct Policy {
 bool is_meant_for(const std::string& name, const std::vector<std::string>& only, const std::string& place);
 
 // Why this machine leaves a queued run alone, with the cure; nothing if it would take it.
-std::optional<std::string> why_not_here(const Identity& identity, const Policy& policy,
-                                        const scheduling::QueuedRun& queued);
+std::optional<std::string> why_not_here(Site& site, const Policy& policy, const scheduling::QueuedRun& queued);
 
 // Finds the runs that this machine should take, and makes them its own in the ledger.
 class Claims {

@@ -119,7 +119,8 @@ class Execution {
                      .scratch = folder_.path() / "scratch",
                      .hidden = surroundings_.hidden,
                      .share_network = surroundings_.share_network,
-                     .is_in_project = is_in_project()};
+                     .is_in_project = is_in_project(),
+                     .secrets = surroundings_.secrets};
     for (ledger::DueFile& file : run_.files) {
       if (repository_.entry(run_.commit, file.path).mode == git::Mode::link) {
         fail_file(file, fmt::format("{} is a link, and no run follows one: save the file itself", file.path));
@@ -168,6 +169,7 @@ class Execution {
 
   void collect_outputs() {
     workspace::Survey survey = workspace_->survey(action_, is_in_project());
+    workspace::keep_secrets_out(survey, *workspace_, secrets::Mask(surroundings_.secrets));
     for (const std::string& note : survey.notes) folder_.note(note);
 
     std::map<std::string, git::Id> blobs;
@@ -213,6 +215,7 @@ void fail(Result& result, const std::string& reason) {
 
 Result execute(ledger::Run run, const actions::Action& action, const RunFolder& folder,
                const Surroundings& surroundings, const std::stop_token& stop) {
+  const secrets::Mask mask(surroundings.secrets);
   Result result{.run = std::move(run)};
   result.run.status = Status::succeeded;
   try {
@@ -223,9 +226,12 @@ Result execute(ledger::Run run, const actions::Action& action, const RunFolder& 
     result.run.reason = outage.what();
     if (stop.stop_requested()) note_stop(result.run);
   } catch (const std::exception& problem) {
-    folder.note(problem.what());
-    fail(result, problem.what());
+    const std::string reason = mask.conceal(problem.what());
+    folder.note(reason);
+    fail(result, reason);
   }
+  // Several values can add up to a secret.
+  result.message = mask.conceal(result.message);
   return result;
 }
 

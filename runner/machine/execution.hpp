@@ -20,6 +20,7 @@ struct Surroundings {
   git::HubSettings hub;  // For Git LFS.
   git::Id ledger;        // Tells which files in Git LFS a built-in step will need.
   bool uploads = true;   // Off where the outputs will not be saved.
+  actions::Variables secrets;
 };
 
 struct Result {

@@ -31,7 +31,7 @@ std::optional<std::string> word_of_machines(const std::vector<ListedMachine>& ma
 std::string what_it_waits_for(Site& site, const std::vector<ListedMachine>& machines,
                               const scheduling::QueuedRun& queued) {
   if (const auto word = word_of_machines(machines, queued)) return *word;
-  if (const auto why = why_not_here(site.identity(), {}, queued)) return *why;
+  if (const auto why = why_not_here(site, {}, queued)) return *why;
   if (os::FolderLock::is_held(site.switch_folder())) return "waits for its turn";
   return queued.action.runs_on == "team" ? "waits for a team machine: switch this one on with `runner start`"
                                          : "waits for this machine: switch it on with `runner start`";

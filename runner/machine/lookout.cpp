@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <random>
 
+#include "runner/secrets/grants.hpp"
+
 namespace runner::machine {
 namespace {
 
@@ -26,6 +28,10 @@ void Lookout::begin_look() {
   next_look_.reset();
   // The clone's reflog tells that it pushed a moment after the hub does, and when it changes branch.
   watcher_.watch(reflogs_, Depth::tree);
+  // A new grant may let this machine take a run that it has left.
+  std::error_code unwritable;
+  std::filesystem::create_directories(secrets::grants_folder(), unwritable);
+  watcher_.watch(secrets::grants_folder(), Depth::folder);
   const bool watched =
       hub_folder_ && watcher_.watch(*hub_folder_, Depth::folder) && watcher_.watch(*hub_folder_ / "refs", Depth::tree);
   if (hub_folder_) watcher_.watch(*hub_folder_ / "reftable", Depth::folder);

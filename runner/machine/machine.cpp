@@ -189,6 +189,7 @@ class Machine {
     Surroundings surroundings{site_.hub().repository().folder(), {hub.clone}, options_.share_network};
     surroundings.hub = hub;
     surroundings.ledger = site_.hub().tips().ledger;
+    surroundings.secrets = claim.secrets;
     if (hub.folder) surroundings.hidden.push_back(*hub.folder);
 
     claim.folder->echo_to(listener_.log);

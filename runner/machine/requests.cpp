@@ -102,4 +102,18 @@ ledger::Run cancel_run(Site& site, int number) {
   return run;
 }
 
+ledger::Run forget_run(Site& site, int number) {
+  ledger::Run forgotten;
+  site.update([&](const scheduling::View&, ledger::Ledger& ledger) {
+    forgotten = require_run(ledger, number);
+    if (forgotten.is_open()) {
+      throw Error(fmt::format("run {} is still {}", number, name_of(forgotten.status)),
+                  fmt::format("Wait for it, or end it with `runner runs cancel {}`.", number));
+    }
+    ledger.forget(number, "purged with `runner runs forget`");
+    return Proposal{.message = fmt::format("Run {} forgotten", number), .purges = true};
+  });
+  return forgotten;
+}
+
 }  // namespace runner::machine

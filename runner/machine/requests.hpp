@@ -17,4 +17,7 @@ ledger::Run retry_run(Site& site, int number);
 // Its machine stops the steps when it next looks at the hub, and cannot save in any case.
 ledger::Run cancel_run(Site& site, int number);
 
+// Takes an ended run's log and reason out of the ledger and its history.
+ledger::Run forget_run(Site& site, int number);
+
 }  // namespace runner::machine

@@ -69,4 +69,12 @@ void sweep_run_folders(const Site& site) {
   }
 }
 
+bool between_runs(const Site& site, const std::function<void()>& work) {
+  sweep_run_folders(site);
+  const os::FolderLock against_new_runs(all_runs(site));
+  if (!fs::is_empty(all_runs(site))) return false;
+  work();
+  return true;
+}
+
 }  // namespace runner::machine

@@ -45,4 +45,7 @@ bool was_abandoned_here(const Site& site, const ledger::Lease& lease);
 // Removes the folders of processes that are gone.
 void sweep_run_folders(const Site& site);
 
+// Calls `work` while no run can begin here. False, without calling it, when one is in progress.
+bool between_runs(const Site& site, const std::function<void()>& work);
+
 }  // namespace runner::machine

@@ -70,7 +70,8 @@ bool Site::update(const Edit& edit) {
     if (!proposal) return false;
     drop_what_branches_outgrew(newest);
     if (rider_) rider_(newest);
-    if (hub_.push({newest.write(proposal->message, author()), proposal->branch, proposal->save})) return true;
+    if (hub_.push({newest.write(proposal->message, author()), proposal->branch, proposal->save, proposal->purges}))
+      return true;
   }
 }
 

@@ -18,6 +18,7 @@ struct Proposal {
   std::string message;
   std::string branch;  // The branch whose tip the edit rests on, if any.
   git::Id save;
+  bool purges = false;  // The ledger's history must go.
 };
 
 // One project on this computer: the clone, its hub, and the files that we keep for it outside both.

@@ -74,7 +74,13 @@ std::string printable(std::string_view text) {
   return valid_utf8(masked(without_terminal_codes(text)));
 }
 
+// Secrets go first, so that no later cut can leave half of one.
 void LogFilter::write(std::string_view bytes) {
+  unsettled_ += bytes;
+  write_concealed(mask_.take_settled(unsettled_));
+}
+
+void LogFilter::write_concealed(std::string_view bytes) {
   pending_ += bytes;
   if (passed_ >= kHead) {
     if (pending_.size() > 2 * kTail) drop(pending_.size() - kTail);
@@ -90,6 +96,7 @@ void LogFilter::write(std::string_view bytes) {
 }
 
 void LogFilter::finish() {
+  write_concealed(mask_.conceal(unsettled_));
   if (pending_.size() > kTail) drop(pending_.size() - kTail);
   if (dropped_ > 0) {
     const auto line_end = pending_.find('\n');

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "runner/sandbox/sandbox.hpp"
+#include "runner/secrets/mask.hpp"
 
 namespace runner::sandbox {
 
@@ -17,16 +18,19 @@ class LogFilter {
   static constexpr std::size_t kHead = 768 << 10;
   static constexpr std::size_t kTail = 256 << 10;
 
-  explicit LogFilter(Log log) : log_(std::move(log)) {}
+  explicit LogFilter(Log log, secrets::Mask mask = {}) : log_(std::move(log)), mask_(std::move(mask)) {}
 
   void write(std::string_view bytes);
   void finish();
 
  private:
+  void write_concealed(std::string_view bytes);
   void pass_on(std::size_t size);
   void drop(std::size_t size);
 
   Log log_;
+  secrets::Mask mask_;
+  std::string unsettled_;  // May be the start of a secret.
   std::string pending_;
   std::size_t passed_ = 0;
   std::size_t dropped_ = 0;

@@ -119,6 +119,15 @@ void name_unread_side_files(const Job& job, worker::Result& result, LogFilter& l
   }
 }
 
+void conceal(worker::Result& result, const secrets::Mask& mask) {
+  result.failure = mask.conceal(result.failure);
+  result.values = mask.conceal(result.values);
+  for (auto& [mesh, cause] : result.failed_files) cause = mask.conceal(cause);
+  for (auto& [mesh, files] : result.side_files) {
+    std::erase_if(files, [&](const std::string& file) { return mask.found_in(file).has_value(); });
+  }
+}
+
 Outcome outcome_of(worker::Result result) {
   if (!result.failure.empty()) return {.end = Outcome::End::failed, .failure = one_line(result.failure)};
   Outcome outcome{.end = Outcome::End::succeeded,
@@ -139,10 +148,12 @@ Outcome run_steps(const Job& job, const Log& log, const std::stop_token& stop) {
     return outcome_of({.failure = fmt::format("`needs.tools` names what is not on this machine's PATH: {}",
                                               fmt::join(missing, ", "))});
   }
-  LogFilter filter(log);
+  const secrets::Mask mask(job.secrets);
+  LogFilter filter(log, mask);
   auto result = run_worker(job, filter, stop);
   name_unread_side_files(job, result, filter);
   filter.finish();
+  conceal(result, mask);
   if (stop.stop_requested()) return {.end = Outcome::End::stopped, .failure = "the run was stopped"};
   const std::size_t count = std::ranges::count_if(job.files, [&](const actions::ChangedFile& file) {
     return file.kind != actions::Kind::deleted && !result.skipped_files.contains(file.path);

@@ -20,6 +20,7 @@ struct Job {
   std::vector<std::filesystem::path> hidden;  // The clone and its hub: unseen even where they lie in a system folder.
   bool share_network = false;
   std::function<bool(std::string_view path)> is_in_project;  // To name the side files that `read` leaves out.
+  actions::Variables secrets;
 };
 
 struct Outcome {

@@ -10,7 +10,7 @@ namespace runner::sandbox {
 
 View view_of(const Job& job) {
   auto hidden = job.hidden;
-  hidden.insert(hidden.end(), {job.workspace, job.scratch, os::data_folder().parent_path()});
+  hidden.insert(hidden.end(), {job.workspace, job.scratch, os::data_folder().parent_path(), os::state_folder()});
   View view(hidden);
   for (const auto& tool : job.action.tools) show_tool(view, tool);
   return view;
@@ -24,7 +24,7 @@ worker::Plan plan_of(const Job& job, const Places& places) {
   environment["HOME"] = places.home;
   environment["TMPDIR"] = places.temporary;
   for (const auto& [name, value] : job.action.env) environment[name] = value;
-  return {job.action.steps, job.files, environment, job.action.timeout, places.program, places.exchange};
+  return {job.action.steps, job.files, environment, job.action.timeout, places.program, places.exchange, job.secrets};
 }
 
 }  // namespace runner::sandbox

@@ -24,8 +24,9 @@ struct Plan {
   std::vector<actions::ChangedFile> files;
   actions::Variables environment;  // All that a step gets, before its own `env`.
   std::chrono::milliseconds time_limit{};
-  std::string program;  // `runner`, for built-in steps.
-  std::string folder;   // For IFILE_OUTPUT and the reports of built-in steps.
+  std::string program;         // `runner`, for built-in steps.
+  std::string folder;          // For IFILE_OUTPUT and the reports of built-in steps.
+  actions::Variables secrets;  // For scripts alone.
 };
 
 struct Result {

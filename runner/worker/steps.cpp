@@ -74,6 +74,7 @@ class Steps {
   }
 
   void run_script(const actions::Step& step, Program& program) {
+    for (const auto& [name, value] : plan_.secrets) program.environment[name] = value;
     program.arguments = {"/bin/sh", "-e", "-c", "--", step.run};
     if (!step.each_changed) return require_success(run_in_time(step, program));
     for (const auto& file : plan_.files) {

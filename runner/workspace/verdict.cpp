@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "runner/os/error.hpp"
 #include "runner/os/shown.hpp"
 
 namespace runner::workspace {
@@ -18,6 +19,21 @@ Verdict judge(const Survey& survey, const actions::Action& action) {
                     actions::is_protected(difference.path) ? "no run may write" : "is outside `needs.write`"));
   }
   return verdict;
+}
+
+void keep_secrets_out(Survey& survey, const Workspace& workspace, const secrets::Mask& mask) {
+  if (mask.empty()) return;
+  for (std::string& note : survey.notes) note = mask.conceal(note);
+  for (std::string& fault : survey.faults) fault = mask.conceal(fault);
+  for (const Difference& difference : survey.differences) {
+    if (difference.kind == actions::Kind::deleted) continue;
+    const auto in_path = mask.found_in(difference.path);
+    if (const auto name = in_path ? in_path : mask.found_in(workspace.read(difference.path))) {
+      throw Error(fmt::format("{}{} holds the secret {}, so nothing is saved", in_path ? "the path " : "",
+                              os::shown(mask.conceal(difference.path)), *name),
+                  "Keep secrets in files under $TMPDIR, or in none.");
+    }
+  }
 }
 
 }  // namespace runner::workspace

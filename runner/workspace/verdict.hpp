@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "actions/action.hpp"
+#include "runner/secrets/mask.hpp"
 #include "runner/workspace/workspace.hpp"
 
 namespace runner::workspace {
@@ -15,5 +16,9 @@ struct Verdict {
 
 // Applies `needs.write` to what the steps did.
 Verdict judge(const Survey& survey, const actions::Action& action);
+
+// Conceals the secrets in what the survey says. Throws Error for a changed file whose path or content holds one, so
+// call it before any is stored.
+void keep_secrets_out(Survey& survey, const Workspace& workspace, const secrets::Mask& mask);
 
 }  // namespace runner::workspace

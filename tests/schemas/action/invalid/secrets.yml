@@ -1,3 +1,3 @@
 on: push
-needs: {secrets: [KEY]}
+needs: {secrets: [API-KEY]}
 steps: [{run: ls}]

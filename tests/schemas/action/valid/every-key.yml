@@ -9,6 +9,7 @@ needs:
   read: [Props/**]
   write: [Props/**/*.lod*.*, Reports/**]
   tools: [python3]
+  secrets: [API_KEY]
   network: false
 env: {QUALITY: 3, DRY: true, EMPTY: ""}
 timeout-minutes: 5

@@ -1,0 +1,95 @@
+#include "runner/secrets/secrets.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include <fmt/format.h>
+
+#include "runner/os/error.hpp"
+#include "runner/os/text.hpp"
+#include "runner/secrets/grants.hpp"
+
+namespace runner::secrets {
+namespace {
+
+// The command names the branches that the grant has already, since it replaces the grant.
+std::string how_to_grant(const Grant& grant, bool exists, std::string_view branch, std::string_view default_branch) {
+  std::string command = fmt::format("runner secret set {} --action {}", grant.name, os::shell_word(grant.action_file));
+  if (exists || branch != default_branch) {
+    command += " --branches";
+    if (exists && grant.branches.empty()) command += ' ' + os::shell_word(default_branch);
+    for (const std::string& pattern : grant.branches) command += ' ' + os::shell_word(pattern);
+    command += ' ' + os::shell_word(branch);
+  }
+  return fmt::format("the secret {}, which this machine does not have for {} on {}: grant it with `{}`", grant.name,
+                     grant.action_file, branch, command);
+}
+
+std::optional<std::string> joined(const std::vector<std::string>& missing) {
+  return missing.empty() ? std::nullopt : std::optional(fmt::format("{}", fmt::join(missing, "; and ")));
+}
+
+// Only `git clone` notes the hub's default branch.
+std::string default_branch_of(const project::Project& project) {
+  const std::string remote = fmt::format("refs/remotes/{}/", project.remote());
+  const auto noted = project.ask_git({"symbolic-ref", "--quiet", remote + "HEAD"});
+  if (noted && noted->starts_with(remote)) return noted->substr(remote.size());
+  for (const std::string& folder : {remote, std::string("refs/heads/")}) {
+    for (const char* const usual : {"main", "master"}) {
+      if (project.ask_git({"rev-parse", "--quiet", "--verify", folder + usual})) return usual;
+    }
+  }
+  return project.branch().value_or("main");
+}
+
+}  // namespace
+
+Supply from_grants(const project::Project& project, const actions::Action& action, std::string_view branch,
+                   std::string_view default_branch) {
+  if (action.secrets.empty()) return {};
+  std::vector<Grant> grants;
+  try {
+    grants = load_grants(project);
+  } catch (const Error& problem) {
+    // The machine goes on with the runs that need none.
+    return {.missing = fmt::format("its secrets, but {}. {}", problem.what(), problem.cure())};
+  }
+  Supply supply;
+  std::vector<std::string> missing;
+  for (const std::string& name : action.secrets) {
+    const auto grant = std::ranges::find_if(
+        grants, [&](const Grant& given) { return given.name == name && given.action_file == action.file; });
+    const bool exists = grant != grants.end();
+    if (exists && grant->covers(branch, default_branch)) {
+      supply.values[name] = grant->value;
+    } else {
+      missing.push_back(how_to_grant(exists ? *grant : Grant{name, action.file}, exists, branch, default_branch));
+    }
+  }
+  supply.missing = joined(missing);
+  return supply;
+}
+
+actions::Variables for_working_folder(const project::Project& project, const actions::Action& action) {
+  if (action.secrets.empty()) return {};
+  Supply supply = from_grants(project, action, project.branch().value_or("HEAD"), default_branch_of(project));
+  if (supply.missing) throw Error(fmt::format("{} needs {}", action.name, *supply.missing));
+  return std::move(supply.values);
+}
+
+Supply from_environment(const actions::Action& action) {
+  Supply supply;
+  std::vector<std::string> missing;
+  for (const std::string& name : action.secrets) {
+    // GitHub gives a secret that is not set, or is withheld from a fork, as empty text.
+    if (const char* const value = std::getenv(name.c_str()); value != nullptr && *value != '\0') {
+      supply.values[name] = value;
+    } else {
+      missing.push_back(fmt::format("the secret {0}, which this job does not have: set the variable {0} for it", name));
+    }
+  }
+  supply.missing = joined(missing);
+  return supply;
+}
+
+}  // namespace runner::secrets
