@@ -88,13 +88,14 @@ class Machine {
       lookout_.begin_look();
       return close_finished_runs();
     }
-    // A push checks for itself that it rests on the newest state, so it need not wait for a look.
+    // A push checks for itself that it rests on the newest state, so it need not wait for a look. Leases go first,
+    // or a save that keeps failing would cost the other runs theirs.
+    renew_leases();
     close_finished_runs();
     if (lookout_.has_news()) {
       lookout_.begin_look();
       site_.refresh(stop_, options_.policy.ci_branch);
     }
-    renew_leases();
     reclaim_orphans();
     stop_lost_runs();
     begin_runs();
