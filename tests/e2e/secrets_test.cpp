@@ -39,8 +39,8 @@ class Secrets : public Studio {
 
 TEST_F(Secrets, RunWaitsForItsGrantAndTheHubNeverSeesTheValue) {
   set_script(R"(printf %s "$KEY" | wc -c > out/size; echo "is $KEY"; echo "me:$KEY" | base64 -w8; )"
-             R"(echo "word=$KEY" > $IFILE_OUTPUT; touch "$(echo $KEY | base64)") ");
-      push("in/a", "one");
+             R"(echo "word=$KEY" > $IFILE_OUTPUT; touch `echo $KEY | base64`)");
+  push("in/a", "one");
   const Machine machine(maker);
   wait_until([&] { return maker.runner({"runs"}).contains("says that"); });
   EXPECT_THAT(runs_of(maker).back().reason, HasSubstr("`runner secret set KEY --action copy.yml`"));
