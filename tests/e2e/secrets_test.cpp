@@ -13,7 +13,8 @@ class Secrets : public Studio {
  protected:
   void set_script(const std::string& script, const std::string& file = "copy") const {
     maker.write(".interlinked/actions/" + file + ".yml",
-                "on: {push: {paths: in/*}}\nneeds: {read: in/*, write: out/**, secrets: KEY, network: false}\n"
+                "on: {push: {paths: in/*}}\nruns-on: team\n"
+                "needs: {read: in/*, write: out/**, secrets: KEY, network: false}\n"
                 "save: {message: 'made {word}'}\nsteps:\n  - run: |\n      mkdir -p out; " +
                     script + '\n');
   }
