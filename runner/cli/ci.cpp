@@ -48,7 +48,7 @@ void run_job(const CiOptions& options, ci::Job job, ci::Console& console, const 
   }
   if (stop.stop_requested()) console.fail("The job was stopped before its end.");
   if (console.has_said_anything()) return;
-  console.say(checks ? "Nothing to check: no change sets an action off."
+  console.say(checks ? "Nothing to check: no change needs a run."
                      : fmt::format("Nothing is waiting on {}.", job.branch));
 }
 

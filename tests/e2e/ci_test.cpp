@@ -161,6 +161,17 @@ TEST_F(Ci, ARequestPassesOnceItHasItsOutputs) {
   run(checkout("topic"), 0, github("refs/pull/1/head", "main"));
 }
 
+TEST_F(Ci, ACheckGetsTheJobsSecretsAndSaysWhenItHasNone) {
+  maker.write(kCopyFile, R"(on: {push: {paths: [in/**]}}
+needs: {read: [in/**], secrets: [ART_KEY], network: false}
+steps: [{run: 'echo "key $ART_KEY of ${#ART_KEY}"'}]
+)");
+  push("in/a", "a");
+  const Folder job = checkout();
+  EXPECT_THAT(run(job, 0, {}, {"--check"}), HasSubstr("was not checked"));
+  EXPECT_THAT(run(job, 0, {{"ART_KEY", "open-sesame"}}, {"--check"}), HasSubstr("key *** of 11"));
+}
+
 TEST_F(Ci, NeverGuessesABranch) {
   push("in/a", "a");
   const Folder job = checkout();

@@ -137,6 +137,35 @@ TEST_F(CiExamples, GitlabsParallelJobIsTheIncludedOne) {
   EXPECT_EQ(job.output, "4 include runner\n");
 }
 
+// The checkout is the one that actions/checkout makes, with its credentials in an included file.
+TEST_F(CiExamples, ARequestOnGiteaIsCheckedWithItsLfsFiles) {
+  if (!Gitea::is_installed()) GTEST_SKIP() << Gitea::kMissing;
+  const Gitea gitea;
+  const std::string url = publish(gitea);
+  maker.git({"lfs", "install", "--local"});
+  maker.write(".gitattributes", "*.big filter=lfs -text\n");
+  maker.write("in/b.big", "b");
+  maker.commit();
+  maker.git({"push", "--quiet", "origin", "HEAD:refs/for/main/topic"});
+
+  const Folder job = world.user("job");
+  job.write("login", fmt::format("{}:{}", Gitea::kUser, Gitea::kPassword));
+  job.git({"init", "--quiet"});
+  job.write(".git/token.config", fmt::format("[http \"{}/\"]\nextraheader = AUTHORIZATION: basic {}", gitea.address(),
+                                             job.run({"base64", "login"}).output));
+  job.git({"config", "includeIf.gitdir:" + (job / ".git").string() + ".path", "token.config"});
+  job.git({"remote", "add", "origin", url});
+  job.git({"fetch", "--quiet", "--depth=1", "origin", "refs/pull/1/head"});
+  job.git({"checkout", "--quiet", "--detach", "FETCH_HEAD"});
+
+  const std::string refs = job.git({"ls-remote"});
+  const Result checked = job.run(
+      {"env", "GITEA_ACTIONS=true", "GITHUB_REF=refs/pull/1/head", "GITHUB_BASE_REF=main", RUNNER_PROGRAM, "ci"});
+  EXPECT_EQ(checked.status, 1);
+  EXPECT_THAT(checked.output, HasSubstr("error: Copy, 1 file:\n| would add out/b.big\n"));
+  EXPECT_EQ(job.git({"ls-remote"}), refs);
+}
+
 TEST_F(CiExamples, KubernetesScriptClonesAndSaves) {
   if (!Gitea::is_installed()) GTEST_SKIP() << Gitea::kMissing;
   const Gitea gitea;
