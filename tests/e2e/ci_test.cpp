@@ -117,6 +117,20 @@ TEST_F(Ci, TakesOverTheRunOfAJobThatWasKilled) {
   EXPECT_THAT(statuses_of(maker), ElementsAre("superseded", "succeeded"));
 }
 
+TEST_F(Ci, ParallelJobsRunEachPartOfASplitOnce) {
+  maker.write(kCopyFile, copy_action("hosted") + "split: 2\n");
+  maker.write("in/a", "a");
+  push("in/b", "b");
+  const Folder one = checkout();
+  const Folder other = checkout();
+  EXPECT_THAT(run(one, 1, {}, {"--check"}), AllOf(HasSubstr("would add out/a"), HasSubstr("would add out/b")));
+  const auto first = std::async(std::launch::async, [&] { run(one, 0); });
+  run(other, 0);
+  first.wait();
+  EXPECT_THAT(statuses_of(maker), ElementsAre("succeeded", "succeeded"));
+  EXPECT_EQ(source_of("a") + source_of("b"), "ab");
+}
+
 TEST_F(Ci, TextOfStepsAndFileNamesCommandsNothing) {
   maker.write(".interlinked/actions/copy.yml", R"(on: {push: {paths: [in/**]}}
 needs: {read: [in/**], write: [out/**], network: false}

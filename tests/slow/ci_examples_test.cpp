@@ -144,7 +144,9 @@ TEST_F(CiExamples, ARequestOnGiteaIsCheckedWithItsLfsFiles) {
   const std::string url = publish(gitea);
   maker.git({"lfs", "install", "--local"});
   maker.write(".gitattributes", "*.big filter=lfs -text\n");
+  maker.write(kCopyFile, copy_action() + "split: 2\n");
   maker.write("in/b.big", "b");
+  maker.write("in/c.big", "bad");
   maker.commit();
   maker.git({"push", "--quiet", "origin", "HEAD:refs/for/main/topic"});
 
@@ -163,6 +165,7 @@ TEST_F(CiExamples, ARequestOnGiteaIsCheckedWithItsLfsFiles) {
       {"env", "GITEA_ACTIONS=true", "GITHUB_REF=refs/pull/1/head", "GITHUB_BASE_REF=main", RUNNER_PROGRAM, "ci"});
   EXPECT_EQ(checked.status, 1);
   EXPECT_THAT(checked.output, HasSubstr("error: Copy, 1 file:\n| would add out/b.big\n"));
+  EXPECT_THAT(checked.output, HasSubstr("failed on in/c.big"));
   EXPECT_EQ(job.git({"ls-remote"}), refs);
 }
 
