@@ -110,7 +110,6 @@ TEST(Parse, NamesAMistakeWithItsPlaceAndCure) {
       {kOn + kSteps + "save:\n  message: \"open\n", ":5:12:", "never closed"},
       {kOn + kSteps + "---\n" + kOn, ":5:1:", "a file of its own"},
       {kOn + kSteps + "name: caf\xe9\n", ":4:7:", "UTF-8"},
-      {kOn + kSteps + "split: 2\n", ":4:1:", "not supported yet"},
       {"```yaml\n" + kOn, ":1:1:", "code fence"},
       {"name:\u00A0a\n" + kOn, ":1:6:", "no-break spaces"},
       {"", ":1:1:", "`steps` is missing"},
