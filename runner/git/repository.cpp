@@ -137,7 +137,7 @@ std::size_t Repository::blob_size(const Id& id) const {
   const git_oid oid = to_oid(id);
   const auto objects = acquire<Owned<git_odb, git_odb_free>>("read a file", git_repository_odb, handle_);
   std::size_t size = 0;
-  git_object_t type{};
+  git_object_t type = GIT_OBJECT_INVALID;
   check(git_odb_read_header(&size, &type, objects.get(), &oid), "read a file");
   return size;
 }
