@@ -5,15 +5,14 @@
 
 #include <fmt/core.h>
 
+#include "runner/os/variable.hpp"
+
 namespace runner::ci {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
+using os::variable;
 
 std::string first_set(const char* name, const char* other) {
   return variable(variable(name).empty() ? other : name);

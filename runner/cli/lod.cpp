@@ -16,6 +16,7 @@
 #include "runner/cli/lod_progress.hpp"
 #include "runner/cli/lod_report.hpp"
 #include "runner/os/error.hpp"
+#include "runner/os/variable.hpp"
 
 namespace runner::cli {
 
@@ -24,10 +25,7 @@ namespace {
 namespace fs = std::filesystem;
 using lodchain::Job;
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
+using os::variable;
 
 // The built-in step gets NUL-terminated pairs of kind and path.
 std::vector<Job> jobs_from_input() {

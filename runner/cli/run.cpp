@@ -1,15 +1,14 @@
 #include <algorithm>
 #include <cstdio>
+#include <optional>
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 
 #include "actions/message.hpp"
 #include "runner/cli/commands.hpp"
-#include "runner/os/descriptor.hpp"
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
+#include "runner/os/lock.hpp"
 #include "runner/os/shown.hpp"
 #include "runner/os/user_folders.hpp"
 #include "runner/project/action_files.hpp"
@@ -34,13 +33,9 @@ class TryFolder {
  public:
   explicit TryFolder(const fs::path& project)
       : path_(os::cache_folder() / "tries" / fmt::format("{:08x}", static_cast<std::uint32_t>(hash_value(project)))) {
-    fs::create_directories(path_);
+    if (os::FolderLock::is_held(path_)) print_now("Waiting for another `runner run` in this project to end\n");
+    lock_.emplace(path_);
     fs::permissions(path_, fs::perms::owner_all);
-    lock_ = os::Descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-    if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-      print_now("Waiting for another `runner run` in this project to end\n");
-      flock(lock_.get(), LOCK_EX);
-    }
     os::remove_tree(outputs());
     os::remove_tree(path_ / "run");
     fs::create_directories(scratch());
@@ -53,7 +48,7 @@ class TryFolder {
 
  private:
   fs::path path_;
-  os::Descriptor lock_;
+  std::optional<os::FolderLock> lock_;
 };
 
 std::vector<fs::path> clone_and_hub(const project::Project& project) {

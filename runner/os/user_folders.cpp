@@ -1,26 +1,20 @@
 #include "runner/os/user_folders.hpp"
 
-#include <cstdlib>
-
 #include <fmt/core.h>
 
 #include "runner/os/error.hpp"
+#include "runner/os/variable.hpp"
 
 namespace runner::os {
 namespace {
 
 namespace fs = std::filesystem;
 
-fs::path path_in(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value == nullptr ? "" : value;
-}
-
 // The XDG specification has a relative path ignored.
-fs::path user_folder(const char* variable, const char* below_home) {
-  if (const fs::path chosen = path_in(variable); chosen.is_absolute()) return chosen / "runner";
-  if (const fs::path home = path_in("HOME"); home.is_absolute()) return home / below_home / "runner";
-  throw Error("cannot tell where your home folder is", fmt::format("Set HOME or {} to an absolute path.", variable));
+fs::path user_folder(const char* name, const char* below_home) {
+  if (const fs::path chosen = variable(name); chosen.is_absolute()) return chosen / "runner";
+  if (const fs::path home = variable("HOME"); home.is_absolute()) return home / below_home / "runner";
+  throw Error("cannot tell where your home folder is", fmt::format("Set HOME or {} to an absolute path.", name));
 }
 
 }  // namespace
