@@ -33,7 +33,12 @@ class Converter {
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     const std::array<char*, 2> arguments{program.data(), nullptr};
-    const int failure = posix_spawn(&process_, program.c_str(), &actions, nullptr, arguments.data(), environ);
+    // In a process group of its own, or Ctrl-C would end it first, which reads as a corrupt file. It dies with us.
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    const int failure = posix_spawn(&process_, program.c_str(), &actions, &attributes, arguments.data(), environ);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     socket_ = ends[0];
