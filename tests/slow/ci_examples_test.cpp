@@ -71,6 +71,9 @@ class CiExamples : public Studio {
     gitea.sign_in(maker);
     maker.git({"remote", "set-url", "origin", url});
     push("in/a", "a");
+    // Gitea takes note of a push in the background, and until then refuses pull requests.
+    wait_until(
+        [&] { return gitea.api("GET", fmt::format("repos/{}/game", Gitea::kUser)).contains("\"empty\":false"); });
     return url;
   }
 
