@@ -29,7 +29,7 @@ set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_BIN_DI
 
 sources_under(core_sources ci git ledger machine project sandbox scheduling secrets workspace)
 add_library(runner_core STATIC ${core_sources} os/installation.cpp)
-target_link_libraries(runner_core PUBLIC runner_worker PRIVATE PkgConfig::libgit2 PkgConfig::libcrypto)
+target_link_libraries(runner_core PUBLIC runner_worker PRIVATE PkgConfig::libgit2 PkgConfig::libcrypto ${deflate_archive})
 
 # `init --ci` writes the examples that the tests run.
 foreach(host IN ITEMS github gitea gitlab)

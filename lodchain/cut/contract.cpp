@@ -2,11 +2,14 @@
 
 #include <bit>
 #include <numeric>
+#include <optional>
 
 #include <tbb/parallel_for.h>
 
+#include "lodchain/cut/fans.hpp"
 #include "lodchain/cut/holds.hpp"
 #include "lodchain/cut/merger.hpp"
+#include "lodchain/cut/wedges.hpp"
 #include "lodchain/measure/picture.hpp"
 
 namespace lodchain {
@@ -15,8 +18,8 @@ namespace {
 
 // A pass merges edges from this cheapest share only: the others' costs are soon out of date.
 constexpr double share_per_pass = 0.33;
-// A border counts as a wall this high, in a mesh of size 1.
-constexpr float border_height = 0.02F;
+// A border or a seam counts as a wall this high, in a mesh of size 1.
+constexpr float border_height = 0.02F, seam_height = 0.003F;
 // The outline's weight on a vertex with an average share of it, beside 1 for the surface.
 constexpr float outline_weight = 2;
 // The cosine of the most that a face may turn in one merger.
@@ -31,7 +34,6 @@ class Contraction {
  public:
   explicit Contraction(Joined& mesh)
       : mesh_(mesh),
-        indices_(mesh.indices),
         size_(mesh.size()),
         centre_(mesh.position(0)),
         patches_(mesh.vertices()),
@@ -43,10 +45,16 @@ class Contraction {
       points_[i] = patches_[i].point = (mesh.position(i) - centre_) * (1 / size_);
       patches_[i].freedom = mesh.holds[i] == Hold::locked ? 0 : 1;
     }
-    is_open_ = find_open(mesh, becomes_);
+    if (mesh.is_bare()) {
+      is_open_ = find_open(mesh, becomes_);
+      indices_ = std::move(mesh.indices);
+    } else {
+      gather_wedges();
+    }
     list_fans();
     add_faces();
     add_borders();
+    if (wedges_) add_seams();
   }
 
   void favour(const OutlineCount& outline) {
@@ -64,41 +72,50 @@ class Contraction {
     }
   }
 
-  void run(size_t triangles, double budget) && {
-    while (merge_cheapest(triangles, static_cast<float>(budget * budget))) {
+  void run(size_t target, double budget) && {
+    while (merge_cheapest(target, static_cast<float>(budget * budget))) {
       drop_flat_triangles();
-      if (mesh_.triangles() <= triangles) break;
+      if (triangles() <= target) break;
       list_fans();
     }
-    for (size_t i = 0; i < patches_.size(); ++i) {
-      if (has_moved_[i] != 0 && patches_[i].freedom != 0) mesh_.move(i, centre_ + patches_[i].point * size_);
+    finish();
+  }
+
+ private:
+  using Blade = Fans::Blade;
+
+  std::span<const Blade> fan(uint32_t node) const { return fans_.of(node); }
+  Vec3 point(uint32_t vertex) const { return points_[vertex]; }
+
+  size_t triangles() const { return indices_.size() / 3; }
+
+  void finish() {
+    if (!wedges_) mesh_.indices = indices_;
+    std::vector<bool> is_done(patches_.size());
+    for (size_t corner = 0; corner < indices_.size(); ++corner) {
+      const uint32_t node = indices_[corner], vertex = mesh_.indices[corner];
+      if (is_done[vertex] || has_moved_[node] == 0) continue;
+      is_done[vertex] = true;
+      const bool is_free = patches_[node].freedom != 0;
+      if (wedges_ && (is_free || mesh_.holds[vertex] != Hold::locked)) wedges_->settle(vertex, point(node));
+      mesh_.move(vertex, is_free ? centre_ + point(node) * size_ : mesh_.position(node));
+    }
+    for (size_t corner = 0; wedges_ && corner < indices_.size(); ++corner) {
+      mesh_.holds[mesh_.indices[corner]] = mesh_.holds[indices_[corner]];
     }
     mesh_.drop_unused_vertices();
   }
 
- private:
-  // The other two corners of a triangle round a vertex, in order.
-  struct Blade {
-    uint32_t next, last;
-  };
-
-  std::span<const Blade> fan(uint32_t vertex) const {
-    return {blades_.data() + starts_[vertex], blades_.data() + starts_[vertex + 1]};
+  void gather_wedges() {
+    const std::vector<uint32_t> nodes = mesh_.first_at_position();
+    is_open_ = find_open(mesh_, nodes);
+    indices_.resize(mesh_.indices.size());
+    std::ranges::transform(mesh_.indices, indices_.begin(), [&](uint32_t vertex) { return nodes[vertex]; });
+    wedges_.emplace(mesh_, points_, nodes);
+    drop_flat_triangles();
   }
-  Vec3 point(uint32_t vertex) const { return points_[vertex]; }
 
-  void list_fans() {
-    starts_.assign(patches_.size() + 2, 0);
-    for (const uint32_t vertex : indices_) ++starts_[vertex + 2];
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    blades_.resize(indices_.size());
-    for (size_t i = 0; i < indices_.size(); i += 3) {
-      const uint32_t a = indices_[i], b = indices_[i + 1], c = indices_[i + 2];
-      blades_[starts_[a + 1]++] = {b, c};
-      blades_[starts_[b + 1]++] = {c, a};
-      blades_[starts_[c + 1]++] = {a, b};
-    }
-  }
+  void list_fans() { fans_.list(indices_, patches_.size(), wedges_.has_value()); }
 
   void add_faces() {
     for (size_t i = 0; i < indices_.size(); i += 3) {
@@ -107,23 +124,33 @@ class Contraction {
       if (face.area < 1e-18F) continue;
       face.add_plane(normal, 1 / face.area);
       for (size_t k = i; k < i + 3; ++k) patches_[indices_[k]].absorb(face);
+      if (!wedges_) continue;
+      const uint32_t a = indices_[i], b = indices_[i + 1], c = indices_[i + 2];
+      wedges_->add_face(i, {point(a), point(b), point(c)}, {&patches_[a], &patches_[b], &patches_[c]});
     }
-  }
-
-  bool has_twin(uint32_t from, uint32_t to) const {
-    return fan(to).size() < fan(from).size() ? std::ranges::count(fan(to), from, &Blade::next) > 0
-                                             : std::ranges::count(fan(from), to, &Blade::last) > 0;
   }
 
   void add_borders() {
     for (uint32_t from = 0; from < patches_.size(); ++from) {
       if (!is_open_[from]) continue;
       for (const auto [to, last] : fan(from)) {
-        if (!is_open_[to] || has_twin(from, to)) continue;
-        const Vec3 edge = point(to) - point(from),
-                   normal = unit_or(area_vector(point(from), point(to), point(last)), {});
-        const Vec3 outwards = unit_or(cross(edge, normal), {});
-        for (const uint32_t end : {from, to}) patches_[end].add_plane(outwards, border_height * length(edge));
+        if (!is_open_[to] || fans_.has_twin(from, to)) continue;
+        add_wall(from, {to, last}, border_height);
+      }
+    }
+  }
+
+  void add_wall(uint32_t from, Blade blade, float height) {
+    const Vec3 edge = point(blade.next) - point(from);
+    const Vec3 outwards = unit_or(cross(edge, unit_or(cross(edge, point(blade.last) - point(from)), {})), {});
+    for (const uint32_t end : {from, blade.next}) patches_[end].add_plane(outwards, height * length(edge));
+  }
+
+  void add_seams() {
+    for (uint32_t from = 0; from < patches_.size(); ++from) {
+      if (!wedges_->is_split(from) || fan(from).size() > widest_fan) continue;
+      for (const Blade blade : fan(from)) {
+        if (wedges_->is_seam(fans_, from, blade.next)) add_wall(from, blade, seam_height);
       }
     }
   }
@@ -139,7 +166,8 @@ class Contraction {
         }
       } else if (is_open_[from] || has_locks_) {
         for (const auto [to, last] : fan(from)) {
-          if (patches_[to].freedom != 0 && (from < to || (is_open_[from] && !has_twin(from, to)))) *end++ = {from, to};
+          if (patches_[to].freedom != 0 && (from < to || (is_open_[from] && !fans_.has_twin(from, to))))
+            *end++ = {from, to};
         }
       } else {
         for (const Blade blade : fan(from)) {
@@ -195,6 +223,7 @@ class Contraction {
     merged.absorb(lost);
     const float weight = merged.squares.x + merged.squares.y + merged.squares.z;
     if (going == 0 || !(merged.error <= most_error * weight)) return 0;
+    if (wedges_ && !wedges_->merge(fans_, edge, merged)) return 0;
     patches_[edge.kept] = merged;
     points_[edge.kept] = to;
     becomes_[edge.lost] = edge.kept;
@@ -204,16 +233,16 @@ class Contraction {
   }
 
   // False once a pass achieves next to nothing.
-  bool merge_cheapest(size_t triangles, float most_error) {
+  bool merge_cheapest(size_t target, float most_error) {
     list_edges();
     rank_edges();
     ++pass_;
-    size_t left = mesh_.triangles();
+    size_t left = triangles();
     auto end = static_cast<size_t>(share_per_pass * edges_.size()) + 1;
-    for (size_t i = 0; i < std::min(end, order_.size()) && left > triangles; ++i) {
+    for (size_t i = 0; i < std::min(end, order_.size()) && left > target; ++i) {
       const Edge edge = edges_[order_[i]], soon = edges_[order_[std::min(i + 8, order_.size() - 1)]];
       for (const uint32_t vertex : {soon.kept, soon.lost}) {
-        __builtin_prefetch(&blades_[starts_[vertex]]);
+        __builtin_prefetch(fan(vertex).data());
         __builtin_prefetch(&patches_[vertex]);
       }
       if (has_moved_[edge.kept] == pass_ || has_moved_[edge.lost] == pass_) continue;
@@ -221,7 +250,7 @@ class Contraction {
       left -= std::min(left, going);
       end += going == 0 ? 1 : 0;
     }
-    if (mesh_.triangles() - left > mesh_.triangles() / 100 || left <= triangles) return true;
+    if (triangles() - left > triangles() / 100 || left <= target) return true;
     drop_flat_triangles();
     return false;
   }
@@ -233,13 +262,19 @@ class Contraction {
       end[0] = a;
       end[1] = b;
       end[2] = c;
+      if (wedges_) {
+        for (size_t k = 0; k < 3; ++k)
+          mesh_.indices[end - indices_.data() + k] = wedges_->present(mesh_.indices[i + k]);
+      }
       end += 3 * static_cast<size_t>((a != b) & (b != c) & (c != a));
     }
     indices_.resize(end - indices_.data());
+    if (wedges_) mesh_.indices.resize(indices_.size());
   }
 
   Joined& mesh_;
-  std::vector<uint32_t>& indices_;
+  std::vector<uint32_t> indices_;  // Of nodes: the first vertex at each position stands for all.
+  std::optional<Wedges> wedges_;
   float size_;
   Vec3 centre_;  // Any point of the mesh: floats are finest near it.
   bool has_locks_ = mesh_.has(Hold::locked);
@@ -249,8 +284,8 @@ class Contraction {
   std::vector<uint16_t> has_moved_;  // In which pass, counting from 1.
   uint16_t pass_ = 0;
   std::vector<bool> is_open_;
-  std::vector<uint32_t> starts_, order_;
-  std::vector<Blade> blades_;
+  std::vector<uint32_t> order_;
+  Fans fans_;
   std::vector<Edge> edges_;
   std::vector<Merger> mergers_;
 };

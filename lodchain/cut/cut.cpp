@@ -16,8 +16,8 @@ namespace {
 // meshoptimizer makes up for vertices that it cannot move by spoiling the rest. With fewer triangles for each than the
 // first figure it is no use, and with fewer than the second the last halving is better done without it.
 constexpr size_t least_per_knot = 10, ample_per_knot = 40;
-// Under this, cells save less time than the pass that must follow them takes. Attributes make a cut slower.
-constexpr size_t dense = 120'000, dense_with_attributes = 36'000;
+// Under this, cells save less time than the pass that must follow them takes. Few seams leave that pass less to do.
+constexpr size_t dense = 120'000, dense_if_smooth = 36'000;
 
 size_t count_parts(const Joined& mesh) {
   std::vector<bool> seen;
@@ -31,10 +31,10 @@ size_t count_parts(const Joined& mesh) {
 // The bulk of a dense mesh's way to `triangles`. Cells cannot share triangles out by error, so they leave some to
 // spare, and stop at about the error that a level of that size has anyway. Absent where that would not help.
 std::optional<Joined> thin(const Joined& mesh, size_t triangles, double budget) {
-  const bool is_smooth = mesh.triangles() <= dense && mesh.triangles() > dense_with_attributes && !mesh.is_bare() &&
-                         count_knots(mesh) * ample_per_knot < triangles;
+  const bool is_smooth =
+      mesh.triangles() <= dense && mesh.triangles() > dense_if_smooth && count_knots(mesh) * ample_per_knot < triangles;
   const size_t spared = is_smooth ? triangles + triangles / 8 : 2 * triangles;
-  const size_t most = std::max(is_smooth ? dense_with_attributes : dense, 2 * spared);
+  const size_t most = std::max(is_smooth ? dense_if_smooth : dense, 2 * spared);
   std::optional<Joined> result;
   double error = 20.0 / triangles;
   while ((result ? *result : mesh).triangles() > most && error < budget) {

@@ -32,6 +32,13 @@ struct alignas(64) Patch {
     products = products + Vec3{n.y * n.z, n.z * n.x, n.x * n.y} * weight;
   }
 
+  // A plane from which the vertex is `offset` away.
+  void add_plane(Vec3 n, float offset, float weight) {
+    add_plane(n, weight);
+    slope = slope + n * (offset * weight);
+    error += offset * offset * weight;
+  }
+
   void move_to(Vec3 to) {
     const Vec3 step = to - point, bend = times(step);
     error += dot(step, bend + slope * 2);

@@ -37,10 +37,31 @@ std::vector<bool> find_doubles(const Joined& mesh, std::span<const uint32_t> fir
   return is_double;
 }
 
-// Clears the doubles that `before` had already. False if it is made of them, as a double-sided mesh is.
-bool spare_old_doubles(const Joined& mesh, const Joined& before, std::vector<bool>& is_double) {
-  const std::vector<bool> old = find_doubles(before, before.nodes());
-  if (static_cast<size_t>(std::ranges::count(old, true)) > before.triangles() / 100) return false;
+// The triangles of `whole` that may share a vertex with one of the marked triangles of `mesh`.
+Joined triangles_near(const Joined& whole, const Joined& mesh, const std::vector<bool>& is_marked) {
+  std::vector<bool> is_near(size_t{1} << 16);
+  const auto slot = [](const Joined& joined, uint32_t vertex) { return joined.origins[vertex].vertex & 0xffff; };
+  for (size_t corner = 0; corner < mesh.indices.size(); ++corner) {
+    if (is_marked[corner / 3]) is_near[slot(mesh, mesh.indices[corner])] = true;
+  }
+  Joined near{whole.layout};
+  for (size_t i = 0; i < whole.indices.size(); i += 3) {
+    const std::span corners(&whole.indices[i], 3);
+    if (std::ranges::none_of(corners, [&](uint32_t vertex) { return is_near[slot(whole, vertex)]; })) continue;
+    for (const uint32_t vertex : corners) {
+      near.indices.push_back(near.add_vertex(whole.row(vertex), whole.origins[vertex], whole.holds[vertex]));
+    }
+  }
+  return near;
+}
+
+// Clears the doubles that `source` had already. False if it is made of them, as a double-sided mesh is.
+bool spare_old_doubles(const Joined& mesh, const Joined& source, std::vector<bool>& is_double) {
+  const bool are_few = static_cast<size_t>(std::ranges::count(is_double, true)) < mesh.triangles() / 400;
+  const Joined near = are_few ? triangles_near(source, mesh, is_double) : Joined{};
+  const Joined& before = are_few ? near : source;
+  const std::vector<bool> old = find_doubles(before, are_few ? near.first_at_position() : source.nodes());
+  if (static_cast<size_t>(std::ranges::count(old, true)) > source.triangles() / 100) return false;
   std::set<std::pair<uint32_t, uint32_t>> origins;
   const auto origin_at = [](const Joined& joined, size_t corner) {
     const Origin origin = joined.origins[joined.indices[corner]];
@@ -84,9 +105,9 @@ std::vector<uint32_t> find_flipped(const Joined& mesh, std::span<const uint32_t>
   for (const auto& [apex, normal, cosine] : slivers) {
     const Vec3 ground = round[first[mesh.indices[apex]]] + round[first[mesh.indices[next_corner(apex)]]];
     const float along = dot(normal, ground);
-    // A stouter triangle that faces its own way is a real bevel, unless it has turned over.
-    if (along <= 0 || (cosine < -0.995F && along * along <= 0.7F * dot(normal, normal) * dot(ground, ground)))
-      apexes.push_back(apex);
+    // A stouter triangle that faces its own way is a real bevel, unless it stands on edge or has turned over.
+    const float least = cosine < -0.995F ? 0.7F : 0.04F;
+    if (along <= 0 || along * along <= least * dot(normal, normal) * dot(ground, ground)) apexes.push_back(apex);
   }
   return apexes;
 }

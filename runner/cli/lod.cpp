@@ -6,8 +6,6 @@
 #include <set>
 
 #include <fmt/core.h>
-#include <malloc.h>
-#include <sys/mman.h>
 
 #include "lodchain/batch.hpp"
 #include "lodchain/interruption.hpp"
@@ -15,6 +13,7 @@
 #include "runner/cli/lod_options.hpp"
 #include "runner/cli/lod_progress.hpp"
 #include "runner/cli/lod_report.hpp"
+#include "runner/cli/lod_warm_up.hpp"
 #include "runner/os/error.hpp"
 #include "runner/os/variable.hpp"
 
@@ -86,24 +85,6 @@ std::vector<Job> jobs_for(const LodOptions& options) {
   return {{file, variable("FILE_KIND") == "deleted"}};
 }
 
-// Page faults would take a fifth of a chain's time. So freed memory is kept, and the heap's first stretch asks for huge
-// pages. The threads of one mesh share that heap; those of many would wait for its lock.
-void prepare_heap([[maybe_unused]] size_t meshes) {
-#ifdef __GLIBC__
-  constexpr int kStretch = 64 << 20;
-  if (meshes == 1) mallopt(M_ARENA_MAX, 1);
-  mallopt(M_MMAP_THRESHOLD, 8 << 20);
-  mallopt(M_TRIM_THRESHOLD, 2 * kStretch);
-  mallopt(M_TOP_PAD, kStretch);
-  // One block makes the heap grow, and another fills it up to the first huge page. Neither is touched or freed.
-  constexpr size_t kBlock = 256 << 10, kHugePage = 2 << 20;
-  static char* volatile const block = static_cast<char*>(std::malloc(kBlock));
-  const size_t gap = kHugePage - (reinterpret_cast<uintptr_t>(block) + kBlock) % kHugePage;
-  madvise(block + kBlock + gap, kStretch - gap, MADV_HUGEPAGE);
-  [[maybe_unused]] static void* volatile const filler = std::malloc(gap);
-#endif
-}
-
 std::vector<lodchain::Outcome> run_and_print(std::span<const Job> jobs, const LodOptions& options) {
   std::vector<lodchain::Outcome> outcomes;
   Progress progress(jobs.size());
@@ -119,7 +100,7 @@ std::vector<lodchain::Outcome> run_and_print(std::span<const Job> jobs, const Lo
 int run(const LodOptions& options) {
   lodchain::defer_signals(Progress::erase);
   const std::vector<Job> jobs = jobs_for(options);
-  prepare_heap(jobs.size());
+  warm_up(jobs.size());
   const std::vector<lodchain::Outcome> outcomes = run_and_print(jobs, options);
   if (options.json) fmt::print("{}", json_report(outcomes));
   if (const std::string file = variable("IFILE_OUTPUT"); !file.empty()) record_scores(file, outcomes);

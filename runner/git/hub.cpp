@@ -150,7 +150,14 @@ void Hub::purge() {
 
 void Hub::tidy() {
   // The mirror of any other hub is packed by `git fetch`.
-  if (settings_.folder) git({"prune", "--expire=1.day.ago"}, kTransferLimit);
+  if (!settings_.folder) return;
+  git({"prune", "--expire=1.day.ago"}, kTransferLimit);
+  // Its packs hold outputs, which the hub has by now.
+  const auto yesterday = std::filesystem::file_time_type::clock::now() - 24h;
+  std::error_code gone;
+  for (const auto& file : std::filesystem::directory_iterator(repository_->folder() / "objects/pack")) {
+    if (file.last_write_time(gone) < yesterday) std::filesystem::remove(file, gone);
+  }
 }
 
 }  // namespace runner::git

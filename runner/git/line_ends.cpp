@@ -14,21 +14,21 @@ std::string with_bare_line_feeds(std::string_view text) {
 
 }  // namespace
 
-Id store_file(Repository& repository, const Id& commit, const std::string& path, const std::string& bytes) {
-  if (!bytes.contains("\r\n")) return repository.write_blob(bytes);
+void settle_line_ends(const Repository& repository, const Id& commit, const std::string& path, std::string& bytes) {
+  if (!bytes.contains("\r\n")) return;
   const std::optional<std::string> rule = repository.attribute(commit, path, "text");
-  if (rule == "false") return repository.write_blob(bytes);
+  if (rule == "false") return;
 
-  const std::string bare = with_bare_line_feeds(bytes);
   const Entry saved = repository.entry(commit, path);
   const std::string before = saved.is_file() ? repository.blob(saved.id) : "";
-  if (before == bytes) return saved.id;
-  if (rule == "true" || (!rule && repository.attribute(commit, path, "eol"))) return repository.write_blob(bare);
-
+  if (before == bytes) return;
+  std::string bare = with_bare_line_feeds(bytes);
+  const bool is_called_text = rule == "true" || (!rule && repository.attribute(commit, path, "eol"));
   // Git's guess: a NUL or a lone CR means binary, and a file that was saved with CRLF stays so.
   const bool is_text = !bare.contains('\0') && !bare.contains('\r');
-  const bool convert = is_text && (before == bare || (rule == "auto" && !before.contains("\r\n")));
-  return repository.write_blob(convert ? bare : bytes);
+  if (is_called_text || (is_text && (before == bare || (rule == "auto" && !before.contains("\r\n"))))) {
+    bytes = std::move(bare);
+  }
 }
 
 }  // namespace runner::git

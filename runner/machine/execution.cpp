@@ -1,17 +1,15 @@
 #include "runner/machine/execution.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <set>
-#include <thread>
 
 #include <fmt/core.h>
 
 #include "actions/message.hpp"
 #include "runner/git/lfs.hpp"
 #include "runner/git/line_ends.hpp"
-#include "runner/git/repository.hpp"
+#include "runner/git/pack.hpp"
+#include "runner/git/parallel.hpp"
 #include "runner/machine/inputs.hpp"
 #include "runner/os/files.hpp"
 #include "runner/sandbox/sandbox.hpp"
@@ -66,25 +64,6 @@ class Execution {
  private:
   workspace::InProject is_in_project() const {
     return [this](std::string_view path) { return !repository_.entry(run_.commit, std::string(path)).id.empty(); };
-  }
-
-  // Compressing files is most of what a run of many costs beside its steps. Each thread needs its own repository.
-  void in_parallel(const auto& items, const auto& work) {
-    constexpr std::size_t kItemsForAThread = 4;
-    std::atomic<std::size_t> next = 0;
-    const auto take_items = [&](git::Repository& repository) {
-      for (std::size_t i = next++; i < items.size(); i = next++) work(repository, items[i]);
-    };
-    std::vector<std::future<void>> helpers;
-    while (helpers.size() + 1 <
-           std::min<std::size_t>(std::thread::hardware_concurrency(), items.size() / kItemsForAThread)) {
-      helpers.push_back(std::async(std::launch::async, [&] {
-        git::Repository own(surroundings_.repository);
-        take_items(own);
-      }));
-    }
-    take_items(repository_);
-    for (std::future<void>& helper : helpers) helper.get();
   }
 
   // A mesh names its side files only as it is read, and steps have no way to the hub. So an attempt that met a pointer
@@ -161,10 +140,24 @@ class Execution {
     note_side_files(outcome);
   }
 
-  git::Id store(git::Repository& repository, const std::string& path) const {
-    const std::string bytes = workspace_->read(path);
-    return git::is_in_lfs(repository, run_.commit, path) ? lfs_.store(repository, path, bytes)
-                                                         : git::store_file(repository, run_.commit, path, bytes);
+  std::map<std::string, git::Id> store(const std::vector<workspace::Difference>& differences) {
+    constexpr std::size_t kFewestForAPack = 16;
+    std::optional<git::PackWriter> pack;
+    if (differences.size() >= kFewestForAPack) pack.emplace(repository_.folder());
+    std::map<std::string, git::Id> blobs;
+    for (const workspace::Difference& difference : differences) blobs[difference.path];
+    git::in_parallel(repository_, differences, [&](git::Repository& repository, const workspace::Difference& file) {
+      if (file.kind == actions::Kind::deleted) return;
+      std::string bytes = workspace_->read(file.path);
+      if (git::is_in_lfs(repository, run_.commit, file.path)) {
+        blobs.at(file.path) = lfs_.store(repository, file.path, bytes);
+      } else {
+        git::settle_line_ends(repository, run_.commit, file.path, bytes);
+        blobs.at(file.path) = pack ? pack->add(bytes) : repository.write_blob(bytes);
+      }
+    });
+    if (pack) pack->finish();
+    return blobs;
   }
 
   void collect_outputs() {
@@ -172,12 +165,7 @@ class Execution {
     workspace::keep_secrets_out(survey, *workspace_, secrets::Mask(surroundings_.secrets));
     for (const std::string& note : survey.notes) folder_.note(note);
 
-    std::map<std::string, git::Id> blobs;
-    for (const workspace::Difference& difference : survey.differences) blobs[difference.path];
-    in_parallel(survey.differences, [&](git::Repository& repository, const workspace::Difference& difference) {
-      if (difference.kind == actions::Kind::deleted) return;
-      blobs.at(difference.path) = store(repository, difference.path);
-    });
+    std::map<std::string, git::Id> blobs = store(survey.differences);
     std::erase_if(survey.differences, [&](const workspace::Difference& difference) {
       return blobs.at(difference.path) == repository_.entry(run_.commit, difference.path).id;
     });

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "lodchain/files.hpp"
+#include "runner/git/parallel.hpp"
 #include "runner/os/shown.hpp"
 #include "runner/scheduling/action_source.hpp"
 
@@ -92,13 +93,14 @@ bool Inputs::withholds(const Needs& needs) const {
 }
 
 void Inputs::fill(workspace::Workspace& workspace) const {
-  const auto bytes_of = [&](const std::string& path, const git::Entry& entry) {
-    if (own_levels_.contains(path)) return std::string(lodchain::stand_in_for_level);
-    return downloaded_.contains(path) ? lfs_.read(path, downloaded_.at(path)) : repository_.blob(entry.id);
-  };
-  for (const auto& [path, entry] : entries_) {
-    workspace.add(path, bytes_of(path, entry), entry.mode == git::Mode::executable);
-  }
+  const std::vector<std::pair<std::string, git::Entry>> files(entries_.begin(), entries_.end());
+  git::in_parallel(repository_, files, [&](const git::Repository& repository, const auto& file) {
+    const auto& [path, entry] = file;
+    const std::string bytes = own_levels_.contains(path)   ? std::string(lodchain::stand_in_for_level)
+                              : downloaded_.contains(path) ? lfs_.read(path, downloaded_.at(path))
+                                                           : repository.blob(entry.id);
+    workspace.add(path, bytes, entry.mode == git::Mode::executable);
+  });
 }
 
 std::vector<std::string> Inputs::withheld_levels_of(const std::string& mesh) const {

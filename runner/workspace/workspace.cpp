@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <mutex>
 #include <ranges>
 
 #include <fcntl.h>
@@ -35,6 +36,7 @@ void require_inner_path(std::string_view path) {
 struct Workspace::State {
   fs::path folder;
   Given given;
+  std::mutex mutex;
   // In the past, so that any write changes it, however coarse the file system's clock.
   timespec given_time{.tv_sec = std::time(nullptr) - 5, .tv_nsec = 0};
 };
@@ -54,6 +56,7 @@ void Workspace::add(std::string_view path, std::string_view bytes, bool executab
   require_inner_path(path);
   const auto fail = [&] { os::throw_errno(fmt::format("put {} into the workspace", os::shown(path))); };
   for (auto slash = path.find('/'); slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
+    const std::scoped_lock lock(state_->mutex);
     const auto [name, is_new] = state_->given.folders.emplace(path.substr(0, slash));
     if (is_new && mkdir((folder() / *name).c_str(), 0755) != 0 && errno != EEXIST) fail();
   }
@@ -65,6 +68,7 @@ void Workspace::add(std::string_view path, std::string_view bytes, bool executab
       fstat(file.get(), &given.status) != 0) {
     fail();
   }
+  const std::scoped_lock lock(state_->mutex);
   state_->given.files.insert_or_assign(std::string(path), given);
 }
 

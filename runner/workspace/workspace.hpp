@@ -38,7 +38,7 @@ class Workspace {
   ~Workspace();
 
   const std::filesystem::path& folder() const;
-  // Gives the steps a file. Throws Error for a path that is absolute or has a `..` or `.git` part.
+  // Gives the steps a file, from any thread. Throws Error for a path that is absolute or has a `..` or `.git` part.
   void add(std::string_view path, std::string_view bytes, bool executable);
 
   // Call once the steps have ended. Neither follows a link.
