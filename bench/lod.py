@@ -41,7 +41,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_scripts_argument(parser)
     parser.add_argument("meshes", type=Path, nargs="+", help="OBJ files, or folders of them")
-    parser.add_argument("--turns", type=int, default=5)
+    parser.add_argument("--turns", type=int, default=9)
     options = parser.parse_args()
     compare(meshes_in(options.meshes, "*.obj"), options.ifile, options.turns)
 

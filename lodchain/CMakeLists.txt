@@ -23,8 +23,9 @@ foreach(codec IN ITEMS deflate stb turbojpeg)
   find_library(${codec}_archive NAMES lib${codec}.a ${codec} REQUIRED)
   target_link_libraries(lodchain PRIVATE ${${codec}_archive})
 endforeach()
-# Their plain loops over bytes need the vectoriser.
-set_source_files_properties(image/png.cpp image/shrinker.cpp PROPERTIES COMPILE_OPTIONS -O3)
+# These gain a tenth from unrolling and the vectoriser.
+file(GLOB hot_sources cut/*.cpp measure/*.cpp formats/obj_*.cpp)
+set_source_files_properties(${hot_sources} image/png.cpp image/shrinker.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 find_file(SHEET_FONT DejaVuSans.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF REQUIRED)
 set_source_files_properties(show/canvas.cpp PROPERTIES COMPILE_DEFINITIONS SHEET_FONT="${SHEET_FONT}")

@@ -107,7 +107,7 @@ class Contraction {
   }
 
   void gather_wedges() {
-    const std::vector<uint32_t> nodes = mesh_.first_at_position();
+    const std::vector<uint32_t> nodes = mesh_.nodes();
     is_open_ = find_open(mesh_, nodes);
     indices_.resize(mesh_.indices.size());
     std::ranges::transform(mesh_.indices, indices_.begin(), [&](uint32_t vertex) { return nodes[vertex]; });

@@ -65,7 +65,7 @@ void hold_seams(Joined& mesh) {
 
 size_t count_knots(const Joined& mesh) {
   if (mesh.is_bare()) return 0;
-  const std::vector<uint32_t> first = mesh.first_at_position();
+  const std::vector<uint32_t> first = mesh.nodes();
   const std::vector<bool> is_open = find_open(mesh, first);
   std::vector<uint32_t> wedges(first.size());
   for (const uint32_t node : first) ++wedges[node];

@@ -17,9 +17,21 @@ std::vector<uint32_t> Joined::first_at_position() const {
 }
 
 std::vector<uint32_t> Joined::nodes() const {
-  if (!is_bare()) return first_at_position();
+  if (layout.normal != 0 || layout.motion != 0) return first_at_position();
   std::vector<uint32_t> own(vertices());
   std::iota(own.begin(), own.end(), 0);
+  if (is_bare()) return own;
+  std::vector<uint32_t> held;
+  std::vector<Vec3> positions;
+  for (uint32_t i = 0; i < own.size(); ++i) {
+    if (holds[i] == Hold::none) continue;
+    held.push_back(i);
+    positions.push_back(position(i));
+  }
+  if (held.empty()) return own;
+  std::vector<uint32_t> first(held.size());
+  meshopt_generatePositionRemap(first.data(), &positions[0].x, held.size(), sizeof(Vec3));
+  for (size_t i = 0; i < held.size(); ++i) own[held[i]] = held[first[i]];
   return own;
 }
 

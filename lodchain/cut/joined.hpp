@@ -69,7 +69,7 @@ struct Joined {
   std::vector<uint32_t> first_at_position() const;
   // Whether it is positions alone, with one vertex at each.
   bool is_bare() const { return layout.attributes.empty() && !has(Hold::seam); }
-  // `first_at_position`, without the search where the mesh is bare.
+  // `first_at_position`, faster once seams are held: without normals or a rig, only they share positions.
   std::vector<uint32_t> nodes() const;
 
   // Returns its number.

@@ -6,6 +6,8 @@
 #include <map>
 #include <set>
 
+#include "lodchain/cut/holds.hpp"
+
 namespace lodchain {
 
 namespace {
@@ -102,12 +104,18 @@ std::vector<uint32_t> find_flipped(const Joined& mesh, std::span<const uint32_t>
     }
   }
   std::vector<uint32_t> apexes;
+  std::vector<bool> is_open;
+  const auto is_on_border = [&](size_t corner) {
+    if (is_open.empty()) is_open = find_open(mesh, first);
+    const std::span corners(&mesh.indices[corner - corner % 3], 3);
+    return std::ranges::all_of(corners, [&](uint32_t vertex) { return is_open[first[vertex]]; });
+  };
   for (const auto& [apex, normal, cosine] : slivers) {
     const Vec3 ground = round[first[mesh.indices[apex]]] + round[first[mesh.indices[next_corner(apex)]]];
     const float along = dot(normal, ground);
-    // A stouter triangle that faces its own way is a real bevel, unless it stands on edge or has turned over.
-    const float least = cosine < -0.995F ? 0.7F : 0.04F;
-    if (along <= 0 || along * along <= least * dot(normal, normal) * dot(ground, ground)) apexes.push_back(apex);
+    if (along > 0 && along * along > 0.7F * dot(normal, normal) * dot(ground, ground)) continue;
+    // A stouter triangle that faces its own way is a real bevel, unless it has turned over or is a fin on a border.
+    if (along <= 0 || cosine < -0.995F || (cosine < -0.98F && is_on_border(apex))) apexes.push_back(apex);
   }
   return apexes;
 }

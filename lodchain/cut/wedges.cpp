@@ -35,6 +35,7 @@ void Wedges::add_face(size_t corner, const std::array<Vec3, 3>& points, const st
   const Vec3 along_first = cross(second, normal) * (1 / square), along_second = cross(normal, first) * (1 / square);
   std::array<Term*, 3> fits{};
   std::array<float, 3> shares{};
+#pragma GCC unroll 3
   for (size_t i = 0; i < 3; ++i) {
     fits[i] = fit_of(mesh_.indices[corner + i]);
     shares[i] = area / (fits[i][0].scalar += area);
@@ -42,6 +43,7 @@ void Wedges::add_face(size_t corner, const std::array<Vec3, 3>& points, const st
   for (size_t k = 1; k <= weights_.size(); ++k) {
     const Vec3 gradient =
         along_first * (fits[1][k].scalar - fits[0][k].scalar) + along_second * (fits[2][k].scalar - fits[0][k].scalar);
+#pragma GCC unroll 3
     for (size_t i = 0; i < 3; ++i) {
       const Vec3 apart = gradient - fits[i][k].vector;
       patches[i]->add_plane(apart, weights_[k - 1] * area * (1 - shares[i]));
