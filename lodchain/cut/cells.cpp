@@ -7,6 +7,7 @@
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_invoke.h>
 
+#include "lodchain/cut/holds.hpp"
 #include "lodchain/cut/simplify.hpp"
 
 namespace lodchain {
@@ -74,6 +75,8 @@ class Cells {
         whole.indices.push_back(numbers_[vertex]);
       }
     }
+    // A seam may have moved onto a cell's border.
+    if (!whole.is_bare()) hold_seams(whole);
     return whole;
   }
 
@@ -96,8 +99,10 @@ class Cells {
     for_each_corner(cell, [&](uint32_t vertex) {
       const bool is_held = is_shared(vertex);
       uint32_t& number = is_held ? shared.try_emplace(vertex, no_index).first->second : numbers_[vertex];
-      if (number == no_index)
-        number = piece.add_vertex(mesh_.row(vertex), {0, vertex}, is_held ? Hold::locked : mesh_.holds[vertex]);
+      if (number == no_index) {
+        number = piece.add_vertex(mesh_.row(vertex), {mesh_.origins[vertex].part, vertex},
+                                  is_held ? Hold::locked : mesh_.holds[vertex]);
+      }
       piece.indices.push_back(number);
     });
     return piece;

@@ -144,6 +144,19 @@ TEST(CutFaults, AScanWithManyIslandsGetsNoHoleAndNoSmear) {
   }
 }
 
+TEST(CutFaults, SeamsThatRunAlongCellsStayShut) {
+  for (const int blocks : {2, 5, 7}) {
+    const Mesh scan = with_islands(torus(150 + blocks), blocks);
+    for (const Shape& level : shapes_of(model_of(scan), {.cap = 9000, .levels = 3})) {
+      EXPECT_EQ(open_edges(level), 0) << blocks;
+      for (size_t i = 0; i < level[0].triangles(); ++i) {
+        const auto [a, b, c] = corners_of(level[0], level[0].uvs, i);
+        ASSERT_LT(std::max({a[0], b[0], c[0]}) - std::min({a[0], b[0], c[0]}), 0.5) << blocks;
+      }
+    }
+  }
+}
+
 TEST(CutFaults, CellsOfADenseMeshStillMeetOnAnyNumberOfThreads) {
   const Mesh textured = torus(250);
   for (const Mesh& mesh : {textured, Mesh{.positions = textured.positions, .indices = textured.indices}}) {
