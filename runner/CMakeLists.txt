@@ -47,3 +47,5 @@ target_link_libraries(runner-project PRIVATE runner_core CLI11::CLI11)
 target_compile_definitions(runner-project PRIVATE RUNNER_VERSION="${PROJECT_VERSION}")
 set_target_properties(runner-project PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_PRIVATE_DIR})
 add_dependencies(runner-project confine)
+
+add_subdirectory(web)

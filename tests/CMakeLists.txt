@@ -29,3 +29,10 @@ set_target_properties(old_kernel PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_B
 add_dependencies(e2e_tests old_kernel)
 add_tests(slow)
 add_test(NAME Schemas.JudgeTheirSamples COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/schemas/check_samples.py)
+
+file(GLOB web_tests CONFIGURE_DEPENDS web/*.test.mjs)
+foreach(script IN LISTS web_tests)
+  cmake_path(GET script STEM name)
+  add_test(NAME Web.${name} COMMAND node --test ${script})
+  set_tests_properties(Web.${name} PROPERTIES TIMEOUT 120 LABELS web ENVIRONMENT RUNNER_PROGRAM=${RUNNER_BIN_DIR}/runner)
+endforeach()

@@ -56,6 +56,12 @@ struct MachinesOptions {
 };
 int machines(const MachinesOptions& options);
 
+struct UiOptions {
+  std::filesystem::path in;
+  int port = 0;  // 0: a free one.
+};
+int ui(const UiOptions& options);
+
 struct CiOptions {
   std::filesystem::path in;
   std::string branch;  // Empty: the job's.

@@ -164,6 +164,12 @@ class Grammar {
     const auto listed =
         add(app_, "machines", machines, "List the machines that are switched on", "runner machines --in my-game");
     listed.app.add_flag("--json", listed.options.json, "Print JSON");
+
+    const auto page = add(app_, "ui", ui, "Show the actions, runs and chains in your browser",
+                          "runner ui --in my-game\n  runner ui --port 8080");
+    add_folder(page.app);
+    page.app.add_option("--port", page.options.port, "The port on 127.0.0.1 (default: a free one)")
+        ->check(CLI::Range(0, 65535));
   }
 
   static void add_machine_options(CLI::App& app, StartOptions& options) {
