@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(runner VERSION 0.1.0 LANGUAGES CXX)
 
-option(RUNNER_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(RUNNER_TESTS "Build the tests" ON)
 option(RUNNER_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 23)
@@ -20,15 +20,22 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 add_link_options(LINKER:--as-needed)
 
 include(cmake/Sources.cmake)
-find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_subdirectory(actions)
 add_subdirectory(lodchain)
+# Another project that includes this one gets the library alone.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
+find_package(PkgConfig REQUIRED)
+add_subdirectory(actions)
 add_subdirectory(runner)
 add_subdirectory(fbx_to_glb)
 add_subdirectory(bench)
+include(cmake/Install.cmake)
+include(cmake/Packages.cmake)
 if(RUNNER_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -5,6 +5,5 @@ sources_under(sources .)
 add_executable(fbx-to-glb ${sources})
 target_link_libraries(fbx-to-glb PRIVATE assimp::assimp lodchain nlohmann_json::nlohmann_json)
 target_compile_options(fbx-to-glb PRIVATE -ffp-contract=off -O1)
-# The sandbox shows the installation at another path.
-set_target_properties(fbx-to-glb PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_PRIVATE_DIR} BUILD_RPATH_USE_ORIGIN ON)
+set_target_properties(fbx-to-glb PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_PRIVATE_DIR})
 add_dependencies(runner fbx-to-glb)

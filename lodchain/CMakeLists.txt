@@ -7,9 +7,17 @@ find_path(XXHASH_HEADERS xxhash.h REQUIRED)
 
 sources_under(sources .)
 add_library(lodchain STATIC ${sources})
-target_include_directories(lodchain PUBLIC ${PROJECT_SOURCE_DIR} ${HIGHWAY_HEADERS} PRIVATE ${XXHASH_HEADERS})
-target_link_libraries(lodchain PUBLIC fmt::fmt TBB::tbb PRIVATE meshoptimizer::meshoptimizer FastFloat::fast_float)
-target_compile_definitions(lodchain PUBLIC "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
+add_library(lodchain::lodchain ALIAS lodchain)
+target_compile_features(lodchain INTERFACE cxx_std_20)
+# Our own programs and tests also use fmt, oneTBB and Highway; another project inherits none of their flags.
+set(ours PRIVATE)
+if(PROJECT_IS_TOP_LEVEL)
+  set(ours PUBLIC)
+endif()
+target_include_directories(lodchain PUBLIC ${PROJECT_SOURCE_DIR} ${ours} ${HIGHWAY_HEADERS} PRIVATE ${XXHASH_HEADERS})
+# cmake/lodchain-config.cmake names what is linked again, for the installed library.
+target_link_libraries(lodchain ${ours} fmt::fmt TBB::tbb PRIVATE meshoptimizer::meshoptimizer FastFloat::fast_float)
+target_compile_definitions(lodchain ${ours} "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 # A fused multiply-add rounds differently, and levels must not depend on the instruction set.
 target_compile_options(lodchain PRIVATE -ffp-contract=off -fno-math-errno)
 # At -O2, position-independent code would call small functions that belong inside their loops.

@@ -13,19 +13,17 @@ sources_under(worker_sources worker)
 add_library(runner_worker STATIC ${worker_sources})
 target_link_libraries(runner_worker PUBLIC runner_os actions nlohmann_json::nlohmann_json)
 
-pkg_check_modules(libseccomp REQUIRED libseccomp>=2.5)
-find_library(libseccomp_archive NAMES libseccomp.a seccomp HINTS ${libseccomp_LIBDIR} REQUIRED)
+# Shared, since its licence (LGPL) asks that users can replace it.
+pkg_check_modules(libseccomp REQUIRED IMPORTED_TARGET libseccomp>=2.5)
 sources_under(confine_sources confine)
 add_executable(confine ${confine_sources})
-target_include_directories(confine SYSTEM PRIVATE ${libseccomp_INCLUDE_DIRS})
-target_link_libraries(confine PRIVATE runner_worker ${libseccomp_archive})
+target_link_libraries(confine PRIVATE runner_worker PkgConfig::libseccomp)
 set_target_properties(confine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_PRIVATE_DIR})
 
 file(GLOB lod_sources CONFIGURE_DEPENDS cli/lod*.cpp)
 add_executable(runner main.cpp ${lod_sources})
 target_link_libraries(runner PRIVATE runner_worker lodchain CLI11::CLI11)
-set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_BIN_DIR} BUILD_RPATH_USE_ORIGIN ON
-                                        INSTALL_RPATH $ORIGIN/../lib/runner)
+set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_BIN_DIR})
 
 sources_under(core_sources ci git ledger machine project sandbox scheduling secrets workspace)
 add_library(runner_core STATIC ${core_sources} os/installation.cpp)
