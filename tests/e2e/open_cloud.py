@@ -44,7 +44,8 @@ class Assets(BaseHTTPRequestHandler):
         self.answer(200, started)
 
     def accept(self, asset_id, body):
-        form = BytesParser(policy=HTTP).parsebytes(f"Content-Type: {self.headers['Content-Type']}\r\n\r\n".encode() + body)
+        head = f"Content-Type: {self.headers['Content-Type']}\r\n\r\n"
+        form = BytesParser(policy=HTTP).parsebytes(head.encode() + body)
         parts = {part.get_param("name", header="Content-Disposition"): part for part in form.iter_parts()}
         asset = json.loads(parts["request"].get_payload(decode=True))
         assert parts["fileContent"].get_content_type() == "model/gltf-binary"

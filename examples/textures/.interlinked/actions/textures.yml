@@ -23,7 +23,8 @@ steps:
       if [ "$FILE_KIND" = deleted ]; then
         rm -f "$small"
       else
-        convert "$type:-" -resize "${SIDE}x${SIDE}>" -strip -define png:exclude-chunks=date,time "$type:-" <"$FILE" >"$small"
+        convert "$type:-" -resize "${SIDE}x${SIDE}>" -strip -define png:exclude-chunks=date,time "$type:-" \
+          <"$FILE" >"$small"
       fi
 save:
   message: "Shrink {count} textures"
