@@ -8,5 +8,5 @@ export default [
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error", "max-len": ["error", 120] } },
   { files: ["runner/web/page/*.js"], languageOptions: { globals: browser } },
   // Tests also hold functions that run in the page.
-  { files: ["**/*.mjs"], languageOptions: { globals: { ...browser, ...node } } },
+  { files: ["**/*.mjs", "tests/**/*.js"], languageOptions: { globals: { ...browser, ...node } } },
 ];

@@ -5,12 +5,15 @@
 #include <string>
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "runner/os/error.hpp"
 #include "runner/os/host.hpp"
 #include "runner/os/text.hpp"
+#include "runner/web/action_routes.hpp"
 #include "runner/web/chain_routes.hpp"
 #include "runner/web/page_files.hpp"
+#include "runner/web/run_routes.hpp"
 
 namespace runner::web {
 namespace {
@@ -31,7 +34,12 @@ void serve(const project::Project& project, int port) {
   const std::stop_token stop = os::stop_on_signals();
   Server server(port);
   add_page(server);
+  server.get("api/project", [&project](const Request&) {
+    return json_reply({{"name", project.root().filename().string()}, {"root", project.root().string()}});
+  });
+  add_action_routes(server, project);
   add_chain_routes(server, project);
+  RunRoutes run_routes(server, project, stop);
   fmt::print("Open this address in your browser to see {}. Ctrl-C ends it.\n{}\n",
              os::printable(project.root().filename().string()), server.address());
   std::fflush(stdout);

@@ -1,4 +1,5 @@
 // The tabs and the theme. A tab is mounted when it is first shown, and gets a `shown` event each later time.
+import { get } from "./api.js";
 import { mount as mountChains } from "./chains.js";
 import { byId } from "./dom.js";
 import { mount as mountFlow } from "./flow.js";
@@ -48,3 +49,7 @@ byId("theme").addEventListener("click", () => {
 });
 setTheme(localStorage.theme ? localStorage.theme === "dark" : systemIsDark.matches);
 showTab();
+
+const { name, root } = await get("api/project");
+document.title = `${name} · runner`;
+Object.assign(byId("project"), { textContent: name, title: root });

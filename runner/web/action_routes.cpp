@@ -1,0 +1,66 @@
+#include "runner/web/action_routes.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "runner/os/files.hpp"
+#include "runner/project/action_files.hpp"
+
+namespace runner::web {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+json json_of(const actions::Action& action) {
+  json kinds = json::array();
+  for (const actions::Kind kind : action.kinds) kinds.push_back(name_of(kind));
+  json steps = json::array();
+  for (const actions::Step& step : action.steps)
+    steps.push_back({{"name", step.name}, {"run", step.run}, {"with", step.with}, {"each", step.each_changed}});
+  return {{"name", action.name},
+          {"paths", action.paths.patterns()},
+          {"kinds", kinds},
+          {"branches", action.branches ? json(action.branches->patterns()) : json()},
+          {"runsOn", action.runs_on},
+          {"steps", steps},
+          {"tools", action.tools},
+          {"secrets", action.secrets},
+          {"write", action.write.patterns()},
+          {"message", action.message}};
+}
+
+json json_of(const actions::Diagnostic& diagnostic) {
+  return {{"isError", diagnostic.severity == actions::Diagnostic::Severity::error},
+          {"line", diagnostic.line},
+          {"column", diagnostic.column},
+          {"message", diagnostic.message},
+          {"cure", diagnostic.cure}};
+}
+
+// Empty for a file that was refused unread: a link may lead out of the project.
+std::string source_of(const fs::path& file) {
+  return fs::is_symlink(file) || fs::file_size(file) > actions::kMaxActionBytes ? "" : os::read_file(file);
+}
+
+Reply list_actions(const project::Project& project) {
+  json files = json::array();
+  for (const auto& [file, action, diagnostics] : project::load_actions(project)) {
+    json mistakes = json::array();
+    for (const actions::Diagnostic& diagnostic : diagnostics) mistakes.push_back(json_of(diagnostic));
+    const fs::path path = fs::path(actions::kActionsFolder) / file;
+    files.push_back({{"file", file},
+                     {"path", path.string()},
+                     {"action", action ? json_of(*action) : json()},
+                     {"mistakes", mistakes},
+                     {"source", mistakes.empty() ? "" : source_of(project.root() / path)}});
+  }
+  return json_reply(files);
+}
+
+}  // namespace
+
+void add_action_routes(Server& server, const project::Project& project) {
+  server.get("api/actions", [&project](const Request&) { return list_actions(project); });
+}
+
+}  // namespace runner::web

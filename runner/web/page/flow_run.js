@@ -1,0 +1,132 @@
+// One run: what it took and made, its log, and what can be done with it.
+import { get, post, Refusal } from "./api.js";
+import { el, fill, prose } from "./dom.js";
+import { attempt, explain, redraw, toast } from "./live.js";
+import { ago, capitalised, counted, duration } from "./words.js";
+
+/**
+ * @typedef {{count: number, paths: string[]}} Paths the first of `count`
+ * @typedef {object} Run
+ * @property {number} number 0 for a push that no machine has taken up
+ * @property {"queued" | "running" | "succeeded" | "failed" | "cancelled" | "superseded"} status
+ * @property {string} action
+ * @property {string} actionFile
+ * @property {string} branch
+ * @property {string} machine
+ * @property {number} started
+ * @property {number} seconds
+ * @property {string} save
+ * @property {string} message
+ * @property {string} reason
+ * @property {Paths} files
+ * @property {Paths} outputs
+ */
+
+const tones = { queued: "warn", running: "accent", succeeded: "good", failed: "bad", cancelled: "", superseded: "" };
+
+/** @param {Run} run */
+const isOpen = ({ status }) => status === "queued" || status === "running";
+
+/**
+ * @param {string} verb
+ * @param {Paths} files
+ */
+function pathList(verb, { count, paths }) {
+  if (count === 0) return null;
+  const rest = count > paths.length && el("li", { class: "muted" }, `and ${count - paths.length} more`);
+  const list = el("ul", {}, paths.map((path) => el("li", {}, path)), rest);
+  return el("div", {}, el("h4", {}, `${verb} ${counted(count, "file")}`), list);
+}
+
+/** @param {Run} run */
+function outcome({ status, save, message, reason }) {
+  const sync = attempt(async () => toast((await post("api/sync")).output));
+  const hint = "Bring the hub's saves into your folder, as `runner sync` does";
+  return [
+    reason !== "" && el("div", { class: `outcome ${tones[status]}` }, el("p", {}, prose(capitalised(reason)))),
+    save !== "" &&
+      el(
+        "div",
+        { class: "outcome good" },
+        el("p", {}, el("code", {}, save.slice(0, 7)), " ", message),
+        el("button", { class: "button", title: hint, "data-key": "sync", onclick: sync }, "Sync my folder"),
+      ),
+    status === "succeeded" && save === "" && el("p", { class: "outcome" }, "Nothing changed, so nothing was saved."),
+  ];
+}
+
+export class RunView {
+  #head = el("div", { class: "run-head" });
+  #files = el("div", { class: "run-files" });
+  #log = el("pre", { class: "log", tabindex: 0, role: "log", "aria-label": "Log", "aria-live": "off" });
+  /** What the log belongs to. A run's end, or a purge, may replace it. */
+  #version = "";
+  #number = 0;
+  #logBytes = 0;
+  element = el("section", { class: "run", "aria-label": "Chosen run" }, this.#head, this.#files, this.#log);
+
+  /** @param {(number: number) => void} openRun */
+  constructor(openRun) {
+    this.openRun = openRun;
+  }
+
+  /** @param {Run} listed */
+  async show(listed) {
+    const version = JSON.stringify([listed.number, listed.status, listed.reason]);
+    const isNew = version !== this.#version;
+    let reply = { run: listed, log: "", next: 0 };
+    try {
+      if (listed.number > 0 && !isNew && !isOpen(listed)) return;
+      if (listed.number > 0) reply = await get("api/run", { run: listed.number, from: isNew ? 0 : this.#logBytes });
+    } catch (failure) {
+      this.#version = "";
+      if (failure instanceof Refusal) this.#draw(listed, explain(failure), true);
+      return;
+    }
+    this.#version = version;
+    this.#logBytes = reply.next;
+    this.#draw(reply.run, reply.log, isNew);
+  }
+
+  /**
+   * @param {Run} run
+   * @param {string} text
+   * @param {boolean} replaces the log so far
+   */
+  #draw(run, text, replaces) {
+    const log = this.#log;
+    const { scrollTop } = log;
+    const follows = run.number !== this.#number || scrollTop + log.clientHeight >= log.scrollHeight - 24;
+    this.#number = run.number;
+    redraw(this.#head, this.#title(run), outcome(run));
+    redraw(this.#files, pathList(isOpen(run) ? "Takes" : "Took", run.files), pathList("Saved", run.outputs));
+    log.dataset.empty = isOpen(run) ? "The log will appear here." : "This run has no log.";
+    if (!replaces && text === "") return;
+    if (replaces) fill(log);
+    // A block of its own, or the browser would lay the whole log out again.
+    if (text !== "") log.append(el("div", {}, text));
+    log.scrollTop = follows ? log.scrollHeight : scrollTop;
+  }
+
+  /** @param {Run} run */
+  #title(run) {
+    const { number, status, action, branch, machine, started, seconds } = run;
+    const change = attempt(async () => {
+      this.openRun((await post(isOpen(run) ? "api/cancel" : "api/retry", { run: number })).number);
+    });
+    const facts = [branch, machine, started > 0 && ago(started), !isOpen(run) && seconds > 0 && duration(seconds)];
+    return el(
+      "header",
+      {},
+      el(
+        "div",
+        {},
+        el("h3", {}, number > 0 && el("span", { class: "muted" }, `#${number} `), action),
+        el("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
+      ),
+      el("span", { class: `badge ${tones[status]}` }, status),
+      number > 0 &&
+        el("button", { class: "button", "data-key": "change", onclick: change }, isOpen(run) ? "Cancel" : "Retry"),
+    );
+  }
+}
