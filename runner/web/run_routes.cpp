@@ -48,6 +48,10 @@ json json_of(const machine::ListedMachine& machine) {
           {"runs", machine.runs}};
 }
 
+json json_or_null(const std::optional<Error>& failure) {
+  return failure ? web::json_of(*failure) : json();
+}
+
 // The number at which the next page begins, or 0. Open runs may be listed out of turn.
 int older_than(const std::vector<ledger::Run>& runs, int first) {
   for (const ledger::Run& run : runs) {
@@ -94,12 +98,10 @@ RunRoutes::RunRoutes(Server& server, const project::Project& project, const std:
   offer("api/add", [](auto& site, const Request& asked) { return machine::add_run(site, asked.text("action"), {}); });
 }
 
-json RunRoutes::switch_state() {
+const char* RunRoutes::switch_position() {
   const Switch::Position position = switch_.position();
-  if (position != Switch::Position::off) return {{"position", position == Switch::Position::on ? "on" : "stopping"}};
-  const auto failure = switch_.failure();
-  const bool is_on = hub_.is_open() && os::FolderLock::is_held(hub_.site().switch_folder());
-  return {{"position", is_on ? "elsewhere" : "off"}, {"failure", failure ? web::json_of(*failure) : json()}};
+  if (position != Switch::Position::off) return position == Switch::Position::on ? "on" : "stopping";
+  return hub_.is_open() && os::FolderLock::is_held(hub_.site().switch_folder()) ? "elsewhere" : "off";
 }
 
 // `from` is the number at which the page of runs begins; 0 for the newest.
@@ -108,8 +110,8 @@ Reply RunRoutes::overview(const Request& request) {
   const std::scoped_lock lock(hub_mutex_);
   hub_.update();
   json reply{{"hasHub", hub_.has_hub()},
-             {"trouble", hub_.trouble() ? web::json_of(*hub_.trouble()) : json()},
-             {"switch", switch_state()},
+             {"trouble", json_or_null(hub_.trouble())},
+             {"switch", {{"position", switch_position()}, {"failure", json_or_null(switch_.failure())}}},
              {"machines", json::array()},
              {"runs", json::array()},
              {"total", 0},

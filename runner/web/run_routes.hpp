@@ -17,7 +17,7 @@ class RunRoutes {
  private:
   Reply overview(const Request& request);
   Reply details(const Request& request);
-  nlohmann::json switch_state();
+  const char* switch_position();
 
   std::mutex hub_mutex_;
   HubView hub_;

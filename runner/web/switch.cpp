@@ -1,6 +1,5 @@
 #include "runner/web/switch.hpp"
 
-#include <cstdio>
 #include <memory>
 
 #include "runner/machine/machine.hpp"
@@ -8,24 +7,6 @@
 #include "runner/sandbox/sandbox.hpp"
 
 namespace runner::web {
-namespace {
-
-void print(const Error& trouble) {
-  std::fprintf(stderr, "error: %s\n", sandbox::masked(std::string(trouble.what()) + '\n' + trouble.cure()).c_str());
-}
-
-std::optional<Error> serve(machine::Site& site, const std::stop_token& stop) {
-  try {
-    machine::serve(site, {}, {.run_moved = [](const ledger::Run&) {}, .trouble = print}, stop);
-    return std::nullopt;
-  } catch (const Error& failure) {
-    return failure;
-  } catch (const std::exception& failure) {
-    return Error(failure.what());
-  }
-}
-
-}  // namespace
 
 void Switch::turn_on() {
   const std::scoped_lock lock(mutex_);
@@ -36,10 +17,27 @@ void Switch::turn_on() {
   sandbox::require_sandbox();
   failure_.reset();
   is_serving_ = true;
-  machine_ = std::jthread([this, site = std::move(site)](const std::stop_token& stop) {
-    failure_ = serve(*site, stop);
-    is_serving_ = false;
-  });
+  machine_ = std::jthread([this, site = std::move(site)](const std::stop_token& stop) { serve(*site, stop); });
+}
+
+void Switch::serve(machine::Site& site, const std::stop_token& stop) {
+  const machine::Listener listener{.run_moved = [this](const ledger::Run&) { note(std::nullopt); },
+                                   .trouble = [this](const Error& trouble) { note(trouble); }};
+  try {
+    machine::serve(site, {}, listener, stop);
+    note(std::nullopt);
+  } catch (const Error& failure) {
+    note(failure);
+  } catch (const std::exception& failure) {
+    note(Error(failure.what()));
+  }
+  const std::scoped_lock lock(mutex_);
+  is_serving_ = false;
+}
+
+void Switch::note(std::optional<Error> failure) {
+  const std::scoped_lock lock(mutex_);
+  failure_ = std::move(failure);
 }
 
 void Switch::turn_off() {
@@ -55,7 +53,7 @@ Switch::Position Switch::position() {
 
 std::optional<Error> Switch::failure() {
   const std::scoped_lock lock(mutex_);
-  return is_serving_ ? std::nullopt : failure_;
+  return failure_;
 }
 
 }  // namespace runner::web

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <mutex>
 #include <optional>
 #include <thread>
 
+#include "runner/machine/site.hpp"
 #include "runner/os/error.hpp"
-#include "runner/project/project.hpp"
 
 namespace runner::web {
 
@@ -24,14 +23,17 @@ class Switch {
   void turn_off();
 
   Position position();
-  // What ended the machine, if it was not asked to end.
+  // What ended the machine, or last held it up. The next run clears it.
   std::optional<Error> failure();
 
  private:
+  void serve(machine::Site& site, const std::stop_token& stop);
+  void note(std::optional<Error> failure);
+
   project::Project project_;
   std::mutex mutex_;
   std::optional<Error> failure_;
-  std::atomic<bool> is_serving_ = false;
+  bool is_serving_ = false;
   std::jthread machine_;
 };
 

@@ -16,7 +16,7 @@ test("a request needs the token, our Host and our Origin", async (t) => {
   assert.equal(address.hostname, "127.0.0.1");
   assert.match((await ask(address)).headers["content-security-policy"], /default-src 'none'/);
 
-  for (const path of ["", "shell.js"]) {
+  for (const path of ["", "shell.js", "api/actions", "api/runs?from=0"]) {
     assert.equal(await status(path), 200);
     assert.equal(await status(path, { headers: { host: `localhost:${address.port}` } }), 200);
     assert.equal(await status(`/${path}`), 403);
@@ -25,6 +25,14 @@ test("a request needs the token, our Host and our Origin", async (t) => {
     assert.equal(await status(path, { headers: { origin: "http://example.com" } }), 403);
   }
   assert.equal(await status("missing.js"), 404);
+  assert.equal(await status("api/runs?from=many"), 400);
+
+  const post = (headers) => status("api/look", { method: "POST", headers });
+  assert.equal(await post({ origin: address.origin }), 200);
+  for (const headers of [{}, { origin: "null" }, { origin: "http://127.0.0.1" }]) {
+    assert.equal(await post(headers), 403);
+  }
+  assert.equal(await status("api/switch?on=1"), 404);
 });
 
 test("a busy port is named, and Ctrl-C ends cleanly", async (t) => {

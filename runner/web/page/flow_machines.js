@@ -1,13 +1,13 @@
 // The "Run actions here" switch, and the machines that are on.
 import { post } from "./api.js";
-import { el, prose } from "./dom.js";
+import { byId, el, prose } from "./dom.js";
 import { attempt, redraw } from "./live.js";
-import { ago, capitalised } from "./words.js";
+import { ago } from "./words.js";
 
 /**
  * @typedef {object} SwitchState
  * @property {"off" | "on" | "stopping" | "elsewhere"} position
- * @property {import("./flow.js").Failure | null} [failure]
+ * @property {import("./flow.js").Failure | null} failure
  * @typedef {{name: string, on: boolean, only: string[], seen: number, runs: number[]}} Machine
  */
 
@@ -15,9 +15,7 @@ const meanings = {
   off:
     "Off. Switch on, and this computer runs the project's actions in a sandbox and pushes what they make. " +
     "Anyone who can push to the hub can change what an action runs.",
-  on:
-    "On. This computer runs the project's actions in a sandbox and pushes what they make, " +
-    "until you switch it off or end `runner ui`.",
+  on: "On, until you switch it off or end `runner ui`. Actions run in a sandbox, and what they make is pushed.",
   stopping: "Switching off. The files of a run that was cut short go to the next run.",
   elsewhere: "On already, through `runner start`, its service or another `runner ui`. Switch it off there.",
 };
@@ -39,6 +37,12 @@ function machineRow({ name, on, only, seen, runs }, isHere) {
   );
 }
 
+/** Offers the switch where something waits for it. */
+export function switchOnButton() {
+  const onclick = () => byId("switch").ariaChecked === "false" && byId("switch").click();
+  return el("button", { class: "button primary", onclick }, "Switch it on");
+}
+
 export class MachinePanel {
   #switch = el("button", {
     id: "switch",
@@ -55,7 +59,9 @@ export class MachinePanel {
   constructor(lookNow) {
     const flip = async () => {
       if (this.#switch.ariaDisabled === "true") return;
-      await post("api/switch", { on: this.#switch.ariaChecked === "true" ? 0 : 1 });
+      const on = this.#switch.ariaChecked !== "true";
+      await post("api/switch", { on: Number(on) });
+      this.#switch.ariaChecked = String(on);
       lookNow();
     };
     this.#switch.addEventListener("click", attempt(flip));
@@ -69,13 +75,13 @@ export class MachinePanel {
   }
 
   /** @param {import("./flow.js").Overview} overview */
-  show({ hasHub, switch: { position, failure }, machine, machines }) {
+  show({ hasHub, trouble, switch: { position, failure }, machine, machines }) {
     this.#switch.ariaChecked = String(position === "on" || position === "elsewhere");
     this.#switch.ariaDisabled = String(position !== "on" && (position !== "off" || !hasHub));
     redraw(
       this.#meaning,
       el("p", {}, prose(position === "off" && !hasHub ? "Off. The project needs a hub first." : meanings[position])),
-      failure && el("p", { class: "failure" }, prose(`${capitalised(failure.error)}. ${failure.cure}`)),
+      !trouble && failure && el("p", { class: "failure" }, prose(`Last problem: ${failure.error}\n${failure.cure}`)),
     );
     const rows = machines.map((listed) => machineRow(listed, listed.name === machine));
     // A machine lists itself only on a hub that has a branch.

@@ -1,8 +1,9 @@
 // One run: what it took and made, its log, and what can be done with it.
 import { get, post, Refusal } from "./api.js";
 import { el, fill, prose } from "./dom.js";
+import { switchOnButton } from "./flow_machines.js";
 import { attempt, explain, redraw, toast } from "./live.js";
-import { ago, capitalised, counted, duration } from "./words.js";
+import { ago, counted, duration } from "./words.js";
 
 /**
  * @typedef {{count: number, paths: string[]}} Paths the first of `count`
@@ -24,6 +25,11 @@ import { ago, capitalised, counted, duration } from "./words.js";
 
 const tones = { queued: "warn", running: "accent", succeeded: "good", failed: "bad", cancelled: "", superseded: "" };
 
+const noLog = new Map([
+  ["queued", "The log begins when a machine takes the run."],
+  ["running", "Another machine's log arrives every few minutes, and when the run ends."],
+]);
+
 /** @param {Run} run */
 const isOpen = ({ status }) => status === "queued" || status === "running";
 
@@ -42,8 +48,9 @@ function pathList(verb, { count, paths }) {
 function outcome({ status, save, message, reason }) {
   const sync = attempt(async () => toast((await post("api/sync")).output));
   const hint = "Bring the hub's saves into your folder, as `runner sync` does";
+  const cure = status === "queued" && reason.endsWith("`runner start`") && switchOnButton();
   return [
-    reason !== "" && el("div", { class: `outcome ${tones[status]}` }, el("p", {}, prose(capitalised(reason)))),
+    reason !== "" && el("div", { class: `outcome ${tones[status]}` }, el("p", {}, prose(reason)), cure),
     save !== "" &&
       el(
         "div",
@@ -74,9 +81,9 @@ export class RunView {
   async show(listed) {
     const version = JSON.stringify([listed.number, listed.status, listed.reason]);
     const isNew = version !== this.#version;
+    if (!isNew && !isOpen(listed)) return redraw(this.#head, this.#title(listed), outcome(listed));
     let reply = { run: listed, log: "", next: 0 };
     try {
-      if (listed.number > 0 && !isNew && !isOpen(listed)) return;
       if (listed.number > 0) reply = await get("api/run", { run: listed.number, from: isNew ? 0 : this.#logBytes });
     } catch (failure) {
       this.#version = "";
@@ -100,7 +107,7 @@ export class RunView {
     this.#number = run.number;
     redraw(this.#head, this.#title(run), outcome(run));
     redraw(this.#files, pathList(isOpen(run) ? "Takes" : "Took", run.files), pathList("Saved", run.outputs));
-    log.dataset.empty = isOpen(run) ? "The log will appear here." : "This run has no log.";
+    log.dataset.empty = noLog.get(run.status) ?? "This run has no log.";
     if (!replaces && text === "") return;
     if (replaces) fill(log);
     // A block of its own, or the browser would lay the whole log out again.

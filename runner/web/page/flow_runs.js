@@ -115,6 +115,8 @@ export class RunList {
   #draw() {
     const chosen = this.#chosen();
     redraw(this.#list, this.#runs.map((run, index) => this.#row(run, index, index === chosen)));
+    // Keeps a redrawn spinner from starting over.
+    for (const spinner of this.#list.getAnimations({ subtree: true })) spinner.startTime = 0;
     this.#list.setAttribute("aria-activedescendant", `run-row-${chosen}`);
     /** @type {(label: string, disabled: boolean, from: () => number) => HTMLElement} */
     const turn = (label, disabled, from) =>
