@@ -1,6 +1,7 @@
 #include "lodchain/level_files.hpp"
 
 #include <cctype>
+#include <cstring>
 
 #include <fmt/core.h>
 #include <strings.h>
@@ -112,6 +113,15 @@ LevelFiles::LevelFiles(fs::path mesh, const Format& level_format, Listings& list
 
 fs::path LevelFiles::path(size_t level) const {
   return mesh_.parent_path() / fmt::format("{}.lod{}{}", mesh_.stem().string(), level, extension_);
+}
+
+std::map<size_t, fs::path> LevelFiles::saved() const {
+  std::map<size_t, fs::path> levels;
+  for (const fs::path& file : old_levels_) {
+    const size_t number = std::strtoul(file.stem().extension().c_str() + std::strlen(".lod"), nullptr, 10);
+    if (file == path(number)) levels.emplace(number, file);
+  }
+  return levels;
 }
 
 std::set<size_t> LevelFiles::taken(std::span<const Level> chain, bool force) const {

@@ -35,6 +35,8 @@ class LevelFiles {
   LevelFiles(std::filesystem::path mesh, const Format& level_format, Listings& listings);
 
   std::filesystem::path path(size_t level) const;
+  // The levels on disk that are in this format, by number.
+  std::map<size_t, std::filesystem::path> saved() const;
   // The other sources there are whose names differ only in their extension.
   const std::vector<std::filesystem::path>& namesakes() const { return namesakes_; }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -43,7 +44,8 @@ struct Reading {
   std::filesystem::path file;
   std::vector<std::filesystem::path> side_files;
   std::vector<std::string> notes;
-  std::string level_extension;  // Empty: the source format's own choice.
+  std::string level_extension;                                 // Empty: the source format's own choice.
+  std::function<bool(const std::filesystem::path&)> may_open;  // If set, the side files that it refuses are missing.
 
   // Whether a file that the mesh names is there. Either way it is recorded as an input. Since files name the
   // folders of the computer that they came from, it is also found by its bare name near the mesh, and in any case.

@@ -44,7 +44,7 @@ bool Reading::look_for(std::string_view name) {
   const fs::path fbx_media = file.stem() += ".fbm";
   for (const fs::path& place : {named, named.filename(), "textures" / named.filename(), fbx_media / named.filename()}) {
     side_files.push_back(in_any_case(folder, place));
-    if (is_file(side_files.back())) return true;
+    if (is_file(side_files.back()) && (!may_open || may_open(side_files.back()))) return true;
   }
   return false;
 }

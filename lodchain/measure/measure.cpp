@@ -43,9 +43,9 @@ Scores compare(const Pictures& source, const Pictures& level, size_t channels, b
 }  // namespace
 
 template <typename Visit>
-void Reference::for_each_shot(const Shape& shape, Visit visit) const {
-  for (size_t stage = 0; stage < stages_.size(); ++stage) {
-    const Scene scene(stages_[stage], shape);
+void Reference::for_each_shot(std::span<const Stage> stages, const Shape& shape, Visit visit) {
+  for (size_t stage = 0; stage < stages.size(); ++stage) {
+    const Scene scene(stages[stage], shape);
     const size_t first = first_shot_of(stage);
     const auto view_of = [&](size_t shot) { return stage == 0 ? shot : views_of_a_pose[shot - first]; };
     tbb::parallel_for(first, first_shot_of(stage + 1), views_at_once, [&](size_t start) {
@@ -53,7 +53,7 @@ void Reference::for_each_shot(const Shape& shape, Visit visit) const {
       Rasters& rasters = rasters_of_this_thread();
       for (size_t k = 0; k < views_at_once; ++k) {
         cameras[k] = views[view_of(start + k)];
-        rasters[k].has_triangles = !palette_.is_plain();
+        rasters[k].has_triangles = !scene.palette().is_plain();
       }
       draw_solid(scene, cameras, rasters);
       for (size_t k = 0; k < views_at_once; ++k) {
@@ -67,16 +67,30 @@ Reference::Reference(const Model& model) : palette_(model, texture_side) {
   stages_.push_back({model, palette_});
   for (const Pose& pose : model.poses) stages_.push_back({model, palette_, &pose});
   pictures_ = std::make_unique_for_overwrite<Pictures[]>(first_shot_of(stages_.size()));
-  for_each_shot(model.shape, [&](const Scene& scene, Raster& raster, size_t shot, uint32_t view, uint32_t) {
+  for_each_shot(stages_, model.shape, [&](const Scene& scene, Raster& raster, size_t shot, uint32_t view, uint32_t) {
     develop(scene, views[view], raster, pictures_[shot]);
   });
 }
 
 Scores Reference::measure(const Shape& level) const {
-  std::vector<Scores> scores(first_shot_of(stages_.size()));
-  for_each_shot(level, [&](const Scene& scene, Raster& raster, size_t shot, uint32_t view, uint32_t pose) {
+  return measure(stages_, level);
+}
+
+Scores Reference::measure_at_rest(const Model& level, const Frame& frame) const {
+  const Palette palette(level, texture_side);
+  const Stage stage{level, palette, nullptr, frame};
+  return measure({&stage, 1}, level.shape);
+}
+
+Scores Reference::measure(std::span<const Stage> stages, const Shape& level) const {
+  std::vector<Scores> scores(first_shot_of(stages.size()));
+  for_each_shot(stages, level, [&](const Scene& scene, Raster& raster, size_t shot, uint32_t view, uint32_t pose) {
     Pictures pictures;
     develop(scene, views[view], raster, pictures);
+    for (size_t grey = channels_of(scene.palette()); grey < channels_of(palette_); ++grey) {
+      pictures.surface[grey] = pictures.surface[0];
+      pictures.unlit[grey] = pictures.unlit[0];
+    }
     scores[shot] = compare(pictures_[shot], pictures, channels_of(palette_), pose == no_index);
     scores[shot].view = view;
     scores[shot].pose = pose;

@@ -19,12 +19,16 @@ class Reference {
  public:
   explicit Reference(const Model& model);
   Scores measure(const Shape& level) const;
+  // For a level that was read from its file, and so has materials of its own and none of the source's poses. `frame`
+  // is the source's, in the level's space.
+  Scores measure_at_rest(const Model& level, const Frame& frame) const;
   // In how many views a point lies beside the background.
   int outline_count(Vec3 point) const;
 
  private:
   template <typename Visit>
-  void for_each_shot(const Shape& shape, Visit visit) const;
+  static void for_each_shot(std::span<const Stage> stages, const Shape& shape, Visit visit);
+  Scores measure(std::span<const Stage> stages, const Shape& level) const;
 
   Palette palette_;
   std::vector<Stage> stages_;             // At rest, and then in each pose.

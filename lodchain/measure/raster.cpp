@@ -177,10 +177,27 @@ HWY_INLINE void overwrite(Mask wins, int32_t value, int32_t* pixels) {
   hn::Store(hn::IfThenElse(hn::RebindMask(ints, wins), hn::Set(ints, value), hn::Load(ints, pixels)), ints, pixels);
 }
 
-template <typename Stencil>
-HWY_INLINE void fill(const Batch& batch, size_t first, uint32_t job, Stencil& stencil, Raster& raster) {
+// The triangles to draw, by their place in a scene or in a list.
+struct InOrder {
+  size_t at(size_t place) const { return place; }
+  void fetch(const Scene& scene, size_t first, size_t count, Corners& corners) const {
+    scene.fetch(first, count, corners);
+  }
+};
+
+struct Listed {
+  size_t at(size_t place) const { return triangles[place]; }
+  void fetch(const Scene& scene, size_t first, size_t count, Corners& corners) const {
+    scene.fetch(triangles.subspan(first, count), corners);
+  }
+
+  std::span<const uint32_t> triangles;
+};
+
+template <typename Order, typename Stencil>
+HWY_INLINE void fill(const Batch& batch, Order order, size_t first, uint32_t job, Stencil& stencil, Raster& raster) {
   const size_t slot = job / tile_count, tile = job % tile_count;
-  const auto triangle = static_cast<int32_t>(first + slot);
+  const auto triangle = static_cast<int32_t>(order.at(first + slot));
   const Point a{all(batch.ax[slot]), all(batch.ay[slot])}, b{all(batch.bx[slot]), all(batch.by[slot])};
   const Point c{all(batch.cx[slot]), all(batch.cy[slot])};
   for (size_t i = 0; i < tile_pixels; i += hn::Lanes(floats)) {
@@ -198,20 +215,21 @@ HWY_INLINE void fill(const Batch& batch, size_t first, uint32_t job, Stencil& st
   }
 }
 
-template <typename Stencil>
-HWY_INLINE void draw(const Scene& scene, size_t begin, size_t end, std::span<const View> cameras,
+template <typename Order, typename Stencil>
+HWY_INLINE void draw(const Scene& scene, Order order, size_t begin, size_t end, std::span<const View> cameras,
                      std::span<Raster> rasters, Stencil stencil) {
   Corners corners;
   Batch batch;
   Queue queue;
   for (size_t first = begin; first < end; first += batch_size) {
     const size_t count = std::min(batch_size, end - first);
-    scene.fetch(first, count, corners);
+    order.fetch(scene, first, count, corners);
     for (size_t k = 0; k < cameras.size(); ++k) {
       const View view = cameras[k];  // A copy cannot alias the pixels, so its axes stay in registers.
       for (size_t slot = 0; slot < count; slot += hn::Lanes(floats)) set_up(view, corners, slot, batch, queue);
       for (; queue.size > 0; queue.advance()) {
-        for (const int32_t job : std::span(queue.jobs).first(queue.size)) fill(batch, first, job, stencil, rasters[k]);
+        for (const int32_t job : std::span(queue.jobs).first(queue.size))
+          fill(batch, order, first, job, stencil, rasters[k]);
       }
     }
   }
@@ -229,11 +247,19 @@ void clear(Raster& raster) {
 
 void draw_filled(const Scene& scene, size_t begin, size_t end, std::span<const View> cameras,
                  std::span<Raster> rasters) {
-  draw(scene, begin, end, cameras, rasters, NoStencil());
+  draw(scene, InOrder(), begin, end, cameras, rasters, NoStencil());
 }
 
 void draw_open(const Scene& scene, const View& view, Raster& raster) {
-  draw(scene, scene.solid_size(), scene.size(), {&view, 1}, {&raster, 1}, AlphaStencil(scene, view));
+  draw(scene, InOrder(), scene.solid_size(), scene.size(), {&view, 1}, {&raster, 1}, AlphaStencil(scene, view));
+}
+
+void draw_list(const Scene& scene, const View& view, std::span<const uint32_t> triangles, size_t filled,
+               Raster& raster) {
+  clear(raster);
+  draw(scene, Listed{triangles}, 0, filled, {&view, 1}, {&raster, 1}, NoStencil());
+  if (filled == triangles.size()) return;
+  draw(scene, Listed{triangles}, filled, triangles.size(), {&view, 1}, {&raster, 1}, AlphaStencil(scene, view));
 }
 
 }  // namespace lodchain::HWY_NAMESPACE
@@ -245,6 +271,7 @@ namespace lodchain {
 HWY_EXPORT(clear);
 HWY_EXPORT(draw_filled);
 HWY_EXPORT(draw_open);
+HWY_EXPORT(draw_list);
 
 void draw_solid(const Scene& scene, std::span<const View> cameras, std::span<Raster> rasters) {
   const PhaseTimer timer(Phase::raster);
@@ -256,6 +283,14 @@ void draw_holed(const Scene& scene, const View& view, Holes holes, Raster& raste
   const PhaseTimer timer(Phase::raster);
   if (holes == Holes::open) return HWY_DYNAMIC_DISPATCH(draw_open)(scene, view, raster);
   HWY_DYNAMIC_DISPATCH(draw_filled)(scene, scene.solid_size(), scene.size(), {&view, 1}, {&raster, 1});
+}
+
+void draw_listed(const Scene& scene, const View& view, std::span<const uint32_t> triangles, Holes holes,
+                 Raster& raster) {
+  const PhaseTimer timer(Phase::raster);
+  const auto first_open =
+      holes == Holes::open ? std::ranges::lower_bound(triangles, scene.solid_size()) : triangles.end();
+  HWY_DYNAMIC_DISPATCH(draw_list)(scene, view, triangles, first_open - triangles.begin(), raster);
 }
 
 }  // namespace lodchain

@@ -30,4 +30,8 @@ enum class Holes { filled, open };
 // Adds the others. Where open, a surface covers the share of pixels that its alpha says, in a fixed pattern.
 void draw_holed(const Scene& scene, const View& view, Holes holes, Raster& raster);
 
+// Both at once, for only some triangles, in rising order: those that touch one tile of a larger picture.
+void draw_listed(const Scene& scene, const View& view, std::span<const uint32_t> triangles, Holes holes,
+                 Raster& raster);
+
 }  // namespace lodchain

@@ -55,6 +55,17 @@ struct Placing {
   }
 };
 
+[[gnu::always_inline]] inline void put(Corners& corners, size_t slot, Vec3 a, Vec3 b, Vec3 c) {
+  auto& [of_a, of_b, of_c] = corners.columns;
+  of_a[0][slot] = a.x, of_a[1][slot] = a.y, of_a[2][slot] = a.z;
+  of_b[0][slot] = b.x, of_b[1][slot] = b.y, of_b[2][slot] = b.z;
+  of_c[0][slot] = c.x, of_c[1][slot] = c.y, of_c[2][slot] = c.z;
+}
+
+void pad(Corners& corners, size_t slot) {
+  for (; slot % most_lanes != 0; ++slot) put(corners, slot, {}, {}, {});
+}
+
 }  // namespace
 
 Frame frame_of(const Model& model, const Pose* pose) {
@@ -100,21 +111,26 @@ Scene::Scene(const Stage& stage, const Shape& shape) : palette_(stage.palette) {
 }
 
 void Scene::fetch(size_t first, size_t count, Corners& corners) const {
-  const auto put = [&](size_t slot, Vec3 a, Vec3 b, Vec3 c) {
-    auto& [of_a, of_b, of_c] = corners.columns;
-    of_a[0][slot] = a.x, of_a[1][slot] = a.y, of_a[2][slot] = a.z;
-    of_b[0][slot] = b.x, of_b[1][slot] = b.y, of_b[2][slot] = b.z;
-    of_c[0][slot] = c.x, of_c[1][slot] = c.y, of_c[2][slot] = c.z;
-  };
   size_t slot = 0;
   for (const Piece* piece = &piece_of(first); slot < count; ++piece) {
     for (const size_t end = std::min(count, piece->first_triangle + piece->mesh->triangles() - first); slot < end;
          ++slot) {
       const auto [a, b, c] = piece->vertices(first + slot);
-      put(slot, piece->points[a], piece->points[b], piece->points[c]);
+      put(corners, slot, piece->points[a], piece->points[b], piece->points[c]);
     }
   }
-  for (; slot % most_lanes != 0; ++slot) put(slot, {}, {}, {});
+  pad(corners, slot);
+}
+
+void Scene::fetch(std::span<const uint32_t> triangles, Corners& corners) const {
+  const Piece* piece = &piece_of(triangles.front());
+  size_t slot = 0;
+  for (const uint32_t triangle : triangles) {
+    if (triangle >= piece->first_triangle + piece->mesh->triangles()) piece = &piece_of(triangle);
+    const auto [a, b, c] = piece->vertices(triangle);
+    put(corners, slot++, piece->points[a], piece->points[b], piece->points[c]);
+  }
+  pad(corners, slot);
 }
 
 }  // namespace lodchain

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 
 #include "lodchain/measure/palette.hpp"
 
@@ -54,6 +55,7 @@ class Scene {
   // Solid triangles come first, and then those with holes.
   size_t size() const { return size_; }
   size_t solid_size() const { return solid_size_; }
+  std::span<const Piece> pieces() const { return pieces_; }
   const Piece& piece_of(size_t triangle) const {
     return *std::prev(std::ranges::upper_bound(pieces_, triangle, {}, &Piece::first_triangle));
   }
@@ -63,6 +65,8 @@ class Scene {
   }
   // Triangles of no area pad them to a multiple of `most_lanes`.
   void fetch(size_t first, size_t count, Corners& corners) const;
+  // The same for a list in rising order.
+  void fetch(std::span<const uint32_t> triangles, Corners& corners) const;
 
  private:
   void add_parts(const Stage& stage, const Shape& shape, bool with_holes);

@@ -21,25 +21,28 @@ struct View {
   }
 };
 
+struct Angle {
+  double sin, cos;
+};
+
+// `yaw` turns round the mesh, and `pitch` rises from its side.
+constexpr View view_from(Angle yaw, Angle pitch) {
+  const auto axis = [](double x, double y, double z) {
+    return Vec3{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)};
+  };
+  return {axis(yaw.cos, 0, yaw.sin), axis(pitch.sin * yaw.sin, pitch.cos, -pitch.sin * yaw.cos),
+          axis(-pitch.cos * yaw.sin, pitch.sin, pitch.cos * yaw.cos)};
+}
+
 // ifile's sixteen: every 45 degrees round the mesh, from 15 degrees above and 35 below. The sines are written out, as
 // the C library's differ from one processor to the next.
 constexpr std::array<View, 16> views = [] {
-  struct Angle {
-    double sin, cos;
-  };
   constexpr double diagonal = 0.70710678118654752;
   constexpr std::array<double, 8> sines{0, diagonal, 1, diagonal, 0, -diagonal, -1, -diagonal};
   constexpr std::array<Angle, 2> pitches{{{0.25881904510252076, 0.96592582628906829},  //
                                           {-0.57357643635104610, 0.81915204428899179}}};
-  const auto axis = [](double x, double y, double z) {
-    return Vec3{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)};
-  };
   std::array<View, 16> all;
-  for (size_t i = 0; i < all.size(); ++i) {
-    const Angle yaw{sines[i / 2], sines[(i / 2 + 2) % 8]}, pitch = pitches[i % 2];
-    all[i] = {axis(yaw.cos, 0, yaw.sin), axis(pitch.sin * yaw.sin, pitch.cos, -pitch.sin * yaw.cos),
-              axis(-pitch.cos * yaw.sin, pitch.sin, pitch.cos * yaw.cos)};
-  }
+  for (size_t i = 0; i < all.size(); ++i) all[i] = view_from({sines[i / 2], sines[(i / 2 + 2) % 8]}, pitches[i % 2]);
   return all;
 }();
 

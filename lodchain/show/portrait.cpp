@@ -21,13 +21,57 @@ Quad lit(Quad colour, Quad normal) {
   return saturated(result);
 }
 
-// In samples, from the nearest edge of the triangle.
-float distance_from_edge(const Scene& scene, const View& view, size_t triangle, float x, float y) {
-  const Facet facet(scene, view, triangle);
-  const Ramp weights = facet.ramp(Quad{1, 0, 0}, Quad{0, 1, 0}, Quad{0, 0, 1});
-  const Quad here = weights.at(x - facet.origin[0], y - facet.origin[1]);
-  const Quad squares = here * here / (weights.per_x * weights.per_x + weights.per_y * weights.per_y);
-  return std::sqrt(std::min({squares[0], squares[1], squares[2]}));
+// Measures from the nearest edge of one triangle, in samples.
+class EdgeGauge {
+ public:
+  EdgeGauge(const Scene& scene, const View& view, size_t of_triangle) : triangle(of_triangle) {
+    const Facet facet(scene, view, triangle);
+    origin_ = facet.origin;
+    weights_ = facet.ramp(Quad{1, 0, 0}, Quad{0, 1, 0}, Quad{0, 0, 1});
+  }
+
+  float distance(size_t x, size_t y) const {
+    const Quad here = weights_.at(static_cast<float>(x) - origin_[0], static_cast<float>(y) - origin_[1]);
+    const Quad squares = here * here / (weights_.per_x * weights_.per_x + weights_.per_y * weights_.per_y);
+    return std::sqrt(std::min({squares[0], squares[1], squares[2]}));
+  }
+
+  size_t triangle;
+
+ private:
+  Vec2 origin_;
+  Ramp weights_;
+};
+
+// For each tile, row by row, the triangles whose boxes touch it. Without this every tile would set up all of them.
+std::vector<std::vector<uint32_t>> bin(const Scene& scene, const View& view, size_t tile, size_t across, size_t down) {
+  using Ints = int32_t __attribute__((vector_size(16)));
+  std::vector<std::vector<uint32_t>> bins(across * down);
+  // A vertex's first column and row, and its last ones negated, so that one minimum gives a triangle's box.
+  std::vector<Ints> reaches;
+  for (const Piece& piece : scene.pieces()) {
+    reaches.resize(piece.points.size());
+    std::ranges::transform(piece.points, reaches.begin(), [&](Vec3 point) {
+      constexpr float slack = 0.01F, far = 1024;
+      const auto [x, y] = view.pixel_of(point);
+      const Quad tiles = (Quad{x, y, x, y} + 0.5F + Quad{-slack, -slack, slack, slack}) / static_cast<float>(tile);
+      const Quad bounded = tiles > -1 ? (tiles < far ? tiles : far) : -1;
+      return (__builtin_convertvector(bounded + 1, Ints) - 1) * Ints{1, 1, -1, -1};
+    });
+    const auto least = [](Ints a, Ints b) { return a < b ? a : b; };
+    const Ints picture{0, 0, 1 - static_cast<int32_t>(across), 1 - static_cast<int32_t>(down)};
+    const std::vector<uint32_t>& indices = piece.mesh->indices;
+    for (size_t i = 0; i < indices.size(); i += 3) {
+      Ints box = least(least(reaches[indices[i]], reaches[indices[i + 1]]), reaches[indices[i + 2]]);
+      box = box > picture ? box : picture;
+      for (int32_t row = box[1]; row <= -box[3]; ++row) {
+        for (int32_t column = box[0]; column <= -box[2]; ++column) {
+          bins[row * across + column].push_back(piece.first_triangle + i / 3);
+        }
+      }
+    }
+  }
+  return bins;
 }
 
 // A portrait is drawn in tiles of the measure's size, with several samples each way for a pixel.
@@ -41,27 +85,29 @@ class TilePainter {
                     (whole.middle[1] - static_cast<float>(top) + 0.5F) * factor - 0.5F};
   }
 
-  void paint(Bitmap& picture) const {
+  void paint(std::span<const uint32_t> triangles, Bitmap& picture) {
     const auto raster = std::make_unique_for_overwrite<Raster>();
-    draw_solid(scene_, {&view_, 1}, {raster.get(), 1});
-    draw_holed(scene_, view_, finish_ == Finish::wireframe ? Holes::filled : Holes::open, *raster);
+    draw_listed(scene_, view_, triangles, finish_ == Finish::wireframe ? Holes::filled : Holes::open, *raster);
     Coater coater(scene_, view_, *raster);
     CoatedRow row;
-    std::vector<Quad> sums(picture_size / samples_);
-    for (size_t y = 0; y < picture_size; ++y) {
-      coater.coat(y, row);
-      for (size_t x = 0; x < picture_size; ++x) {
+    std::vector<Quad> sums(std::min(picture_size / samples_, picture.width - left_));
+    const size_t width = sums.size() * samples_, height = std::min(picture_size, (picture.height - top_) * samples_);
+    const int shift = std::countr_zero(samples_);
+    const float share = 1 / static_cast<float>(samples_ * samples_);
+    for (size_t y = 0; y < height; ++y) {
+      coater.coat(y, row, 0, width);
+      for (size_t x = 0; x < width; ++x) {
         const int32_t triangle = raster->triangles[Raster::at(x, y)];
-        if (triangle != no_triangle) sums[x / samples_] += sample(row, triangle, x, y);
+        if (triangle != no_triangle) sums[x >> shift] += sample(row, triangle, x, y);
       }
       if ((y + 1) % samples_ != 0) continue;
       Rgba* pixel = &picture.pixels[(top_ + y / samples_) * picture.width + left_];
-      for (Quad& sum : sums) *pixel++ = to_rgba(std::exchange(sum, Quad{}) / static_cast<float>(samples_ * samples_));
+      for (Quad& sum : sums) *pixel++ = to_rgba(std::exchange(sum, Quad{}) * share);
     }
   }
 
  private:
-  Quad sample(const CoatedRow& row, size_t triangle, size_t x, size_t y) const {
+  Quad sample(const CoatedRow& row, size_t triangle, size_t x, size_t y) {
     if (finish_ == Finish::painted) {
       const Quad tint = row.tints[x];
       const Quad colour = Quad{std::sqrt(tint[0]), std::sqrt(tint[1]), std::sqrt(tint[2])} * row.texels[x] / 255;
@@ -69,7 +115,8 @@ class TilePainter {
     }
     const Quad plain = lit(clay, row.normals[x]);
     if (finish_ == Finish::clay) return plain;
-    const float distance = distance_from_edge(scene_, view_, triangle, static_cast<float>(x), static_cast<float>(y));
+    if (!gauge_ || gauge_->triangle != triangle) gauge_.emplace(scene_, view_, triangle);
+    const float distance = gauge_->distance(x, y);
     const float half_width = 0.33F * static_cast<float>(samples_);
     return over(ink * saturated(Quad{} + (half_width + 0.5F - distance)) * 0.8F, plain);
   }
@@ -78,11 +125,12 @@ class TilePainter {
   View view_;
   Finish finish_;
   size_t samples_, left_, top_;
+  std::optional<EdgeGauge> gauge_;
 };
 
 }  // namespace
 
-View fitted(const Scene& scene, View view) {
+View fitted(const Scene& scene, View view, size_t side, double lowered) {
   Box box;
   for (size_t triangle = 0; triangle < scene.size(); ++triangle) {
     for (size_t corner = 0; corner < 3; ++corner) {
@@ -91,21 +139,23 @@ View fitted(const Scene& scene, View view) {
     }
   }
   if (box.extent() < 1e-3) box = {{-1, -1, 0}, {1, 1, 0}};
-  constexpr double under_caption = 8;
-  const double scale = 0.88 * portrait_size / box.extent(), middle = (portrait_size - 1) / 2.0;
+  const double scale = 0.88 * static_cast<double>(side) / box.extent(), middle = static_cast<double>(side - 1) / 2;
   view.scale = static_cast<float>(scale);
   view.middle = {static_cast<float>(middle - box.centre().x * scale),
-                 static_cast<float>(middle + under_caption + box.centre().y * scale)};
+                 static_cast<float>(middle + lowered + box.centre().y * scale)};
   return view;
 }
 
-Bitmap portrait(const Scene& scene, const View& view, Finish finish) {
+Bitmap portrait(const Scene& scene, const View& view, Finish finish, Film film) {
   // Four each way average the pattern of holes away.
-  const size_t samples = scene.solid_size() < scene.size() && finish != Finish::wireframe ? 4 : 2;
-  const size_t tile = picture_size / samples, tiles = portrait_size / tile;
-  Bitmap picture{portrait_size, portrait_size, std::vector<Rgba>(portrait_size * portrait_size)};
-  tbb::parallel_for(size_t{0}, tiles * tiles, [&](size_t i) {
-    TilePainter(scene, view, finish, samples, i % tiles * tile, i / tiles * tile).paint(picture);
+  const bool has_holes = scene.solid_size() < scene.size() && finish != Finish::wireframe;
+  const size_t samples = film.is_draft ? 1 : has_holes ? 4 : 2, tile = picture_size / samples;
+  const size_t across = (film.width + tile - 1) / tile, down = (film.height + tile - 1) / tile;
+  const auto bins = bin(scene, view, tile, across, down);
+  Bitmap picture{film.width, film.height, std::vector<Rgba>(film.width * film.height)};
+  tbb::parallel_for(size_t{0}, bins.size(), [&](size_t i) {
+    if (bins[i].empty()) return;
+    TilePainter(scene, view, finish, samples, i % across * tile, i / across * tile).paint(bins[i], picture);
   });
   return picture;
 }
@@ -118,6 +168,7 @@ Quad heat(float difference) {
 Bitmap difference(const Bitmap& source, const Bitmap& level, Bitmap ground) {
   constexpr float unseen = 0.03F, glaring = 0.45F;
   for (size_t i = 0; i < ground.pixels.size(); ++i) {
+    if ((source.pixels[i][3] | level.pixels[i][3] | ground.pixels[i][3]) == 0) continue;
     const Quad change = to_quad(source.pixels[i]) - to_quad(level.pixels[i]);
     const float most = std::max({std::abs(change[0]), std::abs(change[1]), std::abs(change[2]), std::abs(change[3])});
     const Quad dim = to_quad(ground.pixels[i]) * Quad{0.42F, 0.45F, 0.52F, 1};

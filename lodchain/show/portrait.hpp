@@ -1,4 +1,4 @@
-// The pictures on a sheet.
+// The pictures on a sheet and in the viewer.
 #pragma once
 
 #include "lodchain/measure/scene.hpp"
@@ -6,15 +6,21 @@
 
 namespace lodchain {
 
-constexpr size_t portrait_size = 320;
+constexpr size_t portrait_size = 320, portrait_texture_side = 1024;
+constexpr uint32_t flattering_view = 14;  // For a level that is the source, and has no worst.
 
-// The same direction, with the scene filling a portrait.
-View fitted(const Scene& scene, View view);
+// The same direction, with the scene filling a square picture, `lowered` by some pixels.
+View fitted(const Scene& scene, View view, size_t side, double lowered);
 
 enum class Finish { painted, clay, wireframe };
 
-// Anti-aliased. Alpha is how much of a pixel the scene covers, and the colours are already multiplied by it.
-Bitmap portrait(const Scene& scene, const View& view, Finish finish);
+struct Film {
+  size_t width = portrait_size, height = portrait_size;
+  bool is_draft = false;  // One sample for a pixel, and so not anti-aliased.
+};
+
+// Alpha is how much of a pixel the scene covers, and the colours are already multiplied by it.
+Bitmap portrait(const Scene& scene, const View& view, Finish finish, Film film = {});
 
 // Dims `ground`, and makes it glow where the level's painted portrait is unlike the source's.
 Bitmap difference(const Bitmap& source, const Bitmap& level, Bitmap ground);

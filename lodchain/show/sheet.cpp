@@ -9,10 +9,9 @@ namespace lodchain {
 
 namespace {
 
-constexpr size_t texture_side = 1024;
 constexpr size_t gap = 8, heading = 92, footing = 30, step = portrait_size + gap;
 constexpr size_t rows = 4;
-constexpr uint32_t flattering_view = 14;  // For a level that is the source, and has no worst.
+constexpr double under_caption = 8;
 
 constexpr Quad paper{0.09F, 0.10F, 0.12F, 1}, backdrop{0.24F, 0.26F, 0.30F, 1}, dark_backdrop{0.14F, 0.15F, 0.18F, 1};
 constexpr Quad white{0.95F, 0.96F, 0.97F, 1}, grey{0.68F, 0.71F, 0.76F, 1};
@@ -34,7 +33,7 @@ class Sheet {
   Sheet(const Model& model, size_t levels, const Settings& settings)
       : model_(model),
         settings_(settings),
-        palette_(model, texture_side),
+        palette_(model, portrait_texture_side),
         canvas_(gap + levels * step, heading + rows * step + footing, paper) {}
 
   void add(size_t number, const Level& level) {
@@ -46,7 +45,7 @@ class Sheet {
 
     const Stage stage{model_, palette_, scores.pose == no_index ? nullptr : &model_.poses[scores.pose]};
     const Scene source(stage, model_.shape), cut(stage, level.shape);
-    const View view = fitted(source, views[has_worst ? scores.view : flattering_view]);
+    const View view = fitted(source, views[has_worst ? scores.view : flattering_view], portrait_size, under_caption);
     const Bitmap before = portrait(source, view, Finish::painted), after = portrait(cut, view, Finish::painted);
     add_cell(left, 0, fmt::format("source, {}", with_commas(drawn_triangles(model_, model_.shape))), before, backdrop);
     add_cell(left, 1, fmt::format("lod{}", number), after, backdrop);

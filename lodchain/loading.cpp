@@ -1,0 +1,70 @@
+#include "lodchain/loading.hpp"
+
+#include <fmt/core.h>
+
+#include "lodchain/caps.hpp"
+#include "lodchain/files.hpp"
+#include "lodchain/formats/flatten.hpp"
+#include "lodchain/profile.hpp"
+
+namespace lodchain {
+
+namespace fs = std::filesystem;
+
+std::string read_mesh(const fs::path& file) {
+  const PhaseTimer timer(Phase::read);
+  if (fs::file_size(file) > largest_file) throw MeshError("the file is over the limit of 2 GiB; split the model");
+  std::string bytes = read_bytes(file);
+  if (bytes.empty()) throw MeshError("the file is empty; export the mesh again");
+  if (is_lfs_pointer(bytes)) {
+    throw MeshError("this is a Git LFS pointer, not a mesh; fetch the file with `git lfs pull`", 1);
+  }
+  return bytes;
+}
+
+LoadedMesh::LoadedMesh(Reading& reading, const Settings& settings) {
+  const fs::path& mesh = reading.file;
+  reading.level_extension = settings.format;
+  source_ = format_of(mesh)->load(read_mesh(mesh), reading);
+  Model& model = source_->model;
+  check_instances(model);
+  mark_uncut_parts(model, settings);
+  note_idle_keep(model, settings, reading.notes);
+
+  const Format& format = level_format(mesh, settings);
+  if (source_->has_asked_format || format.extension == format_of(mesh)->level_extension) return;
+  if (format.is_flat) model = flattened(std::move(model));
+  converter_ = format.writer_for(model, reading);
+}
+
+std::optional<fs::path> rival_of(const fs::path& mesh, const LevelFiles& files, const SettingsFor& settings_for) {
+  const Settings& ours = settings_for(mesh);
+  for (const fs::path& other : files.namesakes()) {
+    const Settings& theirs = settings_for(other);
+    if (&level_format(other, theirs) == &level_format(mesh, ours) || (ours.sheet && theirs.sheet) ||
+        (ours.report && theirs.report)) {
+      return other;
+    }
+  }
+  return std::nullopt;
+}
+
+MeshError rivalry(const fs::path& rival) {
+  return MeshError(
+      fmt::format("{} would write the same levels, sheet or report; rename one of the two", rival.string()));
+}
+
+std::optional<MeshError> failure_of(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const MeshError& error) {
+    return error;
+  } catch (const std::system_error& failure) {
+    return MeshError("cannot read it: " + failure.code().message());
+  } catch (const std::bad_alloc&) {
+    return MeshError("not enough memory to cut it");
+  }
+  return std::nullopt;
+}
+
+}  // namespace lodchain

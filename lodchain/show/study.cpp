@@ -1,0 +1,172 @@
+#include "lodchain/show/study.hpp"
+
+#include <ranges>
+
+#include "lodchain/caps.hpp"
+#include "lodchain/show/portrait.hpp"
+
+namespace lodchain {
+
+namespace fs = std::filesystem;
+using Standing = StudiedLevel::Standing;
+
+namespace {
+
+constexpr size_t previews_kept = 3;
+
+class NoWriter : public LevelWriter {
+  std::string encode(const Shape&) const override { return {}; }
+};
+
+std::vector<Level> chain_with_shapes(const Model& model, const LevelWriter& writer, Settings settings) {
+  settings.report = true;
+  return make_chain(model, writer, settings);
+}
+
+std::vector<StudiedLevel> unsaved(std::vector<Level> chain) {
+  std::vector<StudiedLevel> levels;
+  levels.reserve(chain.size());
+  for (Level& level : chain) {
+    levels.push_back({levels.size(), Standing::unsaved, {}, level.triangles, level.scores, std::move(level.shape)});
+  }
+  return levels;
+}
+
+// Git may have changed the line ends of a level that is text.
+bool is_same_level(const fs::path& file, std::string_view saved, std::string_view fresh) {
+  if (saved == fresh) return true;
+  const auto without_returns = std::views::filter([](char letter) { return letter != '\r'; });
+  return (file.extension() == ".obj" || file.extension() == ".gltf") &&
+         std::ranges::equal(saved | without_returns, fresh | without_returns);
+}
+
+bool fits(const Model& model, const Shape& shape, const Settings& settings) {
+  std::vector<CapGroup> groups;
+  if (failure_of([&] { groups = cap_groups(model, settings); })) return false;
+  return std::ranges::all_of(groups, [&](const CapGroup& group) {
+    size_t triangles = 0;
+    for (const uint32_t part : group.parts) triangles += shape[part].triangles();
+    return triangles <= group.cap;
+  });
+}
+
+// A .mesh file names no material: in Studio it wears the one texture of its part.
+void dress_as(const Model& source, Model& level) {
+  const auto largest = std::ranges::max_element(source.shape, {}, &Mesh::triangles);
+  const uint32_t material = source.parts[largest - source.shape.begin()].material;
+  if (material == no_index) return;
+  level.materials = {source.materials[material]};
+  for (Texture* texture : {&level.materials[0].texture, &level.materials[0].mask}) {
+    if (texture->image == no_index) continue;
+    level.images.push_back(source.images[texture->image]);
+    texture->image = level.images.size() - 1;
+    texture->uv_map = {};
+  }
+  for (Part& part : level.parts) part.material = 0;
+}
+
+size_t memory_of(const Model& model) {
+  // A triangle is in the file's own data and the model, and about twice in each chain.
+  constexpr size_t per_triangle = 400, per_decoded_image = 6 * portrait_texture_side * portrait_texture_side;
+  size_t bytes = count_triangles(model.shape) * per_triangle;
+  for (const Image& image : model.images) bytes += 2 * image.bytes.size() + per_decoded_image;
+  return bytes;
+}
+
+}  // namespace
+
+const Palette& ForeignLevel::palette() const {
+  std::call_once(decoding_, [&] { palette_.emplace(source->model, portrait_texture_side); });
+  return *palette_;
+}
+
+Study::Study(const fs::path& mesh, const LevelFiles& files, const Settings& settings, FileFilter may_open)
+    : reading_{.file = mesh, .may_open = std::move(may_open)},
+      loaded_(reading_, settings),
+      palette_(model(), portrait_texture_side),
+      chain_{settings} {
+  const auto saved = files.saved();
+  if (saved.empty()) {
+    chain_.levels = unsaved(chain_with_shapes(model(), NoWriter(), settings));
+  } else {
+    add_saved_levels(saved, chain_with_shapes(model(), loaded_.writer(), settings));
+  }
+  note_unreadable_images(model(), reading_.notes);
+  judge(chain_);
+}
+
+// One version gives the same bytes for the same input, so a file with a fresh level's bytes has its figures.
+void Study::add_saved_levels(const std::map<size_t, fs::path>& saved, std::vector<Level> fresh) {
+  std::optional<Reference> reference;
+  for (const auto& [number, file] : saved) {
+    StudiedLevel& level = chain_.levels.emplace_back(StudiedLevel{number, Standing::current, file});
+    const auto failure = failure_of([&] {
+      if (!reading_.may_open(level.file)) throw MeshError("it is a link or a folder; remove it");
+      std::string bytes = read_mesh(level.file);
+      if (level.number < fresh.size() && is_same_level(level.file, bytes, fresh[level.number].bytes)) {
+        Level& twin = fresh[level.number];
+        level.triangles = twin.triangles;
+        level.scores = twin.scores;
+        level.shape = std::move(twin.shape);
+        return;
+      }
+      level.standing = format_of(level.file)->is_generated(bytes) ? Standing::outdated : Standing::persons;
+      level.foreign = load_foreign(level.file, std::move(bytes));
+      const Model& own = level.foreign->source->model;
+      if (!reference) reference.emplace(model());
+      level.triangles = drawn_triangles(own, own.shape);
+      level.scores = reference->measure_at_rest(own, level.foreign->frame);
+    });
+    if (failure) level = {.number = number, .standing = Standing::unreadable, .file = file, .error = failure->what()};
+    chain_.is_outdated |= level.standing == Standing::outdated;
+  }
+  for (size_t number = 0; number < fresh.size(); ++number) chain_.is_outdated |= !saved.contains(number);
+}
+
+std::unique_ptr<ForeignLevel> Study::load_foreign(const fs::path& file, std::string bytes) const {
+  Reading reading{.file = file, .may_open = reading_.may_open};
+  auto foreign = std::make_unique<ForeignLevel>();
+  foreign->source = format_of(file)->load(std::move(bytes), reading);
+  Model& level = foreign->source->model;
+  check_instances(level);
+  mark_uncut_parts(level, {});
+  const bool is_in_studs = file.extension() == ".mesh";
+  if (is_in_studs) dress_as(model(), level);
+  const double scale = is_in_studs ? model().studs_per_unit : 1;
+  level.studs_per_unit = model().studs_per_unit / scale;
+  const Frame frame = frame_of(model());
+  foreign->frame = {(frame.centre + model().origin) * scale - level.origin, frame.radius * scale};
+  return foreign;
+}
+
+void Study::judge(StudiedChain& chain) const {
+  chain.source_fits = fits(model(), model().shape, chain.settings);
+  const StudiedLevel& first = chain.levels.front();
+  if (first.number != 0 || first.standing == Standing::unreadable) return;
+  const Model& owner = first.foreign ? first.foreign->source->model : model();
+  const Shape& shape = first.foreign ? owner.shape : first.shape;
+  chain.lod0_fits = fits(owner, shape, chain.settings);
+  chain.readiness = check_for_roblox(owner, shape, chain.settings);
+}
+
+size_t Study::memory() const {
+  size_t bytes = memory_of(model());
+  for (const StudiedLevel& level : chain_.levels) bytes += level.foreign ? memory_of(level.foreign->source->model) : 0;
+  return bytes;
+}
+
+std::shared_ptr<const StudiedChain> Study::preview(double looks, size_t cap) const {
+  const std::scoped_lock lock(previewing_);
+  for (const auto& known : previews_) {
+    if (known->settings.looks == looks && known->settings.cap == cap) return known;
+  }
+  auto chain = std::make_shared<StudiedChain>(StudiedChain{chain_.settings});
+  chain->settings.looks = looks;
+  chain->settings.cap = cap;
+  chain->levels = unsaved(chain_with_shapes(model(), NoWriter(), chain->settings));
+  judge(*chain);
+  if (previews_.size() == previews_kept) previews_.pop_front();
+  return previews_.emplace_back(std::move(chain));
+}
+
+}  // namespace lodchain

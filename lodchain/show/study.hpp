@@ -1,0 +1,82 @@
+// A mesh in memory with its chains, for a person to judge. Writes no file.
+#pragma once
+
+#include <deque>
+
+#include "lodchain/loading.hpp"
+
+namespace lodchain {
+
+// A level that is not what the settings give, as its file has it.
+struct ForeignLevel {
+  // Decoded when it is first drawn.
+  const Palette& palette() const;
+
+  std::unique_ptr<Source> source;
+  Frame frame{};  // The mesh's, in the level's space.
+
+ private:
+  mutable std::once_flag decoding_;
+  mutable std::optional<Palette> palette_;
+};
+
+struct StudiedLevel {
+  enum class Standing {
+    unsaved,
+    current,   // Its file has the bytes that a run would write now.
+    outdated,  // A program wrote its file, from another source or with other settings.
+    persons,
+    unreadable,
+  };
+  size_t number = 0;
+  Standing standing = Standing::unsaved;
+  std::filesystem::path file;
+  size_t triangles = 0;
+  Scores scores;
+  Shape shape;  // Of the mesh's model, unless it is foreign.
+  std::unique_ptr<ForeignLevel> foreign;
+  std::string error;  // Why it is unreadable.
+};
+
+struct StudiedChain {
+  Settings settings;
+  std::vector<StudiedLevel> levels;
+  bool is_outdated = false;  // A run would write or remove a level.
+  bool source_fits = false, lod0_fits = false;
+  Readiness readiness;
+};
+
+using FileFilter = std::function<bool(const std::filesystem::path&)>;
+
+// Safe to share between threads.
+class Study {
+ public:
+  // Opens only the levels and side files that `may_open` allows. Throws what `failure_of` catches.
+  Study(const std::filesystem::path& mesh, const LevelFiles& files, const Settings& settings, FileFilter may_open);
+
+  const Model& model() const { return loaded_.model(); }
+  const Palette& palette() const { return palette_; }
+  // With its notes, and the side files that were looked for.
+  const Reading& reading() const { return reading_; }
+  // Roughly, in bytes.
+  size_t memory() const;
+
+  // The level files, or where there are none, what a run would make.
+  const StudiedChain& chain() const { return chain_; }
+  // What other settings would give. The last few are kept. Throws MeshError.
+  std::shared_ptr<const StudiedChain> preview(double looks, size_t cap) const;
+
+ private:
+  void add_saved_levels(const std::map<size_t, std::filesystem::path>& saved, std::vector<Level> fresh);
+  std::unique_ptr<ForeignLevel> load_foreign(const std::filesystem::path& file, std::string bytes) const;
+  void judge(StudiedChain& chain) const;
+
+  Reading reading_;
+  LoadedMesh loaded_;
+  Palette palette_;
+  StudiedChain chain_;
+  mutable std::mutex previewing_;
+  mutable std::deque<std::shared_ptr<const StudiedChain>> previews_;
+};
+
+}  // namespace lodchain

@@ -1,0 +1,63 @@
+#include "lodchain/show/turntable.hpp"
+
+#include <numbers>
+
+#include <tbb/parallel_invoke.h>
+
+namespace lodchain {
+
+namespace {
+
+constexpr double degree = std::numbers::pi / 180;
+
+View view_of(const Camera& camera, Film film) {
+  View view = view_from({std::sin(camera.yaw * degree), std::cos(camera.yaw * degree)},
+                        {std::sin(camera.pitch * degree), std::cos(camera.pitch * degree)});
+  const double half = static_cast<double>(std::min(film.width, film.height)) / 2;
+  view.scale = static_cast<float>(0.96 * half * camera.zoom);
+  view.middle = {static_cast<float>(static_cast<double>(film.width - 1) / 2 + camera.right * half),
+                 static_cast<float>(static_cast<double>(film.height - 1) / 2 + camera.down * half)};
+  return view;
+}
+
+Scene scene_of(const StudiedLevel& level, const Stage& source_stage) {
+  if (!level.foreign) return {source_stage, level.shape};
+  const Model& own = level.foreign->source->model;
+  return {{own, level.foreign->palette(), nullptr, level.foreign->frame}, own.shape};
+}
+
+}  // namespace
+
+Camera worst_camera(const Scores& scores) {
+  const View& view = views[scores.surface < 1 ? scores.view : flattering_view];
+  return {.yaw = std::round(std::atan2(view.right.z, view.right.x) / degree),
+          .pitch = std::round(std::asin(view.towards_eye.y) / degree),
+          .pose = scores.pose};
+}
+
+std::array<Bitmap, 2> draw_pair(const Study& study, const StudiedLevel& level, const Camera& camera, Showing showing,
+                                Film film) {
+  const Model& model = study.model();
+  const bool is_posed = camera.pose < model.poses.size() && !level.foreign;
+  const Stage stage{model, study.palette(), is_posed ? &model.poses[camera.pose] : nullptr};
+  const View view = view_of(camera, film);
+  const Finish finish = showing == Showing::wireframe ? Finish::wireframe : Finish::painted;
+  Bitmap before, after, ground;
+  tbb::parallel_invoke([&] { before = portrait(Scene(stage, model.shape), view, finish, film); },
+                       [&] {
+                         const Scene cut = scene_of(level, stage);
+                         after = portrait(cut, view, finish, film);
+                         if (showing == Showing::difference) ground = portrait(cut, view, Finish::clay, film);
+                       });
+  if (showing == Showing::difference) after = difference(before, after, std::move(ground));
+  return {std::move(before), std::move(after)};
+}
+
+Bitmap thumbnail(const Study& study, const StudiedLevel* level, Finish finish, size_t side) {
+  const Stage stage{study.model(), study.palette()};
+  const Scene source(stage, study.model().shape);
+  const View view = fitted(source, views[flattering_view], side, 0);
+  return portrait(level == nullptr ? source : scene_of(*level, stage), view, finish, {side, side});
+}
+
+}  // namespace lodchain
