@@ -20,9 +20,14 @@ add_executable(confine ${confine_sources})
 target_link_libraries(confine PRIVATE runner_worker PkgConfig::libseccomp)
 set_target_properties(confine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_PRIVATE_DIR})
 
+# The page reads an action's settings with it too.
+add_library(runner_lod_options STATIC cli/lod_options.cpp)
+target_link_libraries(runner_lod_options PUBLIC runner_os actions lodchain PRIVATE CLI11::CLI11)
+
 file(GLOB lod_sources CONFIGURE_DEPENDS cli/lod*.cpp)
+list(FILTER lod_sources EXCLUDE REGEX "/lod_options\\.cpp$")
 add_executable(runner main.cpp ${lod_sources})
-target_link_libraries(runner PRIVATE runner_worker lodchain CLI11::CLI11)
+target_link_libraries(runner PRIVATE runner_lod_options runner_worker lodchain)
 set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_BIN_DIR})
 
 sources_under(core_sources ci git ledger machine project sandbox scheduling secrets workspace)
@@ -39,7 +44,7 @@ configure_file(ci/workflow_examples.hpp.in generated/workflow_examples.hpp @ONLY
 set_source_files_properties(ci/workflow.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 sources_under(cli_sources cli)
-list(REMOVE_ITEM cli_sources ${lod_sources})
+list(FILTER cli_sources EXCLUDE REGEX "/lod[^/]*\\.cpp$")
 add_executable(runner-project ${cli_sources})
 target_link_libraries(runner-project PRIVATE runner_core CLI11::CLI11)
 target_compile_definitions(runner-project PRIVATE RUNNER_VERSION="${PROJECT_VERSION}")

@@ -17,12 +17,18 @@ namespace lodchain::fbx {
 
 namespace {
 
+// The program that asks is in bin/, or beside it in lib/runner/.
+std::filesystem::path converter_path() {
+  const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const auto beside = folder / "fbx-to-glb";
+  return std::filesystem::exists(beside) ? beside : folder.parent_path() / "lib/runner/fbx-to-glb";
+}
+
 // A run of lib/runner/fbx-to-glb.
 class Converter {
  public:
   Converter() {
-    std::string program =
-        std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/runner/fbx-to-glb";
+    std::string program = converter_path();
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
       throw std::system_error(errno, std::generic_category());

@@ -80,9 +80,9 @@ const Palette& ForeignLevel::palette() const {
   return *palette_;
 }
 
-Study::Study(const fs::path& mesh, const LevelFiles& files, const Settings& settings, FileFilter may_open)
-    : reading_{.file = mesh, .may_open = std::move(may_open)},
-      loaded_(reading_, settings),
+Study::Study(std::shared_ptr<Reading> reading, const LevelFiles& files, const Settings& settings)
+    : reading_(std::move(reading)),
+      loaded_(*reading_, settings),
       palette_(model(), portrait_texture_side),
       chain_{settings} {
   const auto saved = files.saved();
@@ -91,7 +91,7 @@ Study::Study(const fs::path& mesh, const LevelFiles& files, const Settings& sett
   } else {
     add_saved_levels(saved, chain_with_shapes(model(), loaded_.writer(), settings));
   }
-  note_unreadable_images(model(), reading_.notes);
+  note_unreadable_images(model(), reading_->notes);
   judge(chain_);
 }
 
@@ -101,7 +101,7 @@ void Study::add_saved_levels(const std::map<size_t, fs::path>& saved, std::vecto
   for (const auto& [number, file] : saved) {
     StudiedLevel& level = chain_.levels.emplace_back(StudiedLevel{number, Standing::current, file});
     const auto failure = failure_of([&] {
-      if (!reading_.may_open(level.file)) throw MeshError("it is a link or a folder; remove it");
+      if (!fs::is_regular_file(fs::symlink_status(level.file))) throw MeshError("it is a link or a folder; remove it");
       std::string bytes = read_mesh(level.file);
       if (level.number < fresh.size() && is_same_level(level.file, bytes, fresh[level.number].bytes)) {
         Level& twin = fresh[level.number];
@@ -124,7 +124,7 @@ void Study::add_saved_levels(const std::map<size_t, fs::path>& saved, std::vecto
 }
 
 std::unique_ptr<ForeignLevel> Study::load_foreign(const fs::path& file, std::string bytes) const {
-  Reading reading{.file = file, .may_open = reading_.may_open};
+  Reading reading{.file = file, .may_open = reading_->may_open};
   auto foreign = std::make_unique<ForeignLevel>();
   foreign->source = format_of(file)->load(std::move(bytes), reading);
   Model& level = foreign->source->model;

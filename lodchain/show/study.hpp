@@ -46,18 +46,15 @@ struct StudiedChain {
   Readiness readiness;
 };
 
-using FileFilter = std::function<bool(const std::filesystem::path&)>;
-
 // Safe to share between threads.
 class Study {
  public:
-  // Opens only the levels and side files that `may_open` allows. Throws what `failure_of` catches.
-  Study(const std::filesystem::path& mesh, const LevelFiles& files, const Settings& settings, FileFilter may_open);
+  // Throws what `failure_of` catches; `reading` then still tells which side files were looked for.
+  Study(std::shared_ptr<Reading> reading, const LevelFiles& files, const Settings& settings);
 
   const Model& model() const { return loaded_.model(); }
   const Palette& palette() const { return palette_; }
-  // With its notes, and the side files that were looked for.
-  const Reading& reading() const { return reading_; }
+  const std::vector<std::string>& notes() const { return reading_->notes; }
   // Roughly, in bytes.
   size_t memory() const;
 
@@ -71,7 +68,7 @@ class Study {
   std::unique_ptr<ForeignLevel> load_foreign(const std::filesystem::path& file, std::string bytes) const;
   void judge(StudiedChain& chain) const;
 
-  Reading reading_;
+  std::shared_ptr<Reading> reading_;
   LoadedMesh loaded_;
   Palette palette_;
   StudiedChain chain_;

@@ -4,6 +4,8 @@
 
 #include <tbb/parallel_invoke.h>
 
+#include "lodchain/image/png.hpp"
+
 namespace lodchain {
 
 namespace {
@@ -24,6 +26,14 @@ Scene scene_of(const StudiedLevel& level, const Stage& source_stage) {
   if (!level.foreign) return {source_stage, level.shape};
   const Model& own = level.foreign->source->model;
   return {{own, level.foreign->palette(), nullptr, level.foreign->frame}, own.shape};
+}
+
+Bitmap with_straight_alpha(Bitmap picture) {
+  for (Rgba& pixel : picture.pixels) {
+    if (pixel[3] == 0 || pixel[3] == 255) continue;
+    for (size_t k = 0; k < 3; ++k) pixel[k] = std::min(255, pixel[k] * 255 / pixel[3]);
+  }
+  return picture;
 }
 
 }  // namespace
@@ -50,14 +60,15 @@ std::array<Bitmap, 2> draw_pair(const Study& study, const StudiedLevel& level, c
                          if (showing == Showing::difference) ground = portrait(cut, view, Finish::clay, film);
                        });
   if (showing == Showing::difference) after = difference(before, after, std::move(ground));
-  return {std::move(before), std::move(after)};
+  return {with_straight_alpha(std::move(before)), with_straight_alpha(std::move(after))};
 }
 
-Bitmap thumbnail(const Study& study, const StudiedLevel* level, Finish finish, size_t side) {
+std::string thumbnail_png(const Study& study, const StudiedLevel* level, Finish finish, size_t side) {
   const Stage stage{study.model(), study.palette()};
   const Scene source(stage, study.model().shape);
   const View view = fitted(source, views[flattering_view], side, 0);
-  return portrait(level == nullptr ? source : scene_of(*level, stage), view, finish, {side, side});
+  return encode_png(
+      with_straight_alpha(portrait(level == nullptr ? source : scene_of(*level, stage), view, finish, {side, side})));
 }
 
 }  // namespace lodchain

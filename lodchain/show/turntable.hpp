@@ -18,11 +18,12 @@ Camera worst_camera(const Scores& scores);
 
 enum class Showing { textured, wireframe, difference };
 
-// The source's picture and the level's. A foreign level is always at rest, and the source with it.
+// The source's picture and the level's. A foreign level is always at rest, and the source with it. Colours are
+// not multiplied by alpha.
 std::array<Bitmap, 2> draw_pair(const Study& study, const StudiedLevel& level, const Camera& camera, Showing showing,
                                 Film film);
 
 // One of them alone, as large as fits. A null level stands for the source.
-Bitmap thumbnail(const Study& study, const StudiedLevel* level, Finish finish, size_t side);
+std::string thumbnail_png(const Study& study, const StudiedLevel* level, Finish finish, size_t side);
 
 }  // namespace lodchain

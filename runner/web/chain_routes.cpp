@@ -1,7 +1,140 @@
 #include "runner/web/chain_routes.hpp"
 
-namespace runner::web {
+#include <charconv>
 
-void add_chain_routes(Server& /*server*/, const project::Project& /*project*/) {}
+#include <fmt/core.h>
+
+#include "lodchain/show/turntable.hpp"
+#include "runner/web/chain_json.hpp"
+#include "runner/web/chain_shelf.hpp"
+
+namespace runner::web {
+namespace {
+
+using lodchain::Showing;
+using lodchain::StudiedChain;
+using lodchain::StudiedLevel;
+using lodchain::Study;
+
+constexpr const char* kJson = "application/json";
+constexpr const char* kPng = "image/png";
+constexpr size_t kLevelThumbnailSide = 160;
+constexpr double kLongestSide = 2048;
+
+double number_between(const Request& request, const std::string& name, double low, double high) {
+  const std::string& text = request.text(name);
+  double value = 0;
+  const auto [end, mistake] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (mistake == std::errc() && end == text.data() + text.size() && value >= low && value <= high) return value;
+  throw Error(fmt::format("`{}` must be a number from {} to {}", name, low, high));
+}
+
+lodchain::Camera camera_of(const Request& request) {
+  return {.yaw = number_between(request, "yaw", -360, 360),
+          .pitch = number_between(request, "pitch", -90, 90),
+          .zoom = number_between(request, "zoom", 0.1, 64),
+          .right = number_between(request, "right", -128, 128),
+          .down = number_between(request, "down", -128, 128),
+          .pose = request.query.contains("pose") ? request.number("pose") : lodchain::no_index};
+}
+
+Showing showing_of(const Request& request) {
+  const std::string& mode = request.text("mode");
+  if (mode == "textured") return Showing::textured;
+  if (mode == "wireframe") return Showing::wireframe;
+  if (mode == "difference") return Showing::difference;
+  throw Error("`mode` must be textured, wireframe or difference");
+}
+
+// A preview if the request has `looks` and `cap`.
+std::shared_ptr<const StudiedChain> chain_of(const std::shared_ptr<const Study>& study, const Request& request) {
+  if (!request.query.contains("looks")) return {study, &study->chain()};
+  return study->preview(number_between(request, "looks", 0, 1),
+                        static_cast<size_t>(number_between(request, "cap", 1, 1e9)));
+}
+
+const StudiedLevel& level_of(const StudiedChain& chain, const Request& request) {
+  const auto found =
+      std::ranges::find(chain.levels, static_cast<size_t>(request.number("level")), &StudiedLevel::number);
+  if (found == chain.levels.end()) throw Error("the chain has no such level");
+  if (found->standing == StudiedLevel::Standing::unreadable) throw Error(found->error);
+  return *found;
+}
+
+class Chains {
+ public:
+  explicit Chains(const project::Project& project) : project_(project), hub_(project), shelf_(project.root()) {}
+
+  Reply listing(const Request&) {
+    const HubNews news = hub_.news();
+    const auto newest = std::make_shared<const Catalogue>(project_);
+    catalogue_ = newest;
+    return {kJson, listing_json(*newest, news)};
+  }
+
+  Reply mesh(const Request& request) { return {kJson, summary_of(request)->json}; }
+
+  Reply preview(const Request& request) {
+    const auto study = study_of(request);
+    return {kJson, chain_json(*study, *chain_of(study, request))};
+  }
+
+  Reply thumbnail(const Request& request) {
+    if (!request.query.contains("level")) return {kPng, summary_of(request)->thumbnail};
+    const auto study = study_of(request);
+    const auto chain = chain_of(study, request);
+    return {kPng, thumbnail_png(*study, &level_of(*chain, request), lodchain::Finish::wireframe, kLevelThumbnailSide)};
+  }
+
+  // The source's pixels and then the level's, as a canvas takes them: any encoding costs more than loopback does.
+  Reply frame(const Request& request) {
+    const auto study = study_of(request);
+    const auto chain = chain_of(study, request);
+    const lodchain::Film film{static_cast<size_t>(number_between(request, "width", 1, kLongestSide)),
+                              static_cast<size_t>(number_between(request, "height", 1, kLongestSide)),
+                              request.query.contains("draft")};
+    Reply reply{"application/octet-stream"};
+    reply.body.reserve(2 * film.width * film.height * sizeof(lodchain::Rgba));
+    for (const auto& picture :
+         draw_pair(*study, level_of(*chain, request), camera_of(request), showing_of(request), film)) {
+      reply.body.append(reinterpret_cast<const char*>(picture.pixels.data()),
+                        picture.pixels.size() * sizeof(lodchain::Rgba));
+    }
+    return reply;
+  }
+
+ private:
+  std::shared_ptr<const Catalogue> catalogue() {
+    if (!catalogue_.load()) catalogue_ = std::make_shared<const Catalogue>(project_);
+    return catalogue_;
+  }
+
+  std::shared_ptr<const MeshSummary> summary_of(const Request& request) {
+    const auto known = catalogue();
+    const auto use = request.query.contains("viewer") ? Shelf::Use::viewer : Shelf::Use::list;
+    return shelf_.summary(*known, known->path_of(request.text("mesh")), use);
+  }
+
+  std::shared_ptr<const Study> study_of(const Request& request) {
+    const auto known = catalogue();
+    return shelf_.study(*known, known->path_of(request.text("mesh")));
+  }
+
+  const project::Project& project_;
+  HubPeek hub_;
+  Shelf shelf_;
+  std::atomic<std::shared_ptr<const Catalogue>> catalogue_;  // As of the last listing.
+};
+
+}  // namespace
+
+void add_chain_routes(Server& server, const project::Project& project) {
+  const auto chains = std::make_shared<Chains>(project);
+  server.get("api/chains", std::bind_front(&Chains::listing, chains));
+  server.get("api/chains/mesh", std::bind_front(&Chains::mesh, chains));
+  server.get("api/chains/preview", std::bind_front(&Chains::preview, chains));
+  server.get("api/chains/thumbnail", std::bind_front(&Chains::thumbnail, chains));
+  server.get("api/chains/frame", std::bind_front(&Chains::frame, chains));
+}
 
 }  // namespace runner::web

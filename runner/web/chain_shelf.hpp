@@ -1,0 +1,80 @@
+#pragma once
+
+#include <list>
+#include <mutex>
+
+#include "lodchain/show/study.hpp"
+#include "runner/web/chain_catalogue.hpp"
+
+namespace runner::web {
+
+// What the page is told of one mesh.
+struct MeshSummary {
+  std::string json;
+  std::string thumbnail;  // A PNG; empty for a broken mesh.
+  std::vector<std::filesystem::path> side_files;
+  std::string stamp;  // Of everything that it was made from.
+};
+
+// Values by key, of which the least recently used go first. The newest stays, however large it is.
+template <typename Value>
+class RecentValues {
+ public:
+  explicit RecentValues(size_t most_bytes) : most_bytes_(most_bytes) {}
+
+  std::shared_ptr<const Value> find(const std::string& key) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(entries_, key, &Entry::key);
+    if (found == entries_.end()) return nullptr;
+    entries_.splice(entries_.begin(), entries_, found);
+    return found->value;
+  }
+
+  void put(const std::string& key, std::shared_ptr<const Value> value, size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(entries_, [&](const Entry& entry) { return entry.key == key; });
+    size_t total = bytes;
+    std::erase_if(entries_, [&](const Entry& entry) { return (total += entry.bytes) > most_bytes_; });
+    entries_.push_front({key, std::move(value), bytes});
+  }
+
+ private:
+  struct Entry {
+    std::string key;
+    std::shared_ptr<const Value> value;
+    size_t bytes;
+  };
+
+  size_t most_bytes_;
+  std::mutex mutex_;
+  std::list<Entry> entries_;
+};
+
+// Studies meshes as they are asked for, and remembers the results. Safe to share between threads.
+class Shelf {
+ public:
+  explicit Shelf(std::filesystem::path root) : root_(std::move(root)) {}
+
+  // Only a mesh in the viewer stays in memory, and it does not queue behind those of the list.
+  enum class Use { list, viewer };
+  // Made anew if any of its files has changed.
+  std::shared_ptr<const MeshSummary> summary(const Catalogue& catalogue, const std::string& path, Use use);
+  // The one that the summary describes. Throws Error for a broken mesh.
+  std::shared_ptr<const lodchain::Study> study(const Catalogue& catalogue, const std::string& path);
+
+ private:
+  struct Studied {
+    std::shared_ptr<const MeshSummary> summary;
+    std::shared_ptr<const lodchain::Study> study;
+  };
+  Studied load(const Catalogue& catalogue, const std::string& path, Use use);
+  std::shared_ptr<const MeshSummary> fresh_summary(const Catalogue& catalogue, const std::string& path);
+  static std::string key_of(const std::string& path, const MeshSummary& summary) { return path + summary.stamp; }
+
+  std::filesystem::path root_;
+  std::array<std::mutex, 2> loading_;  // One mesh at a time for each use, which bounds the memory.
+  RecentValues<MeshSummary> summaries_{size_t{32} << 20};
+  RecentValues<lodchain::Study> studies_{size_t{384} << 20};
+};
+
+}  // namespace runner::web
