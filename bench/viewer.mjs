@@ -1,0 +1,43 @@
+// How long the Chains tab takes from asking for a frame to having painted it.
+// Usage: node bench/viewer.mjs [MESH]. The default is a generated mesh of 100,800 triangles.
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+
+import { rock } from "../tests/web/chains_meshes.mjs";
+import { Studio } from "../tests/web/harness.mjs";
+
+// Runs in the page: turns the mesh step by step, and lets the finer frame follow each draft.
+async function timeFrames() {
+  const times = { draft: [], fine: [] };
+  const turn = () => document.querySelector(".stage").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" }));
+  await new Promise((done) => {
+    const observer = new PerformanceObserver((list) => {
+      for (const { duration, detail } of list.getEntries()) {
+        times[detail.isDraft ? "draft" : "fine"].push(duration);
+        if (times.fine.length === 24) done(observer.disconnect());
+        else if (!detail.isDraft) turn();
+      }
+    });
+    observer.observe({ type: "measure" });
+    turn();
+  });
+  return times;
+}
+
+test("frames", async (context) => {
+  const studio = new Studio(context, "--template", "roblox");
+  const [mesh] = process.argv.slice(2);
+  if (mesh) fs.cpSync(path.dirname(mesh), path.join(studio.root, "Characters"), { recursive: true });
+  else studio.write("Characters/rock.obj", rock(225));
+  const page = await studio.open("chains", { viewport: { width: 1440, height: 900 } });
+  if (mesh) await page.getByRole("option", { name: path.basename(mesh) }).click();
+  await page.locator(".level input").first().check();
+  for (const mode of ["Textured", "Wireframe", "Difference"]) {
+    await page.getByLabel(mode).check();
+    for (const [kind, times] of Object.entries(await page.evaluate(timeFrames))) {
+      times.sort((a, b) => a - b);
+      console.log(`${mode}, ${kind}: median ${times[times.length >> 1].toFixed(0)} ms, slowest ${times.at(-1).toFixed(0)} ms`);
+    }
+  }
+});

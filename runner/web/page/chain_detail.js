@@ -1,0 +1,149 @@
+// The chosen mesh: its verdicts, the viewer, its levels and the sliders.
+import { get } from "./api.js";
+import { oneAtATime } from "./chain_latest.js";
+import { LevelStrip } from "./chain_levels.js";
+import { unavailable } from "./chain_list.js";
+import { Tuner } from "./chain_tuner.js";
+import { badge, budgetOf, count, splitPath, standingOf } from "./chain_words.js";
+import { el, emptyState, fill, prose } from "./dom.js";
+import { Viewer } from "./viewer.js";
+
+/** @import {Chain, Entry, Mesh} from "./chain_types.js" */
+
+/**
+ * @param {string} tone
+ * @param {string} text
+ */
+const notice = (tone, text) => el("p", { class: `notice ${tone}` }, prose(text));
+
+/**
+ * @param {Mesh} mesh
+ * @param {Chain} chain
+ */
+function subtitle(mesh, chain) {
+  return [
+    `${count(mesh.triangles)} triangles`,
+    chain.size,
+    `cap ${count(chain.cap)}${chain.capPerPart ? " a part" : ""}`,
+    mesh.action ? `settings of “${mesh.action.name}”` : "default settings",
+  ].filter(Boolean).join(" · ");
+}
+
+/**
+ * @param {Mesh} mesh
+ * @param {Chain} chain
+ */
+function remarks(mesh, chain) {
+  return [
+    ...chain.levels.filter(({ error }) => error).map(({ file, error }) => notice("bad", `${file}: ${error}`)),
+    ...chain.warnings.map((warning) => notice("warn", warning)),
+    ...mesh.notes.map((note) => notice("", note)),
+  ];
+}
+
+export class MeshDetail {
+  /** @type {Entry | undefined} */ #entry;
+  /** @type {Mesh | undefined} */ #mesh;
+  #learn;
+  #head = el("header", { class: "mesh-head" });
+  #message = el("div", { class: "mesh-message" });
+  #remarks = el("div", { class: "mesh-remarks" });
+  #viewer = new Viewer();
+  #levels = new LevelStrip((level) => this.#viewer.showLevel(level));
+  #tuner = new Tuner(() => this.#preview());
+  #body = el("div", { class: "mesh-body" }, this.#viewer.element, this.#levels.element, this.#tuner.element, this.#remarks);
+  element = el("div", { class: "mesh-detail" }, this.#head, this.#message, this.#body);
+
+  /** @param {(entry: Entry, mesh: Mesh) => void} learn */
+  constructor(learn) {
+    this.#learn = learn;
+  }
+
+  /**
+   * Also for the mesh that is shown already, whose files may have changed.
+   * @param {Entry} entry
+   */
+  show(entry) {
+    const isOther = entry.id !== this.#entry?.id || entry.hub === "only";
+    this.#entry = entry;
+    if (isOther) {
+      this.#mesh = undefined;
+      this.#viewer.clear();
+      this.#tuner.forget();
+      this.#showInstead(entry, entry.hub === "only"
+        ? emptyState("Only in the hub", "Someone pushed this mesh, and your folder does not have it yet.", "runner sync")
+        : emptyState("Measuring…", "Each level is being rendered beside the source, from sixteen angles."));
+    }
+    this.#load();
+  }
+
+  #load = oneAtATime(async () => {
+    const entry = this.#entry;
+    if (!entry || entry.hub === "only") return;
+    /** @type {Mesh} */
+    const mesh = await get("api/chains/mesh", { mesh: entry.id, viewer: 1 }).catch(unavailable);
+    this.#learn(entry, mesh);
+    if (entry !== this.#entry) return;
+    this.#mesh = mesh;
+    if (mesh.chain) {
+      this.#tuner.start(entry, mesh, mesh.chain);
+      this.#tuner.tuning() ? this.#preview() : this.#showChain(entry, mesh, mesh.chain);
+    } else {
+      const advice = entry.hub ? `${mesh.error}. The hub has newer files for it: try \`runner sync\`.` : mesh.error;
+      this.#showInstead(entry, emptyState("This mesh cannot be cut", advice));
+    }
+  });
+
+  #preview = oneAtATime(async () => {
+    const [entry, mesh, tuning] = [this.#entry, this.#mesh, this.#tuner.tuning()];
+    if (!entry || !mesh?.chain) return;
+    this.#levels.element.ariaBusy = "true";
+    /** @type {Chain | Error} */
+    const chain = tuning ? await get("api/chains/preview", { mesh: entry.id, ...tuning }).catch((error) => error) : mesh.chain;
+    this.#levels.element.ariaBusy = "false";
+    if (mesh !== this.#mesh) return;
+    this.#tuner.complain(chain instanceof Error ? chain.message : "");
+    if (!(chain instanceof Error)) this.#showChain(entry, mesh, chain);
+  });
+
+  /**
+   * @param {Entry} entry
+   * @param {HTMLElement} message
+   */
+  #showInstead(entry, message) {
+    this.#showHead(entry, [], "");
+    fill(this.#message, el("div", { class: "card" }, message));
+    this.#body.hidden = true;
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {HTMLElement[]} badges
+   * @param {string} line
+   */
+  #showHead(entry, badges, line) {
+    const { folder, name } = splitPath(entry.path);
+    fill(this.#head, el("h2", {}, el("span", { class: "muted" }, folder), name), badges, el("p", { class: "muted" }, line));
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {Mesh} mesh
+   * @param {Chain} chain The mesh's own, or a preview.
+   */
+  #showChain(entry, mesh, chain) {
+    const own = mesh.chain ?? chain;
+    const standing = standingOf(entry, mesh, own);
+    const isPreview = chain !== own;
+    const badges = [badge(budgetOf(chain)), badge(isPreview ? { tone: "accent", label: "Preview" } : standing)];
+    this.#showHead(entry, badges, subtitle(mesh, chain));
+    // It stays during a preview, so that the sliders do not move under the pointer.
+    fill(this.#message, standing.advice && notice(standing.tone, standing.advice));
+    this.#message.classList.toggle("outshone", isPreview);
+    fill(this.#remarks, remarks(mesh, chain));
+    this.#body.hidden = false;
+    const query = { mesh: entry.id, stamp: mesh.stamp, ...(isPreview && { looks: chain.looks, cap: chain.cap }) };
+    this.#viewer.showChain(query, mesh.triangles);
+    this.#levels.show(query, mesh, chain);
+  }
+}

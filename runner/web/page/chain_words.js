@@ -1,0 +1,52 @@
+// How figures and states are put to a person.
+import { el } from "./dom.js";
+
+/** @import {Chain, Entry, Mesh} from "./chain_types.js" */
+/** @typedef {{tone: "" | "good" | "warn" | "bad" | "accent", label: string, advice?: string}} Verdict */
+
+/** @param {number} number */
+export const count = (number) => number.toLocaleString("en");
+
+/** @param {string} path */
+export function splitPath(path) {
+  const slash = path.lastIndexOf("/") + 1;
+  return { folder: path.slice(0, slash), name: path.slice(slash) };
+}
+
+/** @param {Verdict} verdict */
+export const badge = ({ tone, label }) => el("span", { class: `badge ${tone}` }, label);
+
+/**
+ * @param {Chain} chain
+ * @returns {Verdict}
+ */
+export function budgetOf(chain) {
+  const [first] = chain.levels;
+  if (first.number !== 0 || first.standing === "unreadable") return { tone: "bad", label: "No lod0" };
+  if (!chain.lod0Fits) return { tone: "bad", label: "Over budget" };
+  if (chain.sourceFits) return { tone: "good", label: "Fits" };
+  const suffers = first.looks < chain.looks || first.surface < chain.surface;
+  return suffers ? { tone: "warn", label: "Cut hard to fit" } : { tone: "good", label: "Cut to fit" };
+}
+
+/**
+ * Whether the levels on the page are files, and what would bring the files up to date.
+ * @param {Entry} entry
+ * @param {Mesh} mesh
+ * @param {Chain} chain
+ * @returns {Verdict}
+ */
+export function standingOf(entry, mesh, chain) {
+  const unsaved = chain.levels[0].standing === "unsaved";
+  const shown = unsaved ? "These levels were cut just now, from the mesh in your folder." : "These are the files in your folder.";
+  if (entry.hub) {
+    return { tone: "accent", label: "Needs sync", advice: `The hub has newer files for this mesh: \`runner sync\` brings them. ${shown}` };
+  }
+  const cure = mesh.action
+    ? "`runner save` and `runner push` set a run off, on a machine that is switched on; `runner sync` then brings its levels."
+    : "No action watches this mesh: add it to an action's `paths`, or cut it with `runner lod`.";
+  if (unsaved) return { tone: "", label: "Not saved yet", advice: `No level is saved yet. ${shown} ${cure}` };
+  if (!chain.outdated) return { tone: "good", label: "Saved" };
+  const cause = mesh.action ? "The mesh or its settings now give other levels." : "The default settings give other levels.";
+  return { tone: "warn", label: "Out of date", advice: `${shown} ${cause} ${cure}` };
+}
