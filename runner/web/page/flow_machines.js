@@ -83,6 +83,7 @@ export class MachinePanel {
       el("p", {}, prose(position === "off" && !hasHub ? "Off. The project needs a hub first." : meanings[position])),
       !trouble && failure && el("p", { class: "failure" }, prose(`Last problem: ${failure.error}\n${failure.cure}`)),
     );
+    if (hasHub && trouble) return redraw(this.#machines, el("p", { class: "muted" }, "Unknown until the hub answers."));
     const rows = machines.map((listed) => machineRow(listed, listed.name === machine));
     // A machine lists itself only on a hub that has a branch.
     const none = position === "off" ? "None is on, so runs will wait." : "This one shows here after the first push.";

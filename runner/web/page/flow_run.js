@@ -62,6 +62,15 @@ function outcome({ status, save, message, reason }) {
   ];
 }
 
+/**
+ * Laying out a whole long log takes a second, so all but its end is left until it is scrolled to.
+ * @param {string} text
+ */
+function blocksOf(text) {
+  const blocks = text.match(/(?:[^\n]*\n|[^\n]+){1,200}/g) ?? [];
+  return blocks.map((block, index) => el("div", { class: index < blocks.length - 2 && "two-hundred-lines" }, block));
+}
+
 export class RunView {
   #head = el("div", { class: "run-head" });
   #files = el("div", { class: "run-files" });
@@ -110,8 +119,7 @@ export class RunView {
     log.dataset.empty = noLog.get(run.status) ?? "This run has no log.";
     if (!replaces && text === "") return;
     if (replaces) fill(log);
-    // A block of its own, or the browser would lay the whole log out again.
-    if (text !== "") log.append(el("div", {}, text));
+    log.append(...blocksOf(text));
     log.scrollTop = follows ? log.scrollHeight : scrollTop;
   }
 

@@ -39,7 +39,7 @@ export class RunList {
   #pager = el("div", { class: "pager" });
   #count = el("span", { class: "muted" });
   #goTo = el("input", { type: "number", min: 1, placeholder: "Go to run", "aria-label": "Go to run" });
-  #empty = el("div", { class: "card", hidden: true });
+  #empty = el("div", { class: "card" }, emptyState("Looking at the hub…", "A large one takes a while at first."));
   #board = el("div", { class: "card runs", hidden: true }, el("div", {}, this.#list, this.#pager), this.#view.element);
   element = el(
     "section",
