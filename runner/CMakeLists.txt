@@ -20,17 +20,22 @@ add_executable(confine ${confine_sources})
 target_link_libraries(confine PRIVATE runner_worker PkgConfig::libseccomp)
 set_target_properties(confine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_PRIVATE_DIR})
 
+# Both programs explain their commands, and the manual covers `lod` too.
+sources_under(manual_sources manual)
+add_library(runner_manual STATIC ${manual_sources} cli/lod_grammar.cpp)
+target_link_libraries(runner_manual PUBLIC runner_os actions PRIVATE CLI11::CLI11)
+
 # The page reads an action's settings with it too.
 add_library(runner_lod_options STATIC cli/lod_options.cpp)
-target_link_libraries(runner_lod_options PUBLIC runner_os actions lodchain PRIVATE CLI11::CLI11)
+target_link_libraries(runner_lod_options PUBLIC runner_manual lodchain)
 
 file(GLOB lod_sources CONFIGURE_DEPENDS cli/lod*.cpp)
-list(FILTER lod_sources EXCLUDE REGEX "/lod_options\\.cpp$")
+list(FILTER lod_sources EXCLUDE REGEX "/lod_(grammar|options)\\.cpp$")
 add_executable(runner main.cpp ${lod_sources})
 target_link_libraries(runner PRIVATE runner_lod_options runner_worker lodchain)
 set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_BIN_DIR})
 
-sources_under(core_sources ci git ledger machine project sandbox scheduling secrets workspace)
+sources_under(core_sources ci doctor git ledger machine project sandbox scheduling secrets workspace)
 add_library(runner_core STATIC ${core_sources} os/installation.cpp)
 target_link_libraries(runner_core PUBLIC runner_worker PRIVATE PkgConfig::libgit2 PkgConfig::libcrypto ${deflate_archive})
 
@@ -46,9 +51,29 @@ set_source_files_properties(ci/workflow.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMA
 sources_under(cli_sources cli)
 list(FILTER cli_sources EXCLUDE REGEX "/lod[^/]*\\.cpp$")
 add_executable(runner-project ${cli_sources})
-target_link_libraries(runner-project PRIVATE runner_core CLI11::CLI11)
+target_link_libraries(runner-project PRIVATE runner_core runner_manual CLI11::CLI11)
 target_compile_definitions(runner-project PRIVATE RUNNER_VERSION="${PROJECT_VERSION}")
 set_target_properties(runner-project PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_PRIVATE_DIR})
 add_dependencies(runner-project confine)
+
+# `init` writes the schema for editors.
+set(schema ${PROJECT_SOURCE_DIR}/schemas/action.schema.json)
+file(READ ${schema} action_schema)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})
+configure_file(cli/action_schema.hpp.in generated/action_schema.hpp @ONLY)
+set_source_files_properties(cli/init.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+# Keeps what `runner ARGN` prints as share/PATH in the build folder.
+function(add_shared_file path)
+  set(file ${PROJECT_BINARY_DIR}/share/${path})
+  cmake_path(GET file PARENT_PATH folder)
+  add_custom_command(TARGET runner-project POST_BUILD BYPRODUCTS ${file}
+                     COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
+                     COMMAND runner-project ${ARGN} > ${file} VERBATIM)
+endfunction()
+add_shared_file(bash-completion/completions/runner completion bash)
+add_shared_file(zsh/site-functions/_runner completion zsh)
+add_shared_file(fish/vendor_completions.d/runner.fish completion fish)
+add_shared_file(man/man1/runner.1 manual --format man)
 
 add_subdirectory(web)

@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "runner/os/text.hpp"
 #include "runner/sandbox/log.hpp"
 
 namespace runner::ci {
@@ -17,18 +18,11 @@ namespace {
 // GitHub drops a summary of more than 1 MiB.
 constexpr std::size_t kSummaryLimit = 900 << 10;
 
-std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result;
-  for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
-    result.append(text.substr(0, at)).append(to);
-    text.remove_prefix(at + from.size());
-  }
-  return result.append(text);
-}
+using os::replaced;
 
 // GitLab's markers need control characters, which printable text lacks. GitHub obeys `##[` anywhere in a line.
 std::vector<std::string> inert_lines(std::string_view text) {
-  std::istringstream stream(replaced(sandbox::printable(text), "##[", "## ["));
+  std::istringstream stream(replaced(sandbox::log_text(text), "##[", "## ["));
   std::vector<std::string> lines;
   for (std::string line; std::getline(stream, line);) lines.push_back(line);
   return lines;

@@ -33,9 +33,15 @@ int save(const SaveOptions& options);
 struct ProjectOptions {
   std::filesystem::path in;
 };
-int push(const ProjectOptions& options);
 int sync(const ProjectOptions& options);
 int check(const ProjectOptions& options);
+int diagnose(const ProjectOptions& options);
+
+struct PushOptions {
+  std::filesystem::path in;
+  bool wait = false;
+};
+int push(const PushOptions& options);
 
 struct StartOptions {
   std::vector<std::filesystem::path> projects;
@@ -120,5 +126,20 @@ struct RunOptions {
   bool share_network = false;
 };
 int run(const RunOptions& options);
+
+struct HelpOptions {
+  std::vector<std::string> topic;
+};
+int help(const HelpOptions& options);
+
+struct ManualOptions {
+  std::string format = "man";
+};
+int print_manual(const ManualOptions& options);
+
+struct CompletionOptions {
+  std::string shell;
+};
+int completion(const CompletionOptions& options);
 
 }  // namespace runner::cli

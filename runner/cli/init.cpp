@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "action_schema.hpp"
 #include "actions/action.hpp"
 #include "runner/ci/workflow.hpp"
 #include "runner/cli/commands.hpp"
@@ -16,7 +17,8 @@ namespace fs = std::filesystem;
 using project::Project;
 
 constexpr std::string_view kRobloxAction =
-    R"(# Each mesh pushed into Characters/ gets its levels beside it: hero.lod0.obj, hero.lod1.obj and on.
+    R"(# yaml-language-server: $schema=../action.schema.json
+# Each mesh pushed into Characters/ gets its levels beside it: hero.lod0.obj, hero.lod1.obj and on.
 # For another folder, change paths, read and write together. `runner check` finds mistakes.
 name: Roblox-ready meshes
 on:
@@ -86,6 +88,10 @@ void add_roblox_template(const Project& project) {
     os::write_file(project.root() / action, kRobloxAction);
     fmt::print("Added {}: each mesh in Characters/ gets a LOD chain.\n", action);
   }
+
+  // Saved with the project, so that editors find it in every clone and with no network.
+  const std::string schema = ".interlinked/action.schema.json";
+  if (!is_on_disk(project, schema)) os::write_file(project.root() / schema, kActionSchema);
 
   const fs::path attributes = project.root() / ".gitattributes";
   std::string rules = fs::exists(attributes) ? os::read_file(attributes) : "";

@@ -81,7 +81,10 @@ int link(const LinkOptions& options) {
 
   fmt::print("{}\n", url == old_url ? "Already linked. To change the hub, give its URL." : "Linked.");
   if (!options.url.empty()) fmt::print("`{}` brings in what the hub holds.\n", command_line("sync", options.in));
-  fmt::print("Next: leave `{}` running in a second terminal, then save and push.\n", command_line("start", options.in));
+  fmt::print(
+      "Next: leave `{}` running in a second terminal, or switch this machine on in `{}`.\n"
+      "Then add your files, and save them: `{} -m \"what changed\"`.\n",
+      command_line("start", options.in), command_line("ui", options.in), command_line("save", options.in));
   return 0;
 }
 

@@ -15,6 +15,7 @@
 #include "runner/cli/lod_report.hpp"
 #include "runner/cli/lod_warm_up.hpp"
 #include "runner/os/error.hpp"
+#include "runner/os/terminal.hpp"
 #include "runner/os/variable.hpp"
 
 namespace runner::cli {
@@ -117,12 +118,8 @@ int lod_main(int argc, char** argv) {
   try {
     const std::optional<LodOptions> options = parse_lod_options({argv + 1, argv + argc});
     return options ? run(*options) : 0;
-  } catch (const UsageError& error) {
-    fmt::print(stderr, "error: {}\n{}\n", error.what(), error.cure());
-    return 2;
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "error: {}\n", error.what());
-    return 1;
+  } catch (const std::exception& failure) {
+    return os::report(failure);
   }
 }
 

@@ -10,8 +10,11 @@
 
 #include "lodchain/level_files.hpp"
 #include "lodchain/profile.hpp"
+#include "runner/cli/lod_notes.hpp"
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
+#include "runner/os/terminal.hpp"
+#include "runner/os/text.hpp"
 
 namespace runner::cli {
 
@@ -19,10 +22,11 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 using lodchain::Outcome;
+using os::Tone;
 
-void print_line(std::FILE* stream, std::string_view text) {
-  std::fputs((one_line(text) + '\n').c_str(), stream);
-  std::fflush(stream);
+void remark(Tone tone, std::string_view label, const std::string& file, std::string_view text) {
+  const std::string line = os::printable(fmt::format("{}: {}", file, text));
+  std::fputs(fmt::format("{} {}\n", painted(tone, label, stderr), line).c_str(), stderr);
 }
 
 std::string cause_of(const lodchain::MeshError& error) {
@@ -84,27 +88,19 @@ Json mesh_json(const Outcome& outcome) {
 
 }  // namespace
 
-std::string one_line(std::string_view text) {
-  std::string line;
-  for (const char c : text) {
-    const bool is_control = static_cast<unsigned char>(c) < ' ' || c == '\x7F';
-    line += is_control ? fmt::format("\\x{:02x}", static_cast<int>(c)) : std::string(1, c);
-  }
-  return line;
-}
-
 void print_outcome(const Outcome& outcome, bool quiet) {
   const std::string mesh = outcome.job.mesh;
-  if (outcome.error) return print_line(stderr, fmt::format("error: {}: {}", mesh, cause_of(*outcome.error)));
-  if (!quiet) print_line(stdout, fmt::format("{}: {}", mesh, summary(outcome)));
+  if (outcome.error) return remark(Tone::bad, "error:", mesh, cause_of(*outcome.error));
+  if (!quiet) {
+    std::puts((painted(Tone::strong, os::printable(mesh)) + ": " + summary(outcome)).c_str());
+    std::fflush(stdout);
+  }
   const auto& [studs, warnings] = outcome.readiness;
-  if (!quiet && !outcome.levels.empty())
-    print_line(stderr, fmt::format("size: {}: {}", mesh, lodchain::studs_text(studs)));
-  for (const std::string& warning : warnings) print_line(stderr, fmt::format("warning: {}: {}", mesh, warning));
-  for (const std::string& note : outcome.notes) print_line(stderr, fmt::format("note: {}: {}", mesh, note));
+  if (!quiet && !outcome.levels.empty()) remark(Tone::faint, "size:", mesh, lodchain::studs_text(studs));
+  for (const std::string& warning : warnings) remark(Tone::warning, "warning:", mesh, warning);
+  for (const std::string& note : gathered(outcome.notes)) remark(Tone::busy, "note:", mesh, note);
   for (const auto& file : outcome.left_alone) {
-    print_line(stderr, fmt::format("note: {}: left alone, as a person made or edited it; delete it or use --force",
-                                   file.string()));
+    remark(Tone::busy, "note:", file, "left alone, as a person made or edited it; delete it or use --force");
   }
 }
 
@@ -134,7 +130,7 @@ std::string step_report(std::span<const Outcome> outcomes) {
       report += fmt::format("{1}{0}{2}{0}{3}{0}", '\0', kind, outcome.job.mesh.string(), detail);
     };
     if (outcome.skipped) add("skipped", "");
-    if (outcome.error) add("failed", one_line(cause_of(*outcome.error)));
+    if (outcome.error) add("failed", os::printable(cause_of(*outcome.error)));
     // So that a level which a person deletes is made again.
     std::set sides(outcome.side_files.begin(), outcome.side_files.end());
     for (const lodchain::LevelReport& level : outcome.levels) sides.insert(level.file);

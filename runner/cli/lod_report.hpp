@@ -9,9 +9,6 @@
 
 namespace runner::cli {
 
-// A file's name must not start a line of its own in a log, nor steer a terminal.
-std::string one_line(std::string_view text);
-
 // Prints the log line on standard output (unless `quiet`), and notes or the error on standard error.
 void print_outcome(const lodchain::Outcome& outcome, bool quiet);
 

@@ -4,6 +4,7 @@
 
 #include "runner/cli/commands.hpp"
 #include "runner/cli/table.hpp"
+#include "runner/cli/telling.hpp"
 #include "runner/machine/presence.hpp"
 
 namespace runner::cli {
@@ -34,14 +35,17 @@ int machines(const MachinesOptions& options) {
   }
   Table table{{"MACHINE", "STATE", "TAKES", "JOBS", "LAST HEARD", "RUNS"}};
   for (const auto& [record, is_on, runs] : listed) {
-    table.push_back({record.name, is_on ? "on" : "silent",
+    table.push_back({record.name, is_on ? Cell("on", os::Tone::good) : Cell("silent", os::Tone::warning),
                      record.only.empty() ? "all" : fmt::format("{}", fmt::join(record.only, ",")),
                      std::to_string(record.jobs),
                      fmt::format("{:%F %R}", fmt::localtime(std::clamp<std::time_t>(record.seen, 0, 1L << 36))),
                      runs.empty() ? "-" : fmt::format("{}", fmt::join(runs, ", "))});
   }
-  fmt::print("{}",
-             listed.empty() ? "No machine is switched on. `runner start` switches this one on.\n" : aligned(table));
+  if (listed.empty()) {
+    fmt::print("No machine is switched on. `{}` switches this one on.\n", command_line("start", options.in));
+  } else {
+    fmt::print("{}", aligned(table));
+  }
   return 0;
 }
 

@@ -1,24 +1,33 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runner/cli/commands.hpp"
 #include "runner/cli/telling.hpp"
+#include "runner/cli/waiting.hpp"
 #include "runner/os/error.hpp"
+#include "runner/project/action_files.hpp"
 #include "runner/project/history.hpp"
 
 namespace runner::cli {
 namespace {
 
 constexpr int kMostRaces = 20;
+constexpr int kInterrupted = 130;
 
-// Syncs and pushes until no other push gets in between. Returns whether there was anything to send.
-bool send(const project::Project& project, project::HubBranch& branch) {
-  auto tip = branch.fetch();
+std::optional<std::string> try_push(const project::Project& project, const project::HubBranch& branch,
+                                    const std::optional<std::string>& tip) {
+  const Transfer transfer(project, "sending your saves");
+  return branch.push(tip);
+}
+
+// Syncs and pushes until no other push gets in between.
+Pushed send(const project::Project& project, project::HubBranch& branch) {
+  auto tip = fetch(project, branch);
   for (int race = 0; race < kMostRaces; ++race) {
-    if (const auto arrival = tip ? branch.take(*tip) : std::nullopt) print_arrival(*arrival);
-    if (commit_of(project, "HEAD") == tip) return false;
-    const auto refusal = branch.push(tip);
-    if (!refusal) return true;
-    auto newer = branch.fetch();
+    if (tip) take(project, branch, *tip);
+    Pushed pushed{branch.name(), tip, commit_of(project, "HEAD").value()};
+    const auto refusal = pushed.to == tip ? std::nullopt : try_push(project, branch, tip);
+    if (!refusal) return pushed;
+    auto newer = fetch(project, branch);
     if (newer == tip) {
       throw Error(fmt::format("the push was refused: {}", *refusal),
                   "Your saves are safe here. Push again once that is put right.");
@@ -28,23 +37,60 @@ bool send(const project::Project& project, project::HubBranch& branch) {
   throw Error("other pushes kept reaching the hub first", "Your saves are safe here. Push again in a moment.");
 }
 
+void explain_no_runs(const project::Project& project, const Pushed& pushed, const std::filesystem::path& in) {
+  if (pushed.from == pushed.to)
+    return fmt::print("None of your runs is waiting. `{}` lists those that ended.\n", command_line("runs", in));
+  const auto files = project::load_actions(project);
+  fmt::print("This push set off no run.{}\n", files.empty() ? " The project has no actions." : "");
+  for (const actions::ParsedAction& parsed : files) {
+    const std::string why = !parsed.action ? fmt::format("has mistakes: `{}` shows them", command_line("check", in))
+                            : !parsed.action->runs_on_branch(pushed.branch)
+                                ? "does not run on this branch"
+                                : fmt::format("watches {}", fmt::join(parsed.action->paths.patterns(), ", "));
+    fmt::print("  {}\n", os::printable(parsed.file + ' ' + why));
+  }
+}
+
+int wait_and_sync(const project::Project& project, project::HubBranch& branch, const Pushed& pushed,
+                  const std::filesystem::path& in) {
+  std::fflush(stdout);
+  const Waited waited = wait_for_runs(project, pushed, in);
+  if (waited == Waited::interrupted) {
+    fmt::print("\nStopped waiting; the runs go on. `{} --wait` waits again, and `{}` stops one.\n",
+               command_line("push", in), command_line("runs cancel N", in));
+    return kInterrupted;
+  }
+  if (waited == Waited::nothing_to_do) explain_no_runs(project, pushed, in);
+  // The person may have moved on meanwhile, and the hub's saves belong on the branch that was pushed.
+  if (project::settled_branch(project) != pushed.branch) {
+    fmt::print("You have left that branch. Back on it, `{}` brings in what the runs made.\n", command_line("sync", in));
+  } else if (const auto tip = fetch(project, branch); tip && take(project, branch, *tip)) {
+    fmt::print("`{}` shows the results.\n", command_line("ui", in));
+  }
+  return waited == Waited::not_all_succeeded ? 1 : 0;
+}
+
 }  // namespace
 
-int push(const ProjectOptions& options) {
+int push(const PushOptions& options) {
   const auto project = project::Project::around(options.in);
   project::HubBranch branch(project);
   const std::string save = fmt::format("`{} -m \"what changed\"`", command_line("save", options.in));
   if (!commit_of(project, "HEAD")) throw Error("nothing is saved yet", fmt::format("Save first: {}.", save));
-  if (send(project, branch)) {
-    fmt::print("Pushed {}. `{}` shows the runs; `{}` brings back what they make.\n", branch.name(),
-               command_line("runs", options.in), command_line("sync", options.in));
-  } else {
+  const Pushed pushed = send(project, branch);
+  if (pushed.from == pushed.to) {
     fmt::print("The hub already has all your saves.\n");
+  } else if (options.wait) {
+    fmt::print("Pushed {}.\n", branch.name());
+  } else {
+    fmt::print("Pushed {}. `{}` shows the runs; `{}` brings back what they make.\n`{} --wait` does both.\n",
+               branch.name(), command_line("runs", options.in), command_line("sync", options.in),
+               command_line("push", options.in));
   }
   if (!project.git({"status", "--porcelain", "--untracked-files=normal"}).empty()) {
     fmt::print("Your unsaved changes stayed here. {} saves them.\n", save);
   }
-  return 0;
+  return options.wait ? wait_and_sync(project, branch, pushed, options.in) : 0;
 }
 
 }  // namespace runner::cli

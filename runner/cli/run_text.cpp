@@ -24,6 +24,25 @@ std::string outcome_of(const ledger::Run& run) {
   return run.reason.empty() ? save : fmt::format("{}; {}", save, run.reason);
 }
 
+std::string subject_of(const ledger::Run& run) {
+  return fmt::format("{} on {}, {}", run.action, run.branch, os::counted(run.files.size(), "file"));
+}
+
+os::Tone tone_of(Status status) {
+  switch (status) {
+    case Status::queued:
+      return os::Tone::warning;
+    case Status::running:
+      return os::Tone::busy;
+    case Status::succeeded:
+      return os::Tone::good;
+    case Status::failed:
+      return os::Tone::bad;
+    default:
+      return os::Tone::faint;
+  }
+}
+
 nlohmann::ordered_json or_null(const auto& value) {
   return value == std::decay_t<decltype(value)>{} ? nlohmann::ordered_json() : nlohmann::ordered_json(value);
 }
@@ -31,21 +50,26 @@ nlohmann::ordered_json or_null(const auto& value) {
 }  // namespace
 
 std::string news_of(const ledger::Run& run) {
-  const std::string subject =
-      fmt::format("{} on {}, {}", run.action, run.branch, os::counted(run.files.size(), "file"));
-  if (run.status == Status::queued) return os::printable(fmt::format("{}: {}", subject, run.reason));
-  if (run.status == Status::running) return os::printable(fmt::format("Run {} began: {}", run.number, subject));
-  return os::printable(fmt::format(
-      "Run {} {}{}: {}{}", run.number, name_of(run.status), run.seconds > 0 ? " after " + duration_of(run) : "",
-      outcome_of(run), run.status == Status::failed ? fmt::format(" (see `runner runs log {}`)", run.number) : ""));
+  if (run.status == Status::running) return beginning_of(run);
+  if (run.status == Status::queued) return os::printable(fmt::format("{}: {}", subject_of(run), run.reason));
+  if (run.number == 0) return os::printable(run.reason);
+  return painted(tone_of(run.status), fmt::format("Run {} {}", run.number, name_of(run.status))) +
+         os::printable(
+             fmt::format("{}: {}{}", run.seconds > 0 ? " after " + duration_of(run) : "", outcome_of(run),
+                         run.status == Status::failed ? fmt::format(" (see `runner runs log {}`)", run.number) : ""));
+}
+
+std::string beginning_of(const ledger::Run& run) {
+  return painted(tone_of(Status::running), fmt::format("Run {} began", run.number)) + ": " +
+         os::printable(subject_of(run));
 }
 
 std::string table_of(std::span<const ledger::Run> runs) {
   Table rows{{"RUN", "ACTION", "BRANCH", "STATUS", "MACHINE", "TIME", "SAVE"}};
   for (const ledger::Run& run : runs) {
     rows.push_back({run.number != 0 ? std::to_string(run.number) : "-", run.action, run.branch,
-                    std::string(name_of(run.status)), run.machine.empty() ? "-" : run.machine, duration_of(run),
-                    outcome_of(run)});
+                    Cell(std::string(name_of(run.status)), tone_of(run.status)),
+                    run.machine.empty() ? "-" : run.machine, duration_of(run), outcome_of(run)});
   }
   return aligned(std::move(rows));
 }

@@ -8,8 +8,9 @@
 // How runs read on a terminal, and to a program.
 namespace runner::cli {
 
-// One line on what has just happened to it.
+// One line, for standard output, on what has just happened to it.
 std::string news_of(const ledger::Run& run);
+std::string beginning_of(const ledger::Run& run);
 
 std::string table_of(std::span<const ledger::Run> runs);
 

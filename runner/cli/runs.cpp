@@ -7,9 +7,11 @@
 
 #include "runner/cli/commands.hpp"
 #include "runner/cli/run_text.hpp"
+#include "runner/cli/telling.hpp"
 #include "runner/machine/listing.hpp"
 #include "runner/machine/requests.hpp"
 #include "runner/machine/run_folder.hpp"
+#include "runner/os/terminal.hpp"
 #include "runner/os/text.hpp"
 
 namespace runner::cli {
@@ -18,7 +20,10 @@ namespace {
 using namespace std::chrono_literals;
 
 struct FreshSite : machine::Site {
-  explicit FreshSite(const std::filesystem::path& folder) : Site(project::Project::around(folder)) { refresh(); }
+  explicit FreshSite(const std::filesystem::path& folder) : Site(project::Project::around(folder)) {
+    const os::StatusLine status("asking the hub");
+    refresh();
+  }
 };
 
 int tell_queued(machine::Site& site, int number) {
@@ -39,7 +44,13 @@ int runs(const RunsOptions& options) {
     fmt::print("No runs yet. Push a file that an action watches, and it will show here.\n");
   } else {
     fmt::print("{}", table_of(listed));
-    if (listed.back().number > 1 && !options.all) fmt::print("`runner runs --all` lists the older runs too.\n");
+    if (listed.back().number > 1 && !options.all)
+      fmt::print("`{}` lists the older runs too.\n", command_line("runs --all", options.in));
+    if (os::is_terminal(stdout)) {
+      fmt::print("{}\n", painted(os::Tone::faint,
+                                 fmt::format("`{}` prints a run's log; `{}` shows runs and chains.",
+                                             command_line("runs log N", options.in), command_line("ui", options.in))));
+    }
   }
   return 0;
 }

@@ -39,12 +39,14 @@ int save(const SaveOptions& options) {
   project.git({"add", "--all"});
   const auto files = project::fields_of(project.git({"diff", "-z", "--cached", "--name-only", "--no-renames"}));
   if (files.empty()) {
-    fmt::print("Nothing has changed since the last save.\n");
+    fmt::print("Nothing has changed since the last save. `{}` sends any that the hub lacks.\n",
+               command_line("push", options.in));
     return 0;
   }
   project.git(with_identity(project, {"commit", "--quiet", "--cleanup=whitespace", "--file=-"}), options.message);
   fmt::print("Saved {}. Next: `{}`.\n", counted(files.size(), "file"),
-             command_line(project.git({"remote"}).empty() ? "link" : "push", options.in));
+             project.git({"remote"}).empty() ? command_line("link", options.in)
+                                             : command_line("push", options.in) + " --wait");
   for (const auto& parsed : load_actions(project)) {
     if (parsed.action) continue;
     fmt::print("The action {} has mistakes and will not run: `{}` shows them.\n", os::shown(parsed.file),

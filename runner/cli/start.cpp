@@ -2,13 +2,16 @@
 #include <cstdio>
 #include <future>
 #include <list>
+#include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runner/cli/commands.hpp"
 #include "runner/cli/run_text.hpp"
 #include "runner/machine/machine.hpp"
 #include "runner/os/host.hpp"
+#include "runner/os/status_line.hpp"
+#include "runner/os/terminal.hpp"
 #include "runner/os/text.hpp"
 #include "runner/sandbox/sandbox.hpp"
 
@@ -21,20 +24,42 @@ void say(std::FILE* stream, const std::string& line) {
   std::fflush(stream);
 }
 
-machine::Listener printer(const std::string& prefix, std::atomic<bool>& has_news) {
-  return {
-      .run_moved =
-          [prefix, &has_news](const ledger::Run& run) {
-            has_news = true;
-            say(stdout, prefix + news_of(run));
-          },
-      .trouble =
-          [prefix](const Error& trouble) {
-            say(stderr, sandbox::masked(fmt::format("{}error: {}\n{} This machine keeps trying.", prefix,
-                                                    trouble.what(), trouble.cure())));
-          },
-  };
-}
+// Prints the news of every project, above a line that names the runs under way.
+class Printer {
+ public:
+  bool has_news() const { return has_news_; }
+
+  machine::Listener listener(const std::string& prefix) {
+    return {.run_moved = [this, prefix](const ledger::Run& run) { tell(prefix, run); },
+            .trouble =
+                [this, prefix](const Error& trouble) {
+                  const auto hidden = status_.hide();
+                  say(stderr, sandbox::masked(fmt::format("{}{} {}\n{} This machine keeps trying.", prefix,
+                                                          painted(os::Tone::bad, "error:", stderr), trouble.what(),
+                                                          trouble.cure())));
+                }};
+  }
+
+ private:
+  void tell(const std::string& prefix, const ledger::Run& run) {
+    const std::scoped_lock lock(mutex_);
+    has_news_ = true;
+    const std::string name = fmt::format("{}run {}: {}", prefix, run.number, run.action);
+    if (run.status == ledger::Status::running) {
+      under_way_.insert(name);
+    } else {
+      under_way_.erase(name);
+    }
+    status_.set(fmt::format("{}", fmt::join(under_way_, ", ")));
+    const auto hidden = status_.hide();
+    say(stdout, prefix + news_of(run));
+  }
+
+  std::mutex mutex_;
+  std::atomic<bool> has_news_ = false;
+  std::set<std::string> under_way_;
+  os::StatusLine status_;
+};
 
 }  // namespace
 
@@ -53,19 +78,19 @@ int start(const StartOptions& options) {
                                 .once = options.once,
                                 .share_network = options.share_network,
                                 .lease = std::chrono::seconds(options.lease)};
-  std::atomic<bool> has_news = false;
+  Printer printer;
   std::vector<std::future<int>> failures;
   for (machine::Site& site : sites) {
     const std::filesystem::path& root = site.project().root();
     if (!options.once) {
-      say(stdout, os::printable(fmt::format(
-                      "{} is switched on for {}. Push a save to set off its actions; Ctrl-C switches it off.",
-                      site.identity().name, root.string())));
+      say(stdout, os::printable(fmt::format("{} is switched on for {}. In another terminal, `runner save` and `runner "
+                                            "push --wait` set off its actions; Ctrl-C switches it off.",
+                                            site.identity().name, root.string())));
     }
     const std::string prefix = sites.size() > 1 ? os::printable(root.filename().string()) + ": " : "";
     failures.push_back(std::async(std::launch::async, [&, prefix] {
       try {
-        return machine::serve(site, shared, printer(prefix, has_news), stop.get_token());
+        return machine::serve(site, shared, printer.listener(prefix), stop.get_token());
       } catch (...) {
         // Or the error would show only once the other projects are switched off.
         if (!options.once) stop.request_stop();
@@ -75,7 +100,7 @@ int start(const StartOptions& options) {
   }
   int failed = 0;
   for (std::future<int>& count : failures) failed += count.get();
-  if (options.once && !has_news) say(stdout, "Nothing is waiting for this machine.");
+  if (options.once && !printer.has_news()) say(stdout, "Nothing is waiting for this machine.");
   return options.once && failed > 0 ? 1 : 0;
 }
 

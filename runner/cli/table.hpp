@@ -3,12 +3,22 @@
 #include <string>
 #include <vector>
 
+#include "runner/os/terminal.hpp"
+
 namespace runner::cli {
 
-// Rows of equally many cells, the headings first.
-using Table = std::vector<std::vector<std::string>>;
+struct Cell {
+  Cell(std::string words, os::Tone colour = os::Tone::plain) : text(std::move(words)), tone(colour) {}
+  Cell(const char* words) : text(words) {}
 
-// Each row on one line, whatever its cells hold.
+  std::string text;
+  os::Tone tone = os::Tone::plain;
+};
+
+// Rows of equally many cells, the headings first.
+using Table = std::vector<std::vector<Cell>>;
+
+// For standard output: each row on one line, whatever its cells hold.
 std::string aligned(Table table);
 
 }  // namespace runner::cli

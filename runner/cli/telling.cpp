@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "runner/os/shown.hpp"
+#include "runner/os/terminal.hpp"
 
 namespace runner::cli {
 namespace {
@@ -15,14 +16,6 @@ void print_files(std::string_view verb, std::span<const std::string> paths) {
   const auto listed = paths.first(std::min<std::size_t>(paths.size(), 20));
   for (const std::string& path : listed) fmt::print("  {:<8}{}\n", verb, os::shown(path));
   if (paths.size() > listed.size()) fmt::print("  {:<8}{} more\n", verb, paths.size() - listed.size());
-}
-
-}  // namespace
-
-std::string command_line(std::string_view command, const std::filesystem::path& in) {
-  if (in.empty()) return fmt::format("runner {}", command);
-  const bool takes_option = command == "start" || command == "runs";
-  return fmt::format("runner {} {}{}", command, takes_option ? "--in " : "", shell_word(in.string()));
 }
 
 void print_arrival(const project::Arrival& arrival) {
@@ -51,6 +44,41 @@ void print_arrival(const project::Arrival& arrival) {
     }
   }
   if (!arrival.conflicts.empty()) fmt::print("Keep what you want under the old name, delete the rest, and save.\n");
+}
+
+}  // namespace
+
+std::string command_line(std::string_view command, const std::filesystem::path& in) {
+  if (in.empty()) return fmt::format("runner {}", command);
+  const bool takes_option = command == "start" || command.starts_with("runs");
+  return fmt::format("runner {} {}{}", command, takes_option ? "--in " : "", shell_word(in.string()));
+}
+
+Transfer::Transfer(const project::Project& project, const std::string& doing) {
+  if (!os::is_terminal(stderr)) return;
+  // A line that is redrawn would erase a question for a password or about a host's key.
+  if (project::is_local_path(project.hub_url())) {
+    status_.emplace(doing);
+  } else {
+    fmt::print(stderr, "{}\n", painted(os::Tone::faint, doing + "...", stderr));
+  }
+}
+
+std::optional<std::string> fetch(const project::Project& project, project::HubBranch& branch) {
+  const Transfer transfer(project, "fetching the hub's saves");
+  return branch.fetch();
+}
+
+bool take(const project::Project& project, const project::HubBranch& branch, const std::string& tip) {
+  const auto arrival = [&] {
+    // Files in Git LFS are downloaded now.
+    std::optional<Transfer> transfer;
+    if (os::is_terminal(stderr) && !project.ask_git({"merge-base", "--is-ancestor", tip, "HEAD"}))
+      transfer.emplace(project, "updating your folder");
+    return branch.take(tip);
+  }();
+  if (arrival) print_arrival(*arrival);
+  return arrival.has_value();
 }
 
 }  // namespace runner::cli

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "runner/os/status_line.hpp"
 #include "runner/os/text.hpp"
 #include "runner/project/hub_branch.hpp"
 
@@ -16,6 +17,17 @@ using os::shell_word;
 // "runner sync my-game", to paste into a shell. `in` is the project as the person named it, if they did.
 std::string command_line(std::string_view command, const std::filesystem::path& in);
 
-void print_arrival(const project::Arrival& arrival);
+// Shows on a terminal, for as long as it lives, that the clone is talking to its hub.
+class Transfer {
+ public:
+  Transfer(const project::Project& project, const std::string& doing);
+
+ private:
+  std::optional<os::StatusLine> status_;
+};
+
+// These two show their progress. `take` also prints what arrived, and returns whether anything did.
+std::optional<std::string> fetch(const project::Project& project, project::HubBranch& branch);
+bool take(const project::Project& project, const project::HubBranch& branch, const std::string& tip);
 
 }  // namespace runner::cli

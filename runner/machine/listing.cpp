@@ -31,7 +31,11 @@ std::optional<std::string> word_of_machines(const std::vector<ListedMachine>& ma
 std::string what_it_waits_for(Site& site, const std::vector<ListedMachine>& machines,
                               const scheduling::QueuedRun& queued) {
   if (const auto word = word_of_machines(machines, queued)) return *word;
-  if (const auto why = why_not_here(site, {}, queued)) return *why;
+  Policy own;
+  for (const ListedMachine& machine : machines) {
+    if (machine.is_on && machine.record.name == site.identity().name) own.only = machine.record.only;
+  }
+  if (const auto why = why_not_here(site, own, queued)) return *why;
   if (os::FolderLock::is_held(site.switch_folder())) return "waits for its turn";
   return queued.action.runs_on == "team" ? "waits for a team machine: switch this one on with `runner start`"
                                          : "waits for this machine: switch it on with `runner start`";
@@ -80,6 +84,14 @@ std::vector<ledger::Run> list_runs(Site& site, std::size_t limit) {
     runs.push_back(std::move(run));
   }
   return runs;
+}
+
+bool is_in_line(const ledger::Run& run) {
+  return run.reason.starts_with("waits for its turn") || run.reason.starts_with("waits for run ");
+}
+
+bool waits_for_ci(const ledger::Run& run) {
+  return run.reason.starts_with("waits for a CI job");
 }
 
 const ledger::Run& require_run(const ledger::Ledger& ledger, int number) {

@@ -26,9 +26,16 @@ std::string shell_word(std::string_view word) {
     return std::isalnum(byte) != 0 || std::string_view("-_./").contains(byte);
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
-  std::string quoted = "'";
-  for (const char byte : word) quoted += byte == '\'' ? "'\\''" : std::string(1, byte);
-  return quoted + '\'';
+  return '\'' + replaced(word, "'", "'\\''") + '\'';
+}
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
 }
 
 bool same_but_for_case(std::string_view one, std::string_view other) {

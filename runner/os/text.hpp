@@ -12,6 +12,9 @@ std::string printable(std::string_view text);
 // Quoted, where need be, for a command that a message suggests.
 std::string shell_word(std::string_view word);
 
+// With `to` for each `from`, which is not empty.
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+
 // For ASCII names, such as hosts'.
 bool same_but_for_case(std::string_view one, std::string_view other);
 

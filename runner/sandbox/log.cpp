@@ -70,7 +70,7 @@ std::string masked(std::string_view text) {
   return without_home(without_url_credentials(text));
 }
 
-std::string printable(std::string_view text) {
+std::string log_text(std::string_view text) {
   return valid_utf8(masked(without_terminal_codes(text)));
 }
 
@@ -111,7 +111,7 @@ void LogFilter::finish() {
 }
 
 void LogFilter::pass_on(std::size_t size) {
-  const std::string text = printable(std::string_view(pending_).substr(0, size));
+  const std::string text = log_text(std::string_view(pending_).substr(0, size));
   pending_.erase(0, size);
   passed_ += std::max(size, text.size());
   log_(text);

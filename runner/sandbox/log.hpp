@@ -10,7 +10,7 @@
 namespace runner::sandbox {
 
 // Masked, valid UTF-8, and without the codes that steer a terminal.
-std::string printable(std::string_view text);
+std::string log_text(std::string_view text);
 
 // Turns the steps' raw output into printable whole lines. Past a size limit, it keeps the end for `finish`.
 class LogFilter {

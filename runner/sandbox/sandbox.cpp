@@ -8,6 +8,7 @@
 #include "actions/message.hpp"
 #include "runner/os/error.hpp"
 #include "runner/os/shown.hpp"
+#include "runner/os/text.hpp"
 #include "runner/sandbox/bubblewrap.hpp"
 #include "runner/sandbox/choice.hpp"
 #include "runner/sandbox/confined.hpp"
@@ -95,12 +96,6 @@ worker::Result run_worker(const Job& job, LogFilter& log, const std::stop_token&
   return {.failure = fmt::format("the sandbox ended early, with exit status {}", finished.status)};
 }
 
-std::string one_line(std::string_view text) {
-  auto line = printable(text);
-  std::ranges::replace(line, '\n', ' ');
-  return line;
-}
-
 std::string describe_failed_files(const std::map<std::string, std::string>& failed) {
   const auto& [path, cause] = *failed.begin();
   const auto first = cause.contains(path) ? cause : fmt::format("{}: {}", os::shown(path), cause);
@@ -129,14 +124,14 @@ void conceal(worker::Result& result, const secrets::Mask& mask) {
 }
 
 Outcome outcome_of(worker::Result result) {
-  if (!result.failure.empty()) return {.end = Outcome::End::failed, .failure = one_line(result.failure)};
+  if (!result.failure.empty()) return {.end = Outcome::End::failed, .failure = os::printable(log_text(result.failure))};
   Outcome outcome{.end = Outcome::End::succeeded,
                   .side_files = std::move(result.side_files),
                   .values = actions::parse_outputs(result.values)};
-  for (auto& [key, value] : outcome.values) value = one_line(value);
+  for (auto& [key, value] : outcome.values) value = os::printable(log_text(value));
   if (result.failed_files.empty()) return outcome;
   outcome.end = Outcome::End::some_files_failed;
-  outcome.failure = one_line(describe_failed_files(result.failed_files));
+  outcome.failure = os::printable(log_text(describe_failed_files(result.failed_files)));
   for (const auto& [path, cause] : result.failed_files) outcome.failed_files.push_back(path);
   return outcome;
 }

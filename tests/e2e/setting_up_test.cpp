@@ -32,8 +32,9 @@ TEST_F(SettingUp, WorksWhereGitWasNeverConfigured) {
   desk.runner({"push", "my game"});
 
   const Folder hub(desk.home() / ".local/share/runner/hubs/my game.git", desk.home());
-  EXPECT_THAT(hub.saved_files(), ElementsAre(".gitattributes", ".interlinked/actions/meshes.yml", "Characters/.gitkeep",
-                                             "Characters/hero.obj"));
+  EXPECT_THAT(hub.saved_files(),
+              ElementsAre(".gitattributes", ".interlinked/action.schema.json", ".interlinked/actions/meshes.yml",
+                          "Characters/.gitkeep", "Characters/hero.obj"));
   EXPECT_EQ(hub.git({"log", "--format=%s"}), "# the hero");
   EXPECT_THAT(game.git({"reflog", "origin/main"}), HasSubstr("update by push"));
 }

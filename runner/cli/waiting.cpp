@@ -1,0 +1,189 @@
+#include "runner/cli/waiting.hpp"
+
+#include <algorithm>
+#include <map>
+#include <thread>
+
+#include <fmt/format.h>
+
+#include "runner/cli/run_text.hpp"
+#include "runner/cli/runs_of_push.hpp"
+#include "runner/cli/telling.hpp"
+#include "runner/machine/listing.hpp"
+#include "runner/os/host.hpp"
+#include "runner/os/status_line.hpp"
+#include "runner/os/terminal.hpp"
+
+namespace runner::cli {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+using ledger::Run;
+using ledger::Status;
+
+// How long a run may stand still: for a machine that is just being switched on, and for its turn or a CI job.
+constexpr auto kMoment = 2s;
+constexpr auto kLongWait = 10min;
+
+// A run's log goes to the hub, which anyone who can push can write.
+void print_log_lines(int number, std::string_view lines) {
+  const std::string margin = painted(os::Tone::faint, fmt::format("{:>5} |", number));
+  for (auto end = lines.find('\n'); end != std::string_view::npos; end = lines.find('\n')) {
+    fmt::print("{} {}\n", margin, os::printable(lines.substr(0, end)));
+    lines.remove_prefix(end + 1);
+  }
+}
+
+class Follower {
+ public:
+  Follower(const project::Project& project, const std::stop_token& stop) : site_(project), stop_(stop) {}
+
+  // Returns the runs as they last stood.
+  std::vector<Run> follow(const Pushed& pushed) {
+    site_.refresh(stop_);
+    RunsOfPush ours(site_, pushed);
+    for (;;) {
+      std::vector<Run> runs = ours.list();
+      tell(runs);
+      if (stop_.stop_requested() || Clock::now() - moved_ >= patience_for(runs)) return runs;
+      status_.set(state_of(runs));
+      const auto next_look = Clock::now() + between_looks();
+      while (Clock::now() < next_look && !stop_.stop_requested()) {
+        std::this_thread::sleep_for(50ms);
+        tell(runs);
+      }
+      look();
+    }
+  }
+
+ private:
+  struct Told {
+    std::size_t log_bytes = 0;
+    bool has_ended = false;
+  };
+
+  Clock::duration between_looks() { return site_.hub().settings().folder ? 100ms : 2s; }
+
+  // The runs go on through an outage, and so does the waiting.
+  void look() {
+    const git::Id before = site_.hub().tips().ledger;
+    try {
+      site_.refresh(stop_);
+    } catch (const Error& trouble) {
+      const auto hidden = status_.hide();
+      if (!stop_.stop_requested()) say_once(fmt::format("Trying again: {}", os::printable(trouble.what())));
+    }
+    if (site_.hub().tips().ledger != before) moved_ = Clock::now();
+  }
+
+  // How long the ledger may stay as it is before waiting is in vain.
+  Clock::duration patience_for(const std::vector<Run>& runs) {
+    Clock::duration longest = 0s;
+    for (const Run& run : runs) {
+      if (!run.is_open()) continue;
+      // A machine elsewhere needs a few looks at the hub before it is listed there.
+      Clock::duration patience = kMoment + 3 * between_looks();
+      if (run.status == Status::running) {
+        // A machine that is alive renews its lease. A running run has a reason only when it was abandoned here.
+        if (run.reason.empty()) patience = std::chrono::seconds(run.lease.seconds) + kMoment;
+      } else if (machine::is_in_line(run) || (machine::waits_for_ci(run) && !site_.hub().settings().folder)) {
+        patience = kLongWait;
+      }
+      longest = std::max(longest, patience);
+    }
+    return longest;
+  }
+
+  void tell(const std::vector<Run>& runs) {
+    const ledger::Ledger ledger = site_.ledger();
+    for (const Run& run : runs) {
+      if (run.number != 0 && run.status != Status::queued) {
+        tell_of_numbered(ledger, run);
+      } else if (!machine::is_in_line(run) && !said_.contains(news_of(run))) {
+        const auto hidden = status_.hide();
+        say_once(news_of(run));
+      }
+    }
+  }
+
+  void tell_of_numbered(const ledger::Ledger& ledger, const Run& run) {
+    const auto [entry, is_new] = told_.try_emplace(run.number);
+    Told& told = entry->second;
+    if (told.has_ended) return;
+    const std::string log = machine::log_of(site_, ledger, run);
+    const std::size_t whole_lines = log.rfind('\n') + 1;
+    if (!is_new && whole_lines <= told.log_bytes && run.is_open()) return;
+
+    const auto hidden = status_.hide();
+    if (is_new && !run.files.empty()) fmt::print("{}\n", beginning_of(run));
+    if (whole_lines > told.log_bytes) {
+      print_log_lines(run.number, std::string_view(log).substr(std::exchange(told.log_bytes, whole_lines)));
+    }
+    told.has_ended = !run.is_open();
+    if (told.has_ended) fmt::print("{}\n", news_of(run));
+    std::fflush(stdout);
+  }
+
+  void say_once(const std::string& line) {
+    if (said_.insert(line).second) fmt::print("{}\n", line);
+    std::fflush(stdout);
+  }
+
+  static std::string state_of(const std::vector<Run>& runs) {
+    std::vector<std::string> parts;
+    for (const Run& run : runs) {
+      if (run.status == Status::running) parts.push_back(fmt::format("run {} on {}", run.number, run.machine));
+    }
+    if (const auto queued = std::ranges::count(runs, Status::queued, &Run::status); queued > 0) {
+      parts.push_back(os::counted(queued, "run") + " queued");
+    }
+    return fmt::format("{} (Ctrl-C stops waiting)", fmt::join(parts, ", "));
+  }
+
+  machine::Site site_;
+  std::stop_token stop_;
+  os::StatusLine status_{"looking for runs"};
+  Clock::time_point moved_ = Clock::now();
+  std::map<int, Told> told_;
+  std::set<std::string> said_;
+};
+
+void explain_standstill(const std::vector<Run>& runs, const std::filesystem::path& in) {
+  bool needs_machine = false;
+  for (const Run& run : runs) {
+    if (run.status == Status::running) {
+      fmt::print("Run {} has lost its machine, {}.\n", run.number, os::printable(run.machine));
+    }
+    needs_machine = needs_machine || (run.is_open() && !machine::waits_for_ci(run));
+  }
+  fmt::print("{} Your saves are on the hub, and their runs stay queued.\n",
+             painted(os::Tone::warning, needs_machine ? "No machine is taking this on." : "No CI job has come."));
+  if (needs_machine) {
+    fmt::print(
+        "To switch this one on, leave `{}` running in a second terminal, or choose \"Run actions here\" in `{}`.\n",
+        command_line("start", in), command_line("ui", in));
+  }
+  fmt::print("`{} --wait` waits again.\n", command_line("push", in));
+}
+
+}  // namespace
+
+Waited wait_for_runs(const project::Project& project, const Pushed& pushed, const std::filesystem::path& in) {
+  const std::stop_token stop = os::stop_on_signals();
+  std::vector<Run> runs;
+  try {
+    runs = Follower(project, stop).follow(pushed);
+  } catch (const Error&) {
+    if (!stop.stop_requested()) throw;
+  }
+  if (stop.stop_requested()) return Waited::interrupted;
+  if (runs.empty()) return Waited::nothing_to_do;
+  if (std::ranges::any_of(runs, &Run::is_open)) explain_standstill(runs, in);
+  const auto is_fine = [](const Run& run) {
+    return run.status == Status::succeeded || run.status == Status::superseded;
+  };
+  return std::ranges::all_of(runs, is_fine) ? Waited::all_succeeded : Waited::not_all_succeeded;
+}
+
+}  // namespace runner::cli
