@@ -41,7 +41,8 @@ void explain_no_runs(const project::Project& project, const Pushed& pushed, cons
   if (pushed.from == pushed.to)
     return fmt::print("None of your runs is waiting. `{}` lists those that ended.\n", command_line("runs", in));
   const auto files = project::load_actions(project);
-  fmt::print("This push set off no run.{}\n", files.empty() ? " The project has no actions." : "");
+  fmt::print("This push set off no run.\n");
+  if (files.empty()) fmt::print("There are no actions: `{} --template roblox` adds one.\n", command_line("init", in));
   for (const actions::ParsedAction& parsed : files) {
     const std::string why = !parsed.action ? fmt::format("has mistakes: `{}` shows them", command_line("check", in))
                             : !parsed.action->runs_on_branch(pushed.branch)

@@ -52,6 +52,7 @@ nlohmann::ordered_json or_null(const auto& value) {
 std::string news_of(const ledger::Run& run) {
   if (run.status == Status::running) return beginning_of(run);
   if (run.status == Status::queued) return os::printable(fmt::format("{}: {}", subject_of(run), run.reason));
+  // The mistake in an action file that no machine has seen yet.
   if (run.number == 0) return os::printable(run.reason);
   return painted(tone_of(run.status), fmt::format("Run {} {}", run.number, name_of(run.status))) +
          os::printable(

@@ -28,14 +28,18 @@ std::optional<std::string> word_of_machines(const std::vector<ListedMachine>& ma
   return word;
 }
 
+// Clones on one computer share a name, so this goes by the machine's id.
+Policy own_policy(Site& site) {
+  if (!os::FolderLock::is_held(site.switch_folder())) return {};
+  const ledger::Ledger ledger = site.ledger();
+  const auto own = ledger.summary().machines.find(site.identity().id + ' ' + site.identity().name);
+  return own == ledger.summary().machines.end() ? Policy() : Policy{.only = own->second.only};
+}
+
 std::string what_it_waits_for(Site& site, const std::vector<ListedMachine>& machines,
                               const scheduling::QueuedRun& queued) {
   if (const auto word = word_of_machines(machines, queued)) return *word;
-  Policy own;
-  for (const ListedMachine& machine : machines) {
-    if (machine.is_on && machine.record.name == site.identity().name) own.only = machine.record.only;
-  }
-  if (const auto why = why_not_here(site, own, queued)) return *why;
+  if (const auto why = why_not_here(site, own_policy(site), queued)) return *why;
   if (os::FolderLock::is_held(site.switch_folder())) return "waits for its turn";
   return queued.action.runs_on == "team" ? "waits for a team machine: switch this one on with `runner start`"
                                          : "waits for this machine: switch it on with `runner start`";

@@ -105,12 +105,16 @@ std::string describe_failed_files(const std::map<std::string, std::string>& fail
 // The step cannot tell a file that does not exist from one that it was not given.
 void name_unread_side_files(const Job& job, worker::Result& result, LogFilter& log) {
   for (const auto& [mesh, side_files] : result.side_files) {
-    for (const std::string& file : side_files) {
-      if (job.action.may_read(file) || job.action.may_write(file) || !job.is_in_project(file)) continue;
-      const auto note = fmt::format("{} is in the project, but outside `needs.read`: add it there", os::shown(file));
-      log.write(fmt::format("note: {}: {}\n", os::shown(mesh), note));
-      if (result.failed_files.contains(mesh)) result.failed_files[mesh] = note;
-    }
+    const auto is_unread = [&](const std::string& file) {
+      return !job.action.may_read(file) && !job.action.may_write(file) && job.is_in_project(file);
+    };
+    const auto first = std::ranges::find_if(side_files, is_unread);
+    if (first == side_files.end()) continue;
+    const auto others = std::count_if(std::next(first), side_files.end(), is_unread);
+    const auto note = fmt::format("{} is in the project, but outside `needs.read`: add it there{}", os::shown(*first),
+                                  others == 0 ? "" : fmt::format(", and {} more like it", others));
+    log.write(fmt::format("note: {}: {}\n", os::shown(mesh), note));
+    if (result.failed_files.contains(mesh)) result.failed_files[mesh] = note;
   }
 }
 
