@@ -10,7 +10,7 @@ import { Studio } from "../tests/web/harness.mjs";
 // Runs in the page: turns the mesh step by step, and lets the finer frame follow each draft.
 async function timeFrames() {
   const times = { draft: [], fine: [] };
-  const turn = () => document.querySelector(".stage").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" }));
+  const turn = () => document.querySelector(".panes").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" }));
   await new Promise((done) => {
     const observer = new PerformanceObserver((list) => {
       for (const { duration, detail } of list.getEntries()) {
@@ -25,7 +25,7 @@ async function timeFrames() {
   return times;
 }
 
-test("frames", async (context) => {
+test("frames", { timeout: 120_000 }, async (context) => {
   const studio = new Studio(context, "--template", "roblox");
   const [mesh] = process.argv.slice(2);
   if (mesh) fs.cpSync(path.dirname(mesh), path.join(studio.root, "Characters"), { recursive: true });

@@ -28,10 +28,11 @@ async function client(studio) {
   return { ask, list, idOf, mesh: async (file) => (await ask("/mesh", { mesh: await idOf(file) })).json() };
 }
 
-const figures = (levels) => levels.map(({ triangles, looks, surface }) => [triangles, looks, surface]);
-function assertNear(actual, expected, tolerance) {
+function assertNear(actual, expected, keys = ["triangles", "looks", "surface"], tolerance = 0.001) {
   assert.equal(actual.length, expected.length);
-  figures(actual).flat().forEach((value, i) => assert.ok(Math.abs(value - figures(expected).flat()[i]) < tolerance, JSON.stringify([figures(actual), figures(expected)])));
+  for (const [number, level] of actual.entries()) {
+    for (const key of keys) assert.ok(Math.abs(level[key] - expected[number][key]) < tolerance, `${key} of lod${number}`);
+  }
 }
 
 for (const format of ["obj", "glb", "mesh"]) {
@@ -46,13 +47,14 @@ for (const format of ["obj", "glb", "mesh"]) {
     const cut = JSON.parse(studio.run("lod", rockFile, "--json", "--format", format, "--cap", "1500")).meshes[0].levels;
     const saved = (await mesh(rockFile)).chain;
     assert.ok(cut.length > 1 && !saved.outdated && saved.levels.every(({ standing }) => standing === "current"));
-    assertNear(before.levels, cut, 0.001);
-    assertNear(saved.levels, cut, 0.001);
+    assertNear(before.levels, cut);
+    assertNear(saved.levels, cut);
 
     setWith(studio, `with: {format: ${format}, cap: 900}`);
     const old = (await mesh(rockFile)).chain;
     assert.deepEqual([old.outdated, old.lod0Fits, old.levels[0].standing], [true, false, "outdated"]);
-    assertNear(old.levels, cut, 0.03);
+    // A .mesh file has smooth normals that this source lacks, and they change its surface.
+    assertNear(old.levels, cut, ["triangles", "looks", ...(format === "mesh" ? [] : ["surface"])], 0.03);
   });
 }
 
@@ -92,7 +94,7 @@ test("no link or name leads out of the project", async (context) => {
   assert.deepEqual([await isRed("own.obj"), await isRed("up.obj"), await isRed("linked.obj")], [true, false, false]);
 });
 
-const picture = (page, pane) => page.locator(".stage canvas").nth(pane).evaluate((canvas) => canvas.toDataURL());
+const picture = (page, pane) => page.locator(".panes canvas").nth(pane).evaluate((canvas) => canvas.toDataURL());
 // Does `change`, and waits for the finished frame that follows it.
 async function drawn(page, change) {
   const since = await page.evaluate(() => performance.now());
@@ -114,13 +116,14 @@ test("a mesh goes from unsaved through the hub to saved, and can be turned", asy
     studio.write(rockFile, rock(32));
     await says("Not saved yet");
   });
-  const turned = await drawn(page, () => page.locator(".stage").press("ArrowRight"));
+  const turned = await drawn(page, () => page.locator(".panes").press("ArrowRight"));
   assert.ok(turned[0] !== first[0] && turned[1] !== first[1]);
   const compared = await drawn(page, () => page.getByLabel("Difference").check());
   assert.ok(compared[0] === turned[0] && compared[1] !== turned[1]);
   await page.getByRole("button", { name: "Worst angle" }).click();
   assert.match(await page.locator(".viewer-angle").textContent(), /^turned (0|45|90|135|180|225|270|315)° · (15° from above|35° from below)$/);
 
+  studio.run("link", studio.root);
   studio.push();
   studio.run("start", "--once");
   await says("Needs sync");

@@ -30,12 +30,24 @@ function subtitle(mesh, chain) {
 }
 
 /**
+ * Explains a chain that is worse or shorter than a person would expect.
+ * @param {Chain} chain
+ */
+function costs(chain) {
+  const { advice, tone } = budgetOf(chain);
+  if (advice) return [notice(tone, advice)];
+  const alone = "There is no level after lod0: the next would be under `floor`, past `levels`, or score too low.";
+  return chain.levels.length === 1 && !chain.outdated ? [notice("", alone)] : [];
+}
+
+/**
  * @param {Mesh} mesh
  * @param {Chain} chain
  */
 function remarks(mesh, chain) {
   return [
     ...chain.levels.filter(({ error }) => error).map(({ file, error }) => notice("bad", `${file}: ${error}`)),
+    ...costs(chain),
     ...chain.warnings.map((warning) => notice("warn", warning)),
     ...mesh.notes.map((note) => notice("", note)),
   ];

@@ -19,7 +19,7 @@ function globKey(path) {
  */
 function yamlOf(settings, path) {
   const pairs = Object.entries(settings).map(([key, value]) => `${key}: ${value}`);
-  const lines = path ? ["overrides:", `  ${globKey(path)}: {${pairs.join(", ")}}`] : pairs;
+  const lines = path ? ["overrides:", `  ${globKey(path)}:`, ...pairs.map((pair) => `    ${pair}`)] : pairs;
   return ["with:", ...lines.map((line) => `  ${line}`)].join("\n");
 }
 
@@ -129,13 +129,15 @@ export class Tuner {
     const { entry, mesh, chain } = this.#subject;
     const [looks, cap, tuning] = [this.#looks.value, this.#cap.value, this.tuning()];
     // A setting that did not move may come from a preset or an override, and is best left there.
-    const settings = tuning ? { ...(looks !== chain.looks && { looks }), ...(cap !== chain.cap && { cap }) } : { looks, cap };
-    this.#yaml.textContent = yamlOf(settings, this.#scope === "mesh" ? entry.path : undefined);
+    const moved = { ...(looks !== chain.looks && { looks }), ...(cap !== chain.cap && { cap }) };
+    const yaml = yamlOf(moved, this.#scope === "mesh" ? entry.path : undefined);
+    this.#yaml.textContent = tuning ? yaml : "# Move a slider to preview a chain.\n# The lines to paste show here.";
+    this.#yaml.classList.toggle("muted", !tuning);
     const place = mesh.action ? `the \`lod-chain\` step of \`${mesh.action.file}\`` : "the `lod-chain` step of an action that watches this mesh";
     const order = this.#scope === "mesh" ? "The last override wins." : "Overrides still win.";
     fill(this.#hint, prose(`A preview writes nothing. To keep it, merge this into ${place}. ${order}`));
     this.#copy.textContent = "Copy";
-    this.#reset.disabled = !tuning;
+    this.#reset.disabled = this.#copy.disabled = !tuning;
   }
 
   #onChange() {

@@ -23,10 +23,11 @@ export const badge = ({ tone, label }) => el("span", { class: `badge ${tone}` },
 export function budgetOf(chain) {
   const [first] = chain.levels;
   if (first.number !== 0 || first.standing === "unreadable") return { tone: "bad", label: "No lod0" };
-  if (!chain.lod0Fits) return { tone: "bad", label: "Over budget" };
+  if (!chain.lod0Fits) return { tone: "bad", label: "Over budget", advice: "The file of lod0 has more triangles than the cap allows." };
   if (chain.sourceFits) return { tone: "good", label: "Fits" };
   const suffers = first.looks < chain.looks || first.surface < chain.surface;
-  return suffers ? { tone: "warn", label: "Cut hard to fit" } : { tone: "good", label: "Cut to fit" };
+  const advice = "lod0 fits the cap only by scoring too low. Raise the cap, or simplify or split the mesh.";
+  return suffers ? { tone: "warn", label: "Cut hard to fit", advice } : { tone: "good", label: "Cut to fit" };
 }
 
 /**
@@ -38,14 +39,14 @@ export function budgetOf(chain) {
  */
 export function standingOf(entry, mesh, chain) {
   const unsaved = chain.levels[0].standing === "unsaved";
-  const shown = unsaved ? "These levels were cut just now, from the mesh in your folder." : "These are the files in your folder.";
+  const shown = unsaved ? "These levels were cut for this page, and are not files in your folder yet." : "These are the files in your folder.";
   if (entry.hub) {
     return { tone: "accent", label: "Needs sync", advice: `The hub has newer files for this mesh: \`runner sync\` brings them. ${shown}` };
   }
   const cure = mesh.action
-    ? "`runner save` and `runner push` set a run off, on a machine that is switched on; `runner sync` then brings its levels."
+    ? "To save new levels, switch on “Run actions here” in the Flow tab, then `runner save` and `runner push --wait`."
     : "No action watches this mesh: add it to an action's `paths`, or cut it with `runner lod`.";
-  if (unsaved) return { tone: "", label: "Not saved yet", advice: `No level is saved yet. ${shown} ${cure}` };
+  if (unsaved) return { tone: "", label: "Not saved yet", advice: `${shown} ${cure}` };
   if (!chain.outdated) return { tone: "good", label: "Saved" };
   const cause = mesh.action ? "The mesh or its settings now give other levels." : "The default settings give other levels.";
   return { tone: "warn", label: "Out of date", advice: `${shown} ${cause} ${cure}` };

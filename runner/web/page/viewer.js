@@ -8,7 +8,7 @@ import { Frames } from "./viewer_frames.js";
 /** @import {Query} from "./api.js" */
 /** @import {Level} from "./chain_types.js" */
 
-const help = "Drag or use the arrows to turn · Shift to move · Wheel or + − to zoom";
+const help = "Drag or arrows: turn · Shift: move · Wheel: zoom";
 
 /**
  * @param {string} name
@@ -26,7 +26,7 @@ export class Viewer {
   #angle = el("span", { class: "viewer-angle" });
   #legend = el("span", { class: "viewer-legend", hidden: true }, "same", el("i"), "different");
   #error = el("p", { class: "notice bad", role: "alert", hidden: true });
-  #stage = el("div", { class: "stage", tabindex: 0, role: "application", "aria-label": `The source and the level. ${help}` },
+  #stage = el("div", { class: "panes", tabindex: 0, role: "application", "aria-label": `The source and the level. ${help}` },
     this.#canvases.map((canvas, index) => el("figure", {}, canvas, this.#captions[index])), this.#angle, this.#legend, this.#error);
   #frames = new Frames(this.#canvases, () => this.#query(), (error) => {
     this.#error.textContent = error;

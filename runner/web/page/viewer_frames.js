@@ -44,7 +44,7 @@ export class Frames {
   #draw = oneAtATime(async () => {
     clearTimeout(this.#resting);
     const [query, isDraft] = [this.#wanted(), this.#isDraft];
-    if (!query || !this.#canvases[0].clientWidth) return;
+    if (!query || !this.#canvases[0].clientHeight) return;
     try {
       await this.#paint(query, isDraft);
       this.#report("");
