@@ -10,7 +10,8 @@ import { Studio } from "../tests/web/harness.mjs";
 // Runs in the page: turns the mesh step by step, and lets the finer frame follow each draft.
 async function timeFrames() {
   const times = { draft: [], fine: [] };
-  const turn = () => document.querySelector(".panes").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" }));
+  const turn = () =>
+    document.querySelector(".panes").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" }));
   await new Promise((done) => {
     const observer = new PerformanceObserver((list) => {
       for (const { duration, detail } of list.getEntries()) {
@@ -37,7 +38,9 @@ test("frames", { timeout: 120_000 }, async (context) => {
     await page.getByLabel(mode).check();
     for (const [kind, times] of Object.entries(await page.evaluate(timeFrames))) {
       times.sort((a, b) => a - b);
-      console.log(`${mode}, ${kind}: median ${times[times.length >> 1].toFixed(0)} ms, slowest ${times.at(-1).toFixed(0)} ms`);
+      console.log(
+        `${mode}, ${kind}: median ${times[times.length >> 1].toFixed(0)} ms, slowest ${times.at(-1).toFixed(0)} ms`,
+      );
     }
   }
 });

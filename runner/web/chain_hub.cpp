@@ -10,6 +10,7 @@ namespace runner::web {
 std::vector<git::Change> HubPeek::unsynced_changes() {
   const auto branch = project_.branch();
   if (!branch) return {};
+  if (site_ && site_->hub().settings().url != project_.hub_url()) site_.reset();
   git::Hub& hub = (site_ ? *site_ : site_.emplace(project_)).hub();
   const git::Repository& mirror = hub.repository();
   if (hub.settings().folder) hub.refresh();

@@ -13,7 +13,7 @@ struct HubNews {
   std::set<std::string> chains;  // The paths of meshes with new levels, without their extensions.
 };
 
-// Asks no network: the mirror of a distant hub is kept fresh for the Flow tab. Safe to share between threads.
+// Asks no network: HubView keeps the mirror of a distant hub fresh. Safe to share between threads.
 class HubPeek {
  public:
   explicit HubPeek(const project::Project& project) : project_(project) {}

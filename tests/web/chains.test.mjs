@@ -7,10 +7,14 @@ import { rock } from "./chains_meshes.mjs";
 import { Studio } from "./harness.mjs";
 
 const rockFile = "Characters/rock.obj";
-const actionFile = (studio) => path.join(studio.root, ".interlinked/actions", fs.readdirSync(path.join(studio.root, ".interlinked/actions"))[0]);
+const actionFile = (studio) =>
+  path.join(studio.root, ".interlinked/actions", fs.readdirSync(path.join(studio.root, ".interlinked/actions"))[0]);
 const setWith = (studio, block) => {
   const indented = block.trimEnd().replace(/^/gm, "    ");
-  fs.writeFileSync(actionFile(studio), fs.readFileSync(actionFile(studio), "utf8").replace(/^ {4}with:.*\n( {6}.*\n)*/m, () => `${indented}\n`));
+  fs.writeFileSync(
+    actionFile(studio),
+    fs.readFileSync(actionFile(studio), "utf8").replace(/^ {4}with:.*\n( {6}.*\n)*/m, () => `${indented}\n`),
+  );
 };
 
 function studioWith(context, files) {
@@ -31,7 +35,8 @@ async function client(studio) {
 function assertNear(actual, expected, keys = ["triangles", "looks", "surface"], tolerance = 0.001) {
   assert.equal(actual.length, expected.length);
   for (const [number, level] of actual.entries()) {
-    for (const key of keys) assert.ok(Math.abs(level[key] - expected[number][key]) < tolerance, `${key} of lod${number}`);
+    for (const key of keys)
+      assert.ok(Math.abs(level[key] - expected[number][key]) < tolerance, `${key} of lod${number}`);
   }
 }
 
@@ -64,19 +69,30 @@ test("a person's level and a broken one are told apart from ours", async (contex
   studio.write("Characters/rock.lod1.obj", `o mine\n${rock(10)}`);
   studio.write("Characters/rock.lod2.obj", "version https://git-lfs.github.com/spec/v1\n");
   const { levels, outdated } = (await (await client(studio)).mesh(rockFile)).chain;
-  assert.deepEqual(levels.slice(0, 3).map(({ standing }) => standing), ["current", "persons", "unreadable"]);
+  assert.deepEqual(
+    levels.slice(0, 3).map(({ standing }) => standing),
+    ["current", "persons", "unreadable"],
+  );
   assert.deepEqual([levels[1].triangles, outdated], [180, false]);
   assert.match(levels[2].error, /git lfs pull/);
 });
 
 test("no link or name leads out of the project", async (context) => {
   const dressed = (library) => `mtllib ${library}\nusemtl paint\n${rock(8)}`;
-  const studio = studioWith(context, { "up.obj": dressed("../red.mtl"), "linked.obj": dressed("link.mtl"), "own.obj": dressed("own.mtl") });
+  const studio = studioWith(context, {
+    "up.obj": dressed("../red.mtl"),
+    "linked.obj": dressed("link.mtl"),
+    "own.obj": dressed("own.mtl"),
+  });
   const red = "newmtl paint\nKd 1 0 0\n";
   studio.write("own.mtl", red);
   studio.write("../red.mtl", red);
   studio.write("../outside.obj", rock(8));
-  for (const [target, link] of [["../red.mtl", "link.mtl"], ["../outside.obj", "door.obj"], ["../outside.obj", "own.lod0.obj"]]) {
+  for (const [target, link] of [
+    ["../red.mtl", "link.mtl"],
+    ["../outside.obj", "door.obj"],
+    ["../outside.obj", "own.lod0.obj"],
+  ]) {
     fs.symlinkSync(target, path.join(studio.root, link));
   }
   const { ask, list, idOf, mesh } = await client(studio);
@@ -86,7 +102,14 @@ test("no link or name leads out of the project", async (context) => {
 
   const isRed = async (file) => {
     const camera = { yaw: 0, pitch: 0, zoom: 4, right: 0, down: 0, width: 1, height: 1 };
-    const reply = await ask("/frame", { mesh: await idOf(file), level: 0, mode: "textured", looks: 0.5, cap: 999, ...camera });
+    const reply = await ask("/frame", {
+      mesh: await idOf(file),
+      level: 0,
+      mode: "textured",
+      looks: 0.5,
+      cap: 999,
+      ...camera,
+    });
     assert.equal(reply.status, 200);
     const pixel = new Uint8Array(await reply.arrayBuffer());
     return pixel[0] > 2 * pixel[1];
@@ -94,12 +117,19 @@ test("no link or name leads out of the project", async (context) => {
   assert.deepEqual([await isRed("own.obj"), await isRed("up.obj"), await isRed("linked.obj")], [true, false, false]);
 });
 
-const picture = (page, pane) => page.locator(".panes canvas").nth(pane).evaluate((canvas) => canvas.toDataURL());
+const picture = (page, pane) =>
+  page
+    .locator(".panes canvas")
+    .nth(pane)
+    .evaluate((canvas) => canvas.toDataURL());
 // Does `change`, and waits for the finished frame that follows it.
 async function drawn(page, change) {
   const since = await page.evaluate(() => performance.now());
   await change();
-  await page.waitForFunction((time) => performance.getEntriesByName("frame").some((frame) => frame.startTime > time && !frame.detail.isDraft), since);
+  await page.waitForFunction(
+    (time) => performance.getEntriesByName("frame").some((frame) => frame.startTime > time && !frame.detail.isDraft),
+    since,
+  );
   return [await picture(page, 0), await picture(page, 1)];
 }
 
@@ -121,13 +151,17 @@ test("a mesh goes from unsaved through the hub to saved, and can be turned", asy
   const compared = await drawn(page, () => page.getByLabel("Difference").check());
   assert.ok(compared[0] === turned[0] && compared[1] !== turned[1]);
   await page.getByRole("button", { name: "Worst angle" }).click();
-  assert.match(await page.locator(".viewer-angle").textContent(), /^turned (0|45|90|135|180|225|270|315)° · (15° from above|35° from below)$/);
+  assert.match(
+    await page.locator(".viewer-angle").textContent(),
+    /^turned (0|45|90|135|180|225|270|315)° · (15° from above|35° from below)$/,
+  );
 
   studio.run("link", studio.root);
   studio.push();
   studio.run("start", "--once");
   await says("Needs sync");
-  studio.run("sync");
+  await page.getByRole("button", { name: "Sync my folder" }).click();
+  await page.getByRole("button", { name: "Sync my folder" }).waitFor({ state: "detached" });
   await says("Saved");
 });
 
@@ -160,6 +194,8 @@ test("of many meshes only those in view are studied", async (context) => {
   const page = await studioWith(context, Object.fromEntries(files)).open("chains");
   await page.getByLabel("Find a mesh").fill("rock999");
   await page.getByRole("option", { name: "rock999.obj" }).getByText("Fits").waitFor();
-  const asked = await page.evaluate(() => performance.getEntriesByType("resource").filter(({ name }) => name.includes("/mesh?")).length);
+  const asked = await page.evaluate(
+    () => performance.getEntriesByType("resource").filter(({ name }) => name.includes("/mesh?")).length,
+  );
   assert.ok(asked < 30, `${asked} meshes were studied`);
 });

@@ -8,6 +8,12 @@ import { el } from "./dom.js";
  */
 export function choice(name, labels, choose) {
   const options = Object.entries(labels).map(([value, label], index) =>
-    el("label", {}, el("input", { type: "radio", name, value, checked: index === 0, onchange: () => choose(value) }), label));
+    el(
+      "label",
+      {},
+      el("input", { type: "radio", name, value, checked: index === 0, onchange: () => choose(value) }),
+      label,
+    ),
+  );
   return el("div", { class: "choice", role: "radiogroup", "aria-label": name }, options);
 }

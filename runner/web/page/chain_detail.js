@@ -1,11 +1,12 @@
 // The chosen mesh: its verdicts, the viewer, its levels and the sliders.
-import { get } from "./api.js";
+import { get, post } from "./api.js";
 import { oneAtATime } from "./chain_latest.js";
 import { LevelStrip } from "./chain_levels.js";
 import { unavailable } from "./chain_list.js";
 import { Tuner } from "./chain_tuner.js";
 import { badge, budgetOf, count, splitPath, standingOf } from "./chain_words.js";
 import { el, emptyState, fill, prose } from "./dom.js";
+import { attempt, redraw, toast } from "./live.js";
 import { Viewer } from "./viewer.js";
 
 /** @import {Chain, Entry, Mesh} from "./chain_types.js" */
@@ -13,8 +14,15 @@ import { Viewer } from "./viewer.js";
 /**
  * @param {string} tone
  * @param {string} text
+ * @param {HTMLElement | false} button
  */
-const notice = (tone, text) => el("p", { class: `notice ${tone}` }, prose(text));
+const notice = (tone, text, button = false) =>
+  el("p", { class: `notice ${tone}` }, el("span", {}, prose(text)), button);
+
+function syncButton() {
+  const sync = attempt(async () => toast((await post("api/sync")).output));
+  return el("button", { class: "button primary", onclick: sync }, "Sync my folder");
+}
 
 /**
  * @param {Mesh} mesh
@@ -26,7 +34,9 @@ function subtitle(mesh, chain) {
     chain.size,
     `cap ${count(chain.cap)}${chain.capPerPart ? " a part" : ""}`,
     mesh.action ? `settings of “${mesh.action.name}”` : "default settings",
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /**
@@ -63,7 +73,14 @@ export class MeshDetail {
   #viewer = new Viewer();
   #levels = new LevelStrip((level) => this.#viewer.showLevel(level));
   #tuner = new Tuner(() => this.#preview());
-  #body = el("div", { class: "mesh-body" }, this.#viewer.element, this.#levels.element, this.#tuner.element, this.#remarks);
+  #body = el(
+    "div",
+    { class: "mesh-body" },
+    this.#viewer.element,
+    this.#levels.element,
+    this.#tuner.element,
+    this.#remarks,
+  );
   element = el("div", { class: "mesh-detail" }, this.#head, this.#message, this.#body);
 
   /** @param {(entry: Entry, mesh: Mesh) => void} learn */
@@ -82,9 +99,16 @@ export class MeshDetail {
       this.#mesh = undefined;
       this.#viewer.clear();
       this.#tuner.forget();
-      this.#showInstead(entry, entry.hub === "only"
-        ? emptyState("Only in the hub", "Someone pushed this mesh, and your folder does not have it yet.", "runner sync")
-        : emptyState("Measuring…", "Each level is being rendered beside the source, from sixteen angles."));
+      this.#showInstead(
+        entry,
+        entry.hub === "only"
+          ? emptyState(
+              "Only in the hub",
+              "Someone pushed this mesh, and your folder does not have it yet.",
+              "runner sync",
+            )
+          : emptyState("Measuring…", "Each level is being rendered beside the source, from sixteen angles."),
+      );
     }
     this.#load();
   }
@@ -111,7 +135,9 @@ export class MeshDetail {
     if (!entry || !mesh?.chain) return;
     this.#levels.element.ariaBusy = "true";
     /** @type {Chain | Error} */
-    const chain = tuning ? await get("api/chains/preview", { mesh: entry.id, ...tuning }).catch((error) => error) : mesh.chain;
+    const chain = tuning
+      ? await get("api/chains/preview", { mesh: entry.id, ...tuning }).catch((error) => error)
+      : mesh.chain;
     this.#levels.element.ariaBusy = "false";
     if (mesh !== this.#mesh) return;
     this.#tuner.complain(chain instanceof Error ? chain.message : "");
@@ -124,7 +150,7 @@ export class MeshDetail {
    */
   #showInstead(entry, message) {
     this.#showHead(entry, [], "");
-    fill(this.#message, el("div", { class: "card" }, message));
+    redraw(this.#message, el("div", { class: "card" }, message));
     this.#body.hidden = true;
   }
 
@@ -135,7 +161,12 @@ export class MeshDetail {
    */
   #showHead(entry, badges, line) {
     const { folder, name } = splitPath(entry.path);
-    fill(this.#head, el("h2", {}, el("span", { class: "muted" }, folder), name), badges, el("p", { class: "muted" }, line));
+    fill(
+      this.#head,
+      el("h2", {}, el("span", { class: "muted" }, folder), name),
+      badges,
+      el("p", { class: "muted" }, line),
+    );
   }
 
   /**
@@ -150,7 +181,7 @@ export class MeshDetail {
     const badges = [badge(budgetOf(chain)), badge(isPreview ? { tone: "accent", label: "Preview" } : standing)];
     this.#showHead(entry, badges, subtitle(mesh, chain));
     // It stays during a preview, so that the sliders do not move under the pointer.
-    fill(this.#message, standing.advice && notice(standing.tone, standing.advice));
+    redraw(this.#message, standing.advice && notice(standing.tone, standing.advice, entry.hub !== "" && syncButton()));
     this.#message.classList.toggle("outshone", isPreview);
     fill(this.#remarks, remarks(mesh, chain));
     this.#body.hidden = false;

@@ -24,7 +24,13 @@ function score(name, value, least) {
   bar.style.width = `${100 * Math.max(value, 0)}%`;
   tick.style.left = `${100 * least}%`;
   const attributes = { class: value >= least ? "score" : "score low", title: `1 is identical; a level needs ${least}` };
-  return el("span", attributes, el("span", { class: "muted" }, name), el("b", {}, value.toFixed(3)), el("span", { class: "meter" }, bar, tick));
+  return el(
+    "span",
+    attributes,
+    el("span", { class: "muted" }, name),
+    el("b", {}, value.toFixed(3)),
+    el("span", { class: "meter" }, bar, tick),
+  );
 }
 
 /**
@@ -36,12 +42,22 @@ function score(name, value, least) {
 function figures(query, mesh, chain, level) {
   const share = Math.round((100 * level.triangles) / mesh.triangles);
   return [
-    el("span", { class: "level-top" },
-      el("img", { class: "thumbnail", alt: "", src: address("api/chains/thumbnail", { ...query, level: level.number }) }),
-      el("span", {},
+    el(
+      "span",
+      { class: "level-top" },
+      el("img", {
+        class: "thumbnail",
+        alt: "",
+        src: address("api/chains/thumbnail", { ...query, level: level.number }),
+      }),
+      el(
+        "span",
+        {},
         el("span", { class: "muted" }, `lod${level.number} · ${share || "<1"}%`),
         el("b", { class: "triangles" }, count(level.triangles)),
-        el("span", { class: "muted" }, "triangles"))),
+        el("span", { class: "muted" }, "triangles"),
+      ),
+    ),
     score("looks", level.looks, chain.looks),
     score("surface", level.surface, chain.surface),
   ];
@@ -66,18 +82,24 @@ export class LevelStrip {
   show(query, mesh, chain) {
     if (this.#shown === (this.#shown = JSON.stringify(query))) return this.#choose(this.#nearest(chain));
     const chosen = this.#nearest(chain);
-    fill(this.element, chain.levels.map((level) => {
-      const pick = () => {
-        this.#wanted = level.number;
-        this.#choose(level);
-      };
-      const isBroken = level.standing === "unreadable";
-      const mark = marks[level.standing];
-      return el("label", { class: "card level", title: level.file || undefined },
-        el("input", { type: "radio", name: "level", checked: level === chosen, disabled: isBroken, onchange: pick }),
-        isBroken ? el("b", {}, `lod${level.number}`) : figures(query, mesh, chain, level),
-        mark && badge(mark));
-    }));
+    fill(
+      this.element,
+      chain.levels.map((level) => {
+        const pick = () => {
+          this.#wanted = level.number;
+          this.#choose(level);
+        };
+        const isBroken = level.standing === "unreadable";
+        const mark = marks[level.standing];
+        return el(
+          "label",
+          { class: "card level", title: level.file || undefined },
+          el("input", { type: "radio", name: "level", checked: level === chosen, disabled: isBroken, onchange: pick }),
+          isBroken ? el("b", {}, `lod${level.number}`) : figures(query, mesh, chain, level),
+          mark && badge(mark),
+        );
+      }),
+    );
     this.#choose(chosen);
   }
 

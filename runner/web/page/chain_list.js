@@ -34,12 +34,24 @@ export class MeshList {
   #revision = "";
   #studying = false;
   #choose;
-  #search = el("input", { type: "search", placeholder: "Find a mesh", "aria-label": "Find a mesh", oninput: () => this.#filter() });
+  #search = el("input", {
+    type: "search",
+    placeholder: "Find a mesh",
+    "aria-label": "Find a mesh",
+    oninput: () => this.#filter(),
+  });
   #total = el("span", { class: "muted", role: "status" });
   #track = el("div", { class: "mesh-track" });
   #box = el(
     "div",
-    { class: "mesh-rows", role: "listbox", tabindex: 0, "aria-label": "Meshes", onscroll: () => this.#draw(), onkeydown: (event) => this.#onKey(event) },
+    {
+      class: "mesh-rows",
+      role: "listbox",
+      tabindex: 0,
+      "aria-label": "Meshes",
+      onscroll: () => this.#draw(),
+      onkeydown: (event) => this.#onKey(event),
+    },
     this.#track,
   );
   element = el("aside", { class: "card mesh-list" }, el("header", {}, this.#search, this.#total), this.#box);
@@ -100,7 +112,9 @@ export class MeshList {
    */
   #drawRow(entry, place) {
     const { id, path } = entry;
-    const row = this.#rows.get(id) ?? this.#track.appendChild(el("div", { id: `mesh-${id}`, class: "mesh-row", role: "option", title: path }));
+    const row =
+      this.#rows.get(id) ??
+      this.#track.appendChild(el("div", { id: `mesh-${id}`, class: "mesh-row", role: "option", title: path }));
     this.#rows.set(id, row);
     row.onclick = () => this.#pick(entry);
     row.style.top = `${place * rowHeight}px`;
@@ -112,7 +126,8 @@ export class MeshList {
     if (row.dataset.version === version) return;
     row.dataset.version = version;
     const { folder, name } = splitPath(path);
-    const picture = mesh?.chain && el("img", { alt: "", src: address("api/chains/thumbnail", { mesh: id, stamp: mesh.stamp }) });
+    const picture =
+      mesh?.chain && el("img", { alt: "", src: address("api/chains/thumbnail", { mesh: id, stamp: mesh.stamp }) });
     const title = el("div", { class: "name" }, el("b", {}, name), " ", el("span", { class: "muted" }, folder));
     fill(row, el("div", { class: "thumbnail" }, picture), el("div", { class: "facts" }, title, facts(entry, mesh)));
   }
@@ -125,7 +140,9 @@ export class MeshList {
     const entry = this.#inView().entries.find(isDue);
     if (this.#studying || !entry || !this.#box.clientHeight) return;
     this.#studying = true;
-    const mesh = await get("api/chains/mesh", { mesh: entry.id }).catch((/** @type {Error} */ error) => unavailable(error));
+    const mesh = await get("api/chains/mesh", { mesh: entry.id }).catch((/** @type {Error} */ error) =>
+      unavailable(error),
+    );
     this.#studying = false;
     this.learn(entry, mesh, revision);
   }
@@ -143,7 +160,9 @@ export class MeshList {
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     const page = Math.floor(this.#box.clientHeight / rowHeight);
-    const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[event.key];
+    const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[
+      event.key
+    ];
     if (!step || this.#matching.length === 0) return;
     event.preventDefault();
     const place = this.#matching.findIndex((entry) => entry === this.chosen) + step;

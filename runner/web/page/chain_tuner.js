@@ -40,10 +40,23 @@ class Dial {
       this.set(value);
       changed();
     };
-    this.slider = el("input", { type: "range", step: 0.01, "aria-label": name, oninput: () => take(scale.fromSlider(this.slider.valueAsNumber)) });
+    /** @type {HTMLInputElement} */
+    this.slider = el("input", {
+      type: "range",
+      step: 0.01,
+      "aria-label": name,
+      oninput: () => take(scale.fromSlider(this.slider.valueAsNumber)),
+    });
     const onchange = () => (this.field.reportValidity() ? take(this.field.valueAsNumber) : undefined);
+    /** @type {HTMLInputElement} */
     this.field = el("input", { type: "number", required: true, ...limits, "aria-label": `${name}, exactly`, onchange });
-    this.element = el("div", { class: "dial" }, el("span", {}, el("b", {}, name), " ", el("span", { class: "muted" }, meaning)), this.field, this.slider);
+    this.element = el(
+      "div",
+      { class: "dial" },
+      el("span", {}, el("b", {}, name), " ", el("span", { class: "muted" }, meaning)),
+      this.field,
+      this.slider,
+    );
   }
 
   /** @param {number} value */
@@ -51,7 +64,8 @@ class Dial {
     this.value = value;
     this.field.value = this.slider.ariaValueText = String(value);
     // Rounding would pull a slider back from a small step.
-    if (this.scale.fromSlider(this.slider.valueAsNumber) !== value) this.slider.valueAsNumber = this.scale.toSlider(value);
+    if (this.scale.fromSlider(this.slider.valueAsNumber) !== value)
+      this.slider.valueAsNumber = this.scale.toSlider(value);
   }
 
   /**
@@ -65,14 +79,21 @@ class Dial {
 }
 
 const even = { toSlider: Number, fromSlider: Number };
-const logarithmic = { toSlider: Math.log10, fromSlider: (/** @type {number} */ place) => Math.round(Number((10 ** place).toPrecision(2))) };
+const logarithmic = {
+  toSlider: Math.log10,
+  fromSlider: (/** @type {number} */ place) => Math.round(Number((10 ** place).toPrecision(2))),
+};
 
 export class Tuner {
   /** @type {{entry: Entry, mesh: Mesh, chain: Chain} | undefined} */ #subject;
   #changed;
   #scope = "mesh";
-  #looks = new Dial("looks", "how like the source a level must stay", { min: 0, max: 1, step: "any" }, even, () => this.#onChange());
-  #cap = new Dial("cap", "the most triangles in lod0", { min: 1, max: 1e9, step: 1 }, logarithmic, () => this.#onChange());
+  #looks = new Dial("looks", "how like the source a level must stay", { min: 0, max: 1, step: "any" }, even, () =>
+    this.#onChange(),
+  );
+  #cap = new Dial("cap", "the most triangles in lod0", { min: 1, max: 1e9, step: 1 }, logarithmic, () =>
+    this.#onChange(),
+  );
   #reset = el("button", { class: "button quiet", onclick: () => this.#onReset() }, "Reset");
   #copy = el("button", { class: "button primary", onclick: () => this.#onCopy() }, "Copy");
   #yaml = el("pre", { tabindex: 0, "aria-label": "YAML to paste" });
@@ -82,9 +103,19 @@ export class Tuner {
     this.#scope = scope;
     this.#describe();
   });
-  element = el("section", { class: "card tuner", "aria-label": "Try other settings" },
-    el("div", {}, el("header", {}, el("h3", {}, "Try other settings"), this.#reset), this.#looks.element, this.#cap.element, this.#error),
-    el("div", {}, el("header", {}, this.#scopes, this.#copy), this.#yaml, this.#hint));
+  element = el(
+    "section",
+    { class: "card tuner", "aria-label": "Try other settings" },
+    el(
+      "div",
+      {},
+      el("header", {}, el("h3", {}, "Try other settings"), this.#reset),
+      this.#looks.element,
+      this.#cap.element,
+      this.#error,
+    ),
+    el("div", {}, el("header", {}, this.#scopes, this.#copy), this.#yaml, this.#hint),
+  );
 
   /** @param {() => void} changed */
   constructor(changed) {
@@ -120,7 +151,7 @@ export class Tuner {
 
   /** @param {string} error Why these settings give no chain. */
   complain(error) {
-    fill(this.#error, prose(`These settings give no chain: ${error}`));
+    fill(this.#error, el("span", {}, prose(`These settings give no chain: ${error}`)));
     this.#error.hidden = !error;
   }
 
@@ -133,7 +164,9 @@ export class Tuner {
     const yaml = yamlOf(moved, this.#scope === "mesh" ? entry.path : undefined);
     this.#yaml.textContent = tuning ? yaml : "# Move a slider to preview a chain.\n# The lines to paste show here.";
     this.#yaml.classList.toggle("muted", !tuning);
-    const place = mesh.action ? `the \`lod-chain\` step of \`${mesh.action.file}\`` : "the `lod-chain` step of an action that watches this mesh";
+    const place = mesh.action
+      ? `the \`lod-chain\` step of \`${mesh.action.file}\``
+      : "the `lod-chain` step of an action that watches this mesh";
     const order = this.#scope === "mesh" ? "The last override wins." : "Overrides still win.";
     fill(this.#hint, prose(`A preview writes nothing. To keep it, merge this into ${place}. ${order}`));
     this.#copy.textContent = "Copy";

@@ -23,7 +23,8 @@ export const badge = ({ tone, label }) => el("span", { class: `badge ${tone}` },
 export function budgetOf(chain) {
   const [first] = chain.levels;
   if (first.number !== 0 || first.standing === "unreadable") return { tone: "bad", label: "No lod0" };
-  if (!chain.lod0Fits) return { tone: "bad", label: "Over budget", advice: "The file of lod0 has more triangles than the cap allows." };
+  if (!chain.lod0Fits)
+    return { tone: "bad", label: "Over budget", advice: "The file of lod0 has more triangles than the cap allows." };
   if (chain.sourceFits) return { tone: "good", label: "Fits" };
   const suffers = first.looks < chain.looks || first.surface < chain.surface;
   const advice = "lod0 fits the cap only by scoring too low. Raise the cap, or simplify or split the mesh.";
@@ -39,15 +40,23 @@ export function budgetOf(chain) {
  */
 export function standingOf(entry, mesh, chain) {
   const unsaved = chain.levels[0].standing === "unsaved";
-  const shown = unsaved ? "These levels were cut for this page, and are not files in your folder yet." : "These are the files in your folder.";
+  const shown = unsaved
+    ? "These levels were cut for this page, and are not files in your folder yet."
+    : "These are the files in your folder.";
   if (entry.hub) {
-    return { tone: "accent", label: "Needs sync", advice: `The hub has newer files for this mesh: \`runner sync\` brings them. ${shown}` };
+    return {
+      tone: "accent",
+      label: "Needs sync",
+      advice: `The hub has newer files for this mesh: \`runner sync\` brings them. ${shown}`,
+    };
   }
   const cure = mesh.action
     ? "To save new levels, switch on “Run actions here” in the Flow tab, then `runner save` and `runner push --wait`."
     : "No action watches this mesh: add it to an action's `paths`, or cut it with `runner lod`.";
   if (unsaved) return { tone: "", label: "Not saved yet", advice: `${shown} ${cure}` };
   if (!chain.outdated) return { tone: "good", label: "Saved" };
-  const cause = mesh.action ? "The mesh or its settings now give other levels." : "The default settings give other levels.";
+  const cause = mesh.action
+    ? "The mesh or its settings now give other levels."
+    : "The default settings give other levels.";
   return { tone: "warn", label: "Out of date", advice: `${shown} ${cause} ${cure}` };
 }

@@ -4,14 +4,24 @@ import { MeshDetail } from "./chain_detail.js";
 import { oneAtATime } from "./chain_latest.js";
 import { MeshList } from "./chain_list.js";
 import { el, emptyState, fill, prose } from "./dom.js";
+import { explain, poll, redraw } from "./live.js";
 
 /** @import {Listing} from "./chain_types.js" */
 
 const pollMilliseconds = 2000;
 
+// Asking for the runs is what fetches from the hub. That may be slow, so the list does not wait for it.
+const lookAtHub = oneAtATime(() => get("api/runs", { from: 0 }).catch(() => undefined));
+
 function noMeshes() {
-  const advice = "Put an OBJ, FBX, glTF, GLB or Roblox mesh into the project, in `Characters/` for the Roblox template. Its chain shows here at once. To have its levels saved:";
-  return el("div", { class: "card" }, emptyState("No meshes yet", advice, 'runner save -m "Add a mesh"', "runner push"));
+  const advice =
+    "Put an OBJ, FBX, glTF, GLB or Roblox mesh into the project, in `Characters/` for the Roblox template. " +
+    "Its chain shows here at once. To have its levels saved:";
+  return el(
+    "div",
+    { class: "card" },
+    emptyState("No meshes yet", advice, 'runner save -m "Add a mesh"', "runner push"),
+  );
 }
 
 /** @param {HTMLElement} element */
@@ -26,12 +36,12 @@ export function mount(element) {
 
   /** @param {string} text */
   const complain = (text) => {
-    if (trouble.dataset.text !== text) fill(trouble, prose((trouble.dataset.text = text)));
+    redraw(trouble, el("span", {}, prose(text)));
     trouble.hidden = !text;
   };
   let shown = "";
-  const refresh = oneAtATime(async () => {
-    if (element.hidden || document.hidden) return;
+  const refresh = poll(element, pollMilliseconds, async () => {
+    lookAtHub();
     try {
       /** @type {Listing} */
       const listing = await get("api/chains");
@@ -43,12 +53,9 @@ export function mount(element) {
       list.show(listing);
     } catch (error) {
       shown = "";
-      const isGone = error instanceof TypeError;
-      complain(isGone ? "runner is not answering. Start `runner ui` again, and open its new address." : String(error));
+      complain(explain(error));
     }
   });
-  const poll = () => refresh().then(() => setTimeout(poll, pollMilliseconds));
   element.addEventListener("shown", refresh);
   document.addEventListener("visibilitychange", refresh);
-  poll();
 }

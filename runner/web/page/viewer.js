@@ -26,16 +26,30 @@ export class Viewer {
   #angle = el("span", { class: "viewer-angle" });
   #legend = el("span", { class: "viewer-legend", hidden: true }, "same", el("i"), "different");
   #error = el("p", { class: "notice bad", role: "alert", hidden: true });
-  #stage = el("div", { class: "panes", tabindex: 0, role: "application", "aria-label": `The source and the level. ${help}` },
-    this.#canvases.map((canvas, index) => el("figure", {}, canvas, this.#captions[index])), this.#angle, this.#legend, this.#error);
-  #frames = new Frames(this.#canvases, () => this.#query(), (error) => {
-    this.#error.textContent = error;
-    this.#error.hidden = !error;
-  });
+  #stage = el(
+    "div",
+    { class: "panes", tabindex: 0, role: "application", "aria-label": `The source and the level. ${help}` },
+    this.#canvases.map((canvas, index) => el("figure", {}, canvas, this.#captions[index])),
+    this.#angle,
+    this.#legend,
+    this.#error,
+  );
+  #frames = new Frames(
+    this.#canvases,
+    () => this.#query(),
+    (error) => {
+      this.#error.textContent = error;
+      this.#error.hidden = !error;
+    },
+  );
   #camera = new Camera(this.#stage, () => this.#redraw());
   #worst = el("button", { class: "button", onclick: () => this.#jump(this.#level) }, "Worst angle");
-  element = el("section", { class: "card viewer", "aria-label": "Viewer" },
-    el("header", {},
+  element = el(
+    "section",
+    { class: "card viewer", "aria-label": "Viewer" },
+    el(
+      "header",
+      {},
       choice("View", { textured: "Textured", wireframe: "Wireframe", difference: "Difference" }, (mode) => {
         this.#mode = mode;
         this.#legend.hidden = mode !== "difference";
@@ -45,8 +59,10 @@ export class Viewer {
       el("button", { class: "button quiet", "aria-label": "Zoom out", onclick: () => this.#camera.zoom(0.8) }, "−"),
       el("button", { class: "button quiet", "aria-label": "Zoom in", onclick: () => this.#camera.zoom(1.25) }, "+"),
       el("button", { class: "button quiet", onclick: () => this.#jump(undefined) }, "Reset view"),
-      this.#worst),
-    this.#stage);
+      this.#worst,
+    ),
+    this.#stage,
+  );
 
   clear() {
     this.#chain = this.#level = undefined;
@@ -72,7 +88,9 @@ export class Viewer {
     if (level?.standing === "outdated" || level?.standing === "persons") this.#pose = null;
     fill(this.#captions[1], level ? caption(`lod${level.number}`, level.triangles) : "No level can be read");
     this.#worst.disabled = !level || level.surface >= 1;
-    this.#worst.title = this.#worst.disabled ? "This level looks the same as the source" : "Where its surface scores lowest";
+    this.#worst.title = this.#worst.disabled
+      ? "This level looks the same as the source"
+      : "Where its surface scores lowest";
     this.#redraw();
   }
 
@@ -96,7 +114,9 @@ export class Viewer {
       `${Math.abs(Math.round(pitch))}° from ${pitch < 0 ? "below" : "above"}`,
       Math.abs(zoom - 1) > 0.01 && `${zoom.toFixed(1)}×`,
       this.#pose && `posed: ${this.#pose.name}`,
-    ].filter(Boolean).join(" · ");
+    ]
+      .filter(Boolean)
+      .join(" · ");
     this.#frames.redraw();
   }
 }

@@ -65,7 +65,10 @@ export class Frames {
   async #paint(query, isDraft) {
     const [start, era] = [performance.now(), this.#era];
     const { clientWidth, clientHeight } = this.#canvases[0];
-    const scale = Math.min(devicePixelRatio, Math.sqrt((isDraft ? draftPixels : finePixels) / (clientWidth * clientHeight)));
+    const scale = Math.min(
+      devicePixelRatio,
+      Math.sqrt((isDraft ? draftPixels : finePixels) / (clientWidth * clientHeight)),
+    );
     const [width, height] = [Math.ceil(clientWidth * scale), Math.ceil(clientHeight * scale)];
     // Pixels too small to see need no anti-aliasing.
     const oneSample = isDraft || scale >= 1.5;
@@ -75,7 +78,9 @@ export class Frames {
     const size = 4 * width * height;
     this.#canvases.forEach((canvas, index) => {
       if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-      canvas.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(bytes, index * size, size), width), 0, 0);
+      canvas
+        .getContext("2d")
+        ?.putImageData(new ImageData(new Uint8ClampedArray(bytes, index * size, size), width), 0, 0);
     });
     // For the browser's profiler, and for bench/viewer.mjs.
     performance.clearMeasures("frame");
