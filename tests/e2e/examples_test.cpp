@@ -11,6 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 using testing::AllOf;
 using testing::Contains;
+using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsSupersetOf;
@@ -33,7 +34,7 @@ TEST_F(Examples, AccessoryIsCutToItsBudget) {
   settle("Accessories/halo.obj", obj_text(torus(60)));
   EXPECT_THAT(hub.saved_files(),
               IsSupersetOf({"Accessories/halo.lod0.glb", "Accessories/halo.lod2.glb", "Accessories/halo.lods.png"}));
-  EXPECT_THAT(log_of(1), testing::ContainsRegex("7200 triangles -> lod0 (4000|39[0-9][0-9]) "));
+  EXPECT_THAT(log_of(1), ContainsRegex("7200 triangles -> lod0 (4000|39[0-9][0-9]) "));
   expect_settled();
 }
 
@@ -56,13 +57,17 @@ TEST_F(Examples, TexturesShrinkAndGoWithTheirSources) {
 TEST_F(Examples, BudgetNamesEveryFaultUntilItIsMended) {
   use("budget");
   maker.write("hero.obj", obj_text(torus(40)));
+  maker.runner({"lod", "hero.obj", "--format", "glb", "--levels", "1"});
+  maker.write("hero.glb", maker.read("hero.lod0.glb"));
+  maker.write("hero.fbx", "not a mesh");
   maker.write("Props/broken.obj", "v 0 0 0\nf 1 2 3\n");
   push("props/Yard/cart.obj", obj_text(torus(40)));
   work(maker, 1);
   EXPECT_THAT(log_of(1), AllOf(HasSubstr("props/Yard/cart.obj: 3200 triangles, 1200 over its 2000"),
-                               HasSubstr("Props/broken.obj: "), Not(HasSubstr("hero.obj: "))));
+                               HasSubstr("Props/broken.obj: "), Not(ContainsRegex("hero.(obj|glb): "))));
 
   maker.remove("Props");
+  maker.remove("hero.fbx");
   const std::string mended = push("props/Yard/cart.obj", obj_text(torus(30)));
   work();
   EXPECT_THAT(statuses_of(maker), ElementsAre("failed", "succeeded"));

@@ -1,7 +1,9 @@
 """usage: budget.py MESH. Prints a line if the mesh is over its budget or cannot be read."""
 import json
+import shutil
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 
@@ -14,9 +16,13 @@ def budget_of(mesh: Path) -> int:
 
 
 def check(mesh: Path) -> None:
+    # Under a name of its own, since hero.fbx and hero.glb would compete for the name of their level.
+    alias = mesh.with_stem(uuid.uuid4().hex)
+    shutil.copyfile(mesh, alias)
     # With a cap that nothing reaches, `runner lod` reads the mesh, counts as Roblox does and cuts nothing.
-    command = ["runner", "lod", "--json", "--levels", "1", "--cap", "1000000000", f"./{mesh}"]
+    command = ["runner", "lod", "--json", "--levels", "1", "--cap", "1000000000", f"./{alias}"]
     result = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+    alias.unlink()
     for error in result["errors"]:
         print(f"{mesh}: {error['message']}")
     for counted in result["meshes"]:
