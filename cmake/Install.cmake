@@ -31,7 +31,9 @@ endfunction()
 
 install_programs(${PROJECT_SOURCE_DIR})
 install(FILES $<TARGET_FILE:meshoptimizer::meshoptimizer> DESTINATION lib/runner)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share OPTIONAL)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share)
+# Debian's zsh reads site-functions only under /usr/local.
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/zsh/site-functions/ DESTINATION share/zsh/vendor-completions)
 
 # Laid out as in the source, so that the pages' links hold.
 install(FILES README.md ARCHITECTURE.md CHANGELOG.md DESTINATION ${RUNNER_DOC_DIR})
