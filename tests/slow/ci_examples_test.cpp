@@ -20,7 +20,7 @@ class CiExamples : public Studio {
   // runner's source as a repository, and a warm cache for it: the build that the tests already have.
   CiExamples() {
     for (const char* name : {"action.yml", "CMakeLists.txt", "actions", "cmake", "examples", "fbx_to_glb", "lodchain",
-                             "runner", "scripts"}) {
+                             "runner", "schemas", "scripts"}) {
       fs::copy(fs::path(SOURCE_FOLDER) / name, source / name, fs::copy_options::recursive);
     }
     source.git({"init", "--quiet", "--initial-branch=main"});

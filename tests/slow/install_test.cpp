@@ -18,13 +18,23 @@ test "$(id -u)" != 0
 test ! -e "$1/CMakeLists.txt"
 runner init my-game --template roblox
 runner link my-game
+runner save my-game -m "the action"
+runner push my-game
+runner start --in my-game --name desk &
+machine=$!
+runner ui --in my-game >address &
+page=$!
+trap 'kill $machine $page; wait' EXIT
+until runner machines --in my-game | grep -q desk && grep -q ^http address; do
+  kill -0 $machine $page
+  sleep 0.05
+done
 cp hero.obj my-game/Characters/
 runner save my-game -m "the hero mesh"
-runner push my-game
-runner start --in my-game --once
-runner sync my-game
-runner runs log 1 --in my-game
+runner push my-game --wait
 test -f my-game/Characters/hero.lod1.obj
+runner doctor --in my-game
+curl --silent --fail "$(grep ^http address)" | grep -i '<title>'
 echo "not a mesh" >odd.fbx
 runner lod odd.fbx 2>&1 || true
 )sh";
@@ -57,7 +67,6 @@ class Installed : public testing::Test {
 
   static void expect_complete(const fs::path& prefix) {
     for (const char* folder : {"bin", "lib/runner", "share"}) {
-      if (!fs::exists(build_folder() / folder)) continue;
       for (const auto& built : fs::recursive_directory_iterator(build_folder() / folder)) {
         EXPECT_TRUE(fs::exists(prefix / built.path().lexically_relative(build_folder()))) << built;
       }
@@ -73,15 +82,16 @@ class Installed : public testing::Test {
     expect_complete(prefix);
     const Folder home = desk.folder("home");
     home.write("hero.obj", obj_text(torus(40)));
-    Words words{"bwrap", "--dev-bind", "/", "/", "--tmpfs", build_folder(), "--tmpfs", SOURCE_FOLDER};
+    Words words{"bwrap",   "--die-with-parent", "--dev-bind", "/",          "/",
+                "--tmpfs", build_folder(),      "--tmpfs",    SOURCE_FOLDER};
     if (getuid() == 0) {
       fs::permissions(desk.path(), fs::perms::others_exec, fs::perm_options::add);
       run({"chown", "-R", "65534:65534", home.path()});
       words.insert(words.end(), {"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"});
     }
-    words.insert(words.end(), {"env", "-i", "-C", home.path(), "HOME=" + home.path().string(),
-                               "PATH=" + (prefix / "bin:/usr/bin:/bin").string(), "sh", "-exc", kWalkthrough, "sh",
-                               SOURCE_FOLDER});
+    words.insert(words.end(),
+                 {"env", "-i", "-C", home.path(), "HOME=" + home.path().string(),
+                  "PATH=" + (prefix / "bin:/usr/bin:/bin").string(), "sh", "-exc", kWalkthrough, "sh", SOURCE_FOLDER});
     EXPECT_THAT(run(words), AllOf(HasSubstr("Characters/hero.obj: 3200 triangles -> lod0 3200"), HasSubstr("odd.fbx: "),
                                   Not(HasSubstr("fbx-to-glb"))));
   }
@@ -135,7 +145,14 @@ TEST_F(Installed, LibraryIsFoundAndCuts) {
 
 TEST_F(Installed, SubprojectIsTheLibraryAloneAndLeaksNoFlags) {
   const fs::path source = SOURCE_FOLDER;
-  Words words{"cmake", "-S", source / "examples/library", "-B", "app", "-G", "Ninja", "-DRUNNER_SOURCE=unused",
+  Words words{"cmake",
+              "-S",
+              source / "examples/library",
+              "-B",
+              "app",
+              "-G",
+              "Ninja",
+              "-DRUNNER_SOURCE=unused",
               "-DFETCHCONTENT_SOURCE_DIR_LODCHAIN=" + source.string()};
   if (const auto fetched = build_folder() / "_deps/meshoptimizer-src"; fs::exists(fetched)) {
     words.push_back("-DFETCHCONTENT_SOURCE_DIR_MESHOPTIMIZER=" + fetched.string());
