@@ -15,7 +15,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, git")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, git-lfs, openssh-client, slirp4netns, xdg-utils")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, git-lfs, openssh-client, slirp4netns")
 # For programs that link lodchain.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libdeflate-dev, libdraco-dev, libfmt-dev, libstb-dev, libtbb-dev, libturbojpeg0-dev")
 include(CPack)
