@@ -12,10 +12,12 @@ async function timeFrames() {
   const times = { draft: [], fine: [] };
   const turn = () =>
     document.querySelector(".panes").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" }));
+  const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   await new Promise((done) => {
-    const observer = new PerformanceObserver((list) => {
-      for (const { duration, detail } of list.getEntries()) {
-        times[detail.isDraft ? "draft" : "fine"].push(duration);
+    const observer = new PerformanceObserver(async (list) => {
+      for (const { startTime, detail } of list.getEntries()) {
+        await painted();
+        times[detail.isDraft ? "draft" : "fine"].push(performance.now() - startTime);
         if (times.fine.length === 24) done(observer.disconnect());
         else if (!detail.isDraft) turn();
       }

@@ -27,20 +27,22 @@ class EdgeGauge {
   EdgeGauge(const Scene& scene, const View& view, size_t of_triangle) : triangle(of_triangle) {
     const Facet facet(scene, view, triangle);
     origin_ = facet.origin;
-    weights_ = facet.ramp(Quad{1, 0, 0}, Quad{0, 1, 0}, Quad{0, 0, 1});
+    const Ramp weights = facet.ramp(Quad{1, 0, 0}, Quad{0, 1, 0}, Quad{0, 0, 1});
+    const Quad squares = weights.per_x * weights.per_x + weights.per_y * weights.per_y;
+    const Quad heights = 1 / Quad{std::sqrt(squares[0]), std::sqrt(squares[1]), std::sqrt(squares[2]), 1};
+    distances_ = {weights.start * heights, weights.per_x * heights, weights.per_y * heights};
   }
 
   float distance(size_t x, size_t y) const {
-    const Quad here = weights_.at(static_cast<float>(x) - origin_[0], static_cast<float>(y) - origin_[1]);
-    const Quad squares = here * here / (weights_.per_x * weights_.per_x + weights_.per_y * weights_.per_y);
-    return std::sqrt(std::min({squares[0], squares[1], squares[2]}));
+    const Quad here = distances_.at(static_cast<float>(x) - origin_[0], static_cast<float>(y) - origin_[1]);
+    return std::min({here[0], here[1], here[2]});
   }
 
   size_t triangle;
 
  private:
   Vec2 origin_;
-  Ramp weights_;
+  Ramp distances_;  // From each edge.
 };
 
 // For each tile, row by row, the triangles whose boxes touch it. Without this every tile would set up all of them.
@@ -147,15 +149,21 @@ View fitted(const Scene& scene, View view, size_t side, double lowered) {
 }
 
 Bitmap portrait(const Scene& scene, const View& view, Finish finish, Film film) {
-  // Four each way average the pattern of holes away.
-  const bool has_holes = scene.solid_size() < scene.size() && finish != Finish::wireframe;
-  const size_t samples = film.is_draft ? 1 : has_holes ? 4 : 2, tile = picture_size / samples;
+  const size_t samples = film.is_draft ? 1 : 2, tile = picture_size / samples;
   const size_t across = (film.width + tile - 1) / tile, down = (film.height + tile - 1) / tile;
   const auto bins = bin(scene, view, tile, across, down);
   Bitmap picture{film.width, film.height, std::vector<Rgba>(film.width * film.height)};
   tbb::parallel_for(size_t{0}, bins.size(), [&](size_t i) {
     if (bins[i].empty()) return;
-    TilePainter(scene, view, finish, samples, i % across * tile, i / across * tile).paint(bins[i], picture);
+    // Four samples each way average the pattern of holes away.
+    const bool shows_holes = bins[i].back() >= scene.solid_size() && finish != Finish::wireframe && !film.is_draft;
+    const size_t own_samples = shows_holes ? 4 : samples, step = picture_size / own_samples;
+    const size_t left = i % across * tile, top = i / across * tile;
+    for (size_t y = top; y < std::min(top + tile, film.height); y += step) {
+      for (size_t x = left; x < std::min(left + tile, film.width); x += step) {
+        TilePainter(scene, view, finish, own_samples, x, y).paint(bins[i], picture);
+      }
+    }
   });
   return picture;
 }
