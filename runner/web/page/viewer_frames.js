@@ -5,7 +5,7 @@ import { oneAtATime } from "./chain_latest.js";
 /** @import {Query} from "./api.js" */
 
 // A draft follows the hand. A finer frame replaces it once the hand rests.
-const draftPixels = 480 * 480;
+const draftPixels = 400 * 400;
 const finePixels = 1024 * 1024;
 const restMilliseconds = 150;
 
