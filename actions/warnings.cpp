@@ -17,8 +17,28 @@ const Node* find_below(const Node& root, std::initializer_list<std::string_view>
   return node;
 }
 
-std::string first_level_of(std::filesystem::path mesh) {
-  return mesh.replace_extension(".lod0" + mesh.extension().string());
+// The `format` that a built-in step has for `mesh`, after its overrides; empty if it has none.
+std::string format_for(const std::string& mesh, const Step& step) {
+  constexpr std::string_view kFor = "--for=", kFormat = "--format=";
+  std::string format;
+  std::optional<std::string> pattern;
+  for (const std::string& option : step.with) {
+    if (option.starts_with(kFor)) pattern = option.substr(kFor.size());
+    if (option.starts_with(kFormat) && (!pattern || GlobList(std::vector{*pattern}).matches(mesh)))
+      format = option.substr(kFormat.size());
+  }
+  return format;
+}
+
+// Nothing for a file that is no mesh, such as a texture.
+std::optional<std::string> first_level_of(std::filesystem::path mesh, const Step& step) {
+  const auto is = [&](const std::string& glob) {
+    return GlobList(std::vector{glob}).matches(mesh.filename().string());
+  };
+  if (!is("*.{obj,fbx,glb,gltf,mesh}")) return std::nullopt;
+  std::string format = format_for(mesh, step);
+  if (format.empty()) format = !step.uses.empty() && is("*.fbx") ? "glb" : mesh.extension().string().substr(1);
+  return mesh.replace_extension(".lod0." + format);
 }
 
 class Review {
@@ -78,10 +98,13 @@ class Review {
     const bool strays = std::ranges::any_of(
         outputs, [&](const std::string& path) { return path.contains(".lod") && !action_.may_read(path); });
     if (!cuts_chains() && !strays) return;
+    const auto built_in = std::ranges::find(action_.steps, "lod-chain", &Step::uses);
+    const Step step = built_in == action_.steps.end() ? Step() : *built_in;
     for (std::string mesh : action_.paths.examples()) {
       if (!std::filesystem::path(mesh).has_extension() || mesh.ends_with(".name")) mesh += ".obj";
-      if (!action_.watches(mesh)) continue;
-      const std::string level = first_level_of(mesh);
+      const auto first_level = first_level_of(mesh, step);
+      if (!first_level || !action_.watches(mesh)) continue;
+      const std::string& level = *first_level;
       if (!action_.may_write(level)) {
         warn({"needs", "write"}, fmt::format("a level such as {} would not be saved", level),
              "Make `needs.write` cover the levels of `paths`, as Characters/**/*.lod*.* does for Characters/.");

@@ -156,6 +156,18 @@ TEST(Parse, WarnsOfPatternsThatCannotWorkTogether) {
   EXPECT_THAT(report(kOn + "runs-on: teams\n" + kSteps), HasSubstr("Did you mean `team`?"));
 }
 
+TEST(Parse, KnowsTheFormatOfLevels) {
+  const auto chain = [](const std::string& paths, const std::string& with) {
+    return report("on: {push: {paths: '" + paths + "'}}\nneeds: {read: '**', write: '**/*.lod0.glb'}\n" +
+                  "steps: [{uses: lod-chain, with: {" + with + "}}]\n");
+  };
+  EXPECT_EQ(chain("A/*.obj", "format: glb"), "");
+  EXPECT_EQ(chain("A/*.{fbx,png}", "cap: 100"), "");
+  EXPECT_EQ(chain("A/*.obj", "overrides: {'A/**': {format: glb}, 'B/**': {format: mesh}}"), "");
+  EXPECT_THAT(chain("A/*.obj", "cap: 100"), HasSubstr("name.lod0.obj would not be saved"));
+  EXPECT_THAT(chain("A/*.glb", "format: mesh"), HasSubstr("name.lod0.mesh would not be saved"));
+}
+
 TEST(Parse, TakesIfilesOwnAction) {
   const auto file = test::reference_file("ifile/meshes.yml");
   if (!file) GTEST_SKIP();
