@@ -20,9 +20,10 @@ runner init my-game --template roblox
 runner link my-game
 runner save my-game -m "the action"
 runner push my-game
-runner start --in my-game --name desk &
+# The trap does not run if this shell is killed.
+setpriv --pdeathsig KILL runner start --in my-game --name desk &
 machine=$!
-runner ui --in my-game >address &
+setpriv --pdeathsig KILL runner ui --in my-game >address &
 page=$!
 trap 'kill $machine $page; wait' EXIT
 until runner machines --in my-game | grep -q desk && grep -q ^http address; do
@@ -87,7 +88,7 @@ class Installed : public testing::Test {
     if (getuid() == 0) {
       fs::permissions(desk.path(), fs::perms::others_exec, fs::perm_options::add);
       run({"chown", "-R", "65534:65534", home.path()});
-      words.insert(words.end(), {"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"});
+      words.insert(words.end(), {"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "--pdeathsig=keep"});
     }
     words.insert(words.end(),
                  {"env", "-i", "-C", home.path(), "HOME=" + home.path().string(),
