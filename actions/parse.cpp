@@ -158,14 +158,16 @@ ParsedAction parse_action(std::string_view file, std::string_view text) {
   Action action{.file = std::string(file),
                 .name = one_line(file.substr(0, file.rfind('.'))),
                 .paths = GlobList(std::vector<std::string>{"**"})};
+  int name_line = 1;
   if (const auto root = yaml::load(std::string(text))) {
     ActionReader(reader, action).read(*root);
     if (!reader.failed()) warn_of_mismatches(reader, *root, action);
+    if (const Node* name = find_entry(*root, "name")) name_line = name->key_at.line;
   } else {
     reader.error(root.error().at, root.error().message, root.error().cure);
   }
   if (action.message.empty()) action.message = action.name;
-  ParsedAction parsed{.file = action.file, .diagnostics = reader.diagnostics()};
+  ParsedAction parsed{.file = action.file, .diagnostics = reader.diagnostics(), .name_line = name_line};
   if (!reader.failed()) parsed.action = std::move(action);
   return parsed;
 }

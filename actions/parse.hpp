@@ -27,6 +27,7 @@ struct ParsedAction {
   std::string file;              // Its name within the actions folder.
   std::optional<Action> action;  // Absent when any diagnostic is an error.
   std::vector<Diagnostic> diagnostics;
+  int name_line = 1;  // Of the key `name`, if there is one.
 };
 
 // `file` is the name within the actions folder.

@@ -1,5 +1,3 @@
-#include <map>
-
 #include <fmt/core.h>
 
 #include "runner/cli/commands.hpp"
@@ -25,16 +23,12 @@ int check(const ProjectOptions& options) {
                actions::kActionsFolder);
   }
   bool failed = false;
-  std::map<std::string, std::string> file_by_name;
-  for (const auto& [file, action, diagnostics] : files) {
-    for (const auto& diagnostic : diagnostics) fmt::print("{}\n", coloured(diagnostic));
-    failed = failed || !action;
-    if (!action) continue;
-    if (const auto [first, fresh] = file_by_name.emplace(action->name, file); !fresh) {
-      fmt::print("{}/{}: warning: {} has the same name, `{}`\n  Rename one, so that `runner runs` tells them apart.\n",
-                 actions::kActionsFolder, file, first->second, action->name);
-    } else if (diagnostics.empty()) {
-      fmt::print("{}/{}: {} ({})\n", actions::kActionsFolder, file, painted(os::Tone::good, "ok"), action->name);
+  for (const actions::ParsedAction& parsed : files) {
+    for (const auto& diagnostic : parsed.diagnostics) fmt::print("{}\n", coloured(diagnostic));
+    failed = failed || !parsed.action;
+    if (parsed.action && parsed.diagnostics.empty()) {
+      fmt::print("{}/{}: {} ({})\n", actions::kActionsFolder, parsed.file, painted(os::Tone::good, "ok"),
+                 parsed.action->name);
     }
   }
   return failed ? 1 : 0;

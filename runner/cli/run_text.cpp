@@ -53,7 +53,7 @@ std::string news_of(const ledger::Run& run) {
   if (run.status == Status::running) return beginning_of(run);
   if (run.status == Status::queued) return os::printable(fmt::format("{}: {}", subject_of(run), run.reason));
   // The mistake in an action file that no machine has seen yet.
-  if (run.number == 0) return os::printable(run.reason);
+  if (run.number == 0) return os::printable(run.reason) + " (see `runner check`)";
   return painted(tone_of(run.status), fmt::format("Run {} {}", run.number, name_of(run.status))) +
          os::printable(
              fmt::format("{}: {}{}", run.seconds > 0 ? " after " + duration_of(run) : "", outcome_of(run),

@@ -1,6 +1,7 @@
 #include "runner/project/action_files.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -19,6 +20,20 @@ actions::ParsedAction load_action(const fs::directory_entry& entry) {
   }
   if (entry.file_size() > actions::kMaxActionBytes) return actions::refuse_oversized_action(file);
   return actions::parse_action(file, os::read_file(entry.path()));
+}
+
+void warn_of_shared_names(std::span<actions::ParsedAction> parsed) {
+  std::map<std::string, std::string> file_by_name;
+  for (actions::ParsedAction& one : parsed) {
+    if (!one.action) continue;
+    const auto [first, is_new] = file_by_name.emplace(one.action->name, one.file);
+    if (is_new) continue;
+    one.diagnostics.push_back({.severity = actions::Diagnostic::Severity::warning,
+                               .file = fmt::format("{}/{}", actions::kActionsFolder, one.file),
+                               .line = one.name_line,
+                               .message = fmt::format("{} has the same name, `{}`", first->second, first->first),
+                               .cure = "Rename one, so that their runs can be told apart."});
+  }
 }
 
 bool is_named(const actions::ParsedAction& parsed, std::string_view name) {
@@ -49,6 +64,7 @@ std::vector<actions::ParsedAction> load_actions(const Project& project) {
     }
   }
   std::ranges::sort(parsed, {}, &actions::ParsedAction::file);
+  warn_of_shared_names(parsed);
   return parsed;
 }
 

@@ -44,13 +44,13 @@ std::string source_of(const fs::path& file) {
 
 Reply list_actions(const project::Project& project) {
   json files = json::array();
-  for (const auto& [file, action, diagnostics] : project::load_actions(project)) {
+  for (const actions::ParsedAction& parsed : project::load_actions(project)) {
     json mistakes = json::array();
-    for (const actions::Diagnostic& diagnostic : diagnostics) mistakes.push_back(json_of(diagnostic));
-    const fs::path path = fs::path(actions::kActionsFolder) / file;
-    files.push_back({{"file", file},
+    for (const actions::Diagnostic& diagnostic : parsed.diagnostics) mistakes.push_back(json_of(diagnostic));
+    const fs::path path = fs::path(actions::kActionsFolder) / parsed.file;
+    files.push_back({{"file", parsed.file},
                      {"path", path.string()},
-                     {"action", action ? json_of(*action) : json()},
+                     {"action", parsed.action ? json_of(*parsed.action) : json()},
                      {"mistakes", mistakes},
                      {"source", mistakes.empty() ? "" : source_of(project.root() / path)}});
   }

@@ -57,6 +57,21 @@ test("each empty state says what to do next, and a mistake shows at its line", a
   await see(page, ".banner", "Start it again");
 });
 
+test("a shared name is warned of, and a machine counts as on before the first push", async (t) => {
+  const studio = new Studio(t);
+  studio.run("link");
+  for (const file of ["a", "b"]) {
+    studio.write(`.interlinked/actions/${file}.yml`, "on: push\nname: Twin\nsteps:\n  - run: echo\n");
+  }
+  assert.match(studio.run("check"), /b\.yml:2:1: warning: a\.yml has the same name/);
+  const page = await studio.open();
+  await see(page, ".line.warn:has-text('name: Twin') + .mistake", "a.yml has the same name");
+
+  studio.spawn("start");
+  await see(page, ".machines", "This one is on");
+  assert.match(studio.run("machines"), /This machine is switched on/);
+});
+
 test("the switch takes a waiting run, whose save reaches the folder, and names stay text", async (t) => {
   const studio = linkedStudio(t, "cat in/*; cp -r in out");
   const page = await studio.open();
@@ -90,6 +105,7 @@ test("a log streams, a run is cancelled and retried, and Ctrl-C switches the mac
   assert.deepEqual(tiles, tiles.map((_, index) => `tile ${index + 1}`));
 
   await press(page, "Cancel");
+  await see(page, ".log", /tile 1[^]*cancelled: /);
   await press(page, "Retry");
   await see(page, ".run header", /#2 .*running/);
   studio.ui.kill("SIGINT");

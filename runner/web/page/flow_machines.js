@@ -86,7 +86,7 @@ export class MachinePanel {
     if (hasHub && trouble) return redraw(this.#machines, el("p", { class: "muted" }, "Unknown until the hub answers."));
     const rows = machines.map((listed) => machineRow(listed, listed.name === machine));
     // A machine lists itself only on a hub that has a branch.
-    const none = position === "off" ? "None is on, so runs will wait." : "This one shows here after the first push.";
+    const none = position === "off" ? "None is on, so runs will wait." : "This one is on, and is listed after a push.";
     redraw(this.#machines, rows.length > 0 ? el("ul", {}, rows) : el("p", { class: "muted" }, none));
   }
 }

@@ -88,7 +88,8 @@ export class RunView {
 
   /** @param {Run} listed */
   async show(listed) {
-    const version = JSON.stringify([listed.number, listed.status, listed.reason]);
+    // A cancelled run's machine adds its duration and log a moment later.
+    const version = JSON.stringify([listed.number, listed.status, listed.reason, !isOpen(listed) && listed.seconds]);
     const isNew = version !== this.#version;
     if (!isNew && !isOpen(listed)) return redraw(this.#head, this.#title(listed), outcome(listed));
     let reply = { run: listed, log: "", next: 0 };
@@ -127,7 +128,10 @@ export class RunView {
   #title(run) {
     const { number, status, action, branch, machine, started, seconds } = run;
     const change = attempt(async () => {
-      this.openRun((await post(isOpen(run) ? "api/cancel" : "api/retry", { run: number })).number);
+      if (!isOpen(run)) return this.openRun((await post("api/retry", { run: number })).number);
+      // First, since another run may be chosen while the hub answers.
+      this.openRun(number);
+      await post("api/cancel", { run: number });
     });
     const facts = [branch, machine, started > 0 && ago(started), !isOpen(run) && seconds > 0 && duration(seconds)];
     return el(
