@@ -125,8 +125,8 @@ export class MeshDetail {
       this.#tuner.start(entry, mesh, mesh.chain);
       this.#tuner.tuning() ? this.#preview() : this.#showChain(entry, mesh, mesh.chain);
     } else {
-      const advice = entry.hub ? `${mesh.error}. The hub has newer files for it: try \`runner sync\`.` : mesh.error;
-      this.#showInstead(entry, emptyState("This mesh cannot be cut", advice));
+      const cure = entry.hub ? "The hub has newer files for it: try `runner sync`." : "Replace the file to try again.";
+      this.#showInstead(entry, emptyState("This mesh cannot be cut", `${mesh.error}. ${cure}`));
     }
   });
 
