@@ -9,7 +9,7 @@
 #include "lodchain/cut/fans.hpp"
 #include "lodchain/cut/holds.hpp"
 #include "lodchain/cut/merger.hpp"
-#include "lodchain/cut/wedges.hpp"
+#include "lodchain/cut/weighing.hpp"
 #include "lodchain/measure/picture.hpp"
 
 namespace lodchain {
@@ -18,21 +18,15 @@ namespace {
 
 // A pass merges edges from this cheapest share only: the others' costs are soon out of date.
 constexpr double share_per_pass = 0.33;
-// A border or a seam counts as a wall this high, in a mesh of size 1.
-constexpr float border_height = 0.02F, seam_height = 0.003F;
-// The outline's weight on a vertex with an average share of it, beside 1 for the surface.
-constexpr float outline_weight = 2;
 // The cosine of the most that a face may turn in one merger.
 constexpr float most_turn = 0.3F;
-// The hub of a wider fan waits for its rim to shrink, or checking it would take quadratic time.
-constexpr uint32_t widest_fan = 64;
 
 constexpr size_t edges_per_task = 512 * most_lanes;
 
 // Merges edges in passes, cheapest first, and no two in one pass that share a vertex.
 class Contraction {
  public:
-  explicit Contraction(Joined& mesh)
+  Contraction(Joined& mesh, const OutlineCount& outline)
       : mesh_(mesh),
         size_(mesh.size()),
         centre_(mesh.position(0)),
@@ -52,24 +46,10 @@ class Contraction {
       gather_wedges();
     }
     list_fans();
-    add_faces();
-    add_borders();
-    if (wedges_) add_seams();
-  }
-
-  void favour(const OutlineCount& outline) {
-    std::vector<float> own(patches_.size()), smooth(patches_.size());
-    for (size_t i = 0; i < own.size(); ++i) own[i] = static_cast<float>(outline(mesh_.position(i)));
-    double sum = 0;
-    for (uint32_t i = 0; i < own.size(); ++i) {
-      for (const Blade blade : fan(i)) smooth[i] += own[blade.next];
-      sum += smooth[i] = own[i] + smooth[i] / std::max<float>(1, fan(i).size());
-    }
-    const auto scale = static_cast<float>(sum > 0 ? outline_weight * own.size() / sum : 0);
-    for (size_t i = 0; i < own.size(); ++i) {
-      patches_[i].squares = patches_[i].squares * (1 + scale * smooth[i]);
-      patches_[i].products = patches_[i].products * (1 + scale * smooth[i]);
-    }
+    weigh_faces(patches_, indices_, wedges_ ? &*wedges_ : nullptr);
+    weigh_borders(patches_, fans_, is_open_);
+    if (wedges_) weigh_seams(patches_, fans_, *wedges_);
+    if (outline) favour_outline(patches_, fans_, mesh, outline);
   }
 
   void run(size_t target, double budget) && {
@@ -116,44 +96,6 @@ class Contraction {
   }
 
   void list_fans() { fans_.list(indices_, patches_.size(), wedges_.has_value()); }
-
-  void add_faces() {
-    for (size_t i = 0; i < indices_.size(); i += 3) {
-      const Vec3 normal = area_vector(point(indices_[i]), point(indices_[i + 1]), point(indices_[i + 2]));
-      Patch face{.area = length(normal)};
-      if (face.area < 1e-18F) continue;
-      face.add_plane(normal, 1 / face.area);
-      for (size_t k = i; k < i + 3; ++k) patches_[indices_[k]].absorb(face);
-      if (!wedges_) continue;
-      const uint32_t a = indices_[i], b = indices_[i + 1], c = indices_[i + 2];
-      wedges_->add_face(i, {point(a), point(b), point(c)}, {&patches_[a], &patches_[b], &patches_[c]});
-    }
-  }
-
-  void add_borders() {
-    for (uint32_t from = 0; from < patches_.size(); ++from) {
-      if (!is_open_[from]) continue;
-      for (const auto [to, last] : fan(from)) {
-        if (!is_open_[to] || fans_.has_twin(from, to)) continue;
-        add_wall(from, {to, last}, border_height);
-      }
-    }
-  }
-
-  void add_wall(uint32_t from, Blade blade, float height) {
-    const Vec3 edge = point(blade.next) - point(from);
-    const Vec3 outwards = unit_or(cross(edge, unit_or(cross(edge, point(blade.last) - point(from)), {})), {});
-    for (const uint32_t end : {from, blade.next}) patches_[end].add_plane(outwards, height * length(edge));
-  }
-
-  void add_seams() {
-    for (uint32_t from = 0; from < patches_.size(); ++from) {
-      if (!wedges_->is_split(from) || fan(from).size() > widest_fan) continue;
-      for (const Blade blade : fan(from)) {
-        if (wedges_->is_seam(fans_, from, blade.next)) add_wall(from, blade, seam_height);
-      }
-    }
-  }
 
   // An inner edge comes twice, once each way; an open one only once.
   void list_edges() {
@@ -294,9 +236,7 @@ class Contraction {
 
 void contract(Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
   if (mesh.triangles() <= triangles || !std::isnormal(mesh.size())) return;
-  Contraction contraction(mesh);
-  if (outline) contraction.favour(outline);
-  std::move(contraction).run(triangles, std::min(budget, 1e6));
+  Contraction(mesh, outline).run(triangles, std::min(budget, 1e6));
 }
 
 }  // namespace lodchain

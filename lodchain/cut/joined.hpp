@@ -82,6 +82,9 @@ struct Joined {
   void drop_unused_vertices();
 };
 
+// Checking a merger takes time by the square of its fans, so the hub of a larger one waits for its rim to shrink.
+constexpr uint32_t widest_fan = 64;
+
 // The corner after `corner` in its triangle.
 inline size_t next_corner(size_t corner) {
   return corner % 3 == 2 ? corner - 2 : corner + 1;

@@ -8,9 +8,6 @@ namespace lodchain {
 // With `strict`, no face flips, no part goes, no rig tears, and a closed part keeps its topology.
 enum class Rules { strict, none };
 
-// A step takes time by the square of its fans, so the hub of a larger one waits for its rim to shrink.
-constexpr uint32_t widest_fan = 64;
-
 class Step {
  public:
   static constexpr double forbidden = std::numeric_limits<double>::infinity();

@@ -27,8 +27,9 @@ Wedges::Wedges(Joined& mesh, std::span<const Vec3> points, std::span<const uint3
   }
 }
 
-void Wedges::add_face(size_t corner, const std::array<Vec3, 3>& points, const std::array<Patch*, 3>& patches) {
-  const Vec3 first = points[1] - points[0], second = points[2] - points[0], normal = cross(first, second);
+void Wedges::add_face(size_t corner, const std::array<Patch*, 3>& patches) {
+  const Vec3 first = patches[1]->point - patches[0]->point, second = patches[2]->point - patches[0]->point;
+  const Vec3 normal = cross(first, second);
   const float square = dot(normal, normal), area = std::sqrt(square);
   // A sliver's gradients are rounding noise.
   if (!(square > 1e-8F * dot(first, first) * dot(second, second) + 1e-36F)) return;

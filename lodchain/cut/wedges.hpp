@@ -15,8 +15,8 @@ class Wedges {
   // `points` has each vertex's position in a mesh of size 1.
   Wedges(Joined& mesh, std::span<const Vec3> points, std::span<const uint32_t> nodes);
 
-  // The face at `corner`, whose corners are at `points` and have the patches `patches`.
-  void add_face(size_t corner, const std::array<Vec3, 3>& points, const std::array<Patch*, 3>& patches);
+  // The face at `corner`, whose corners have the patches `patches`.
+  void add_face(size_t corner, const std::array<Patch*, 3>& patches);
   // Whether a node may have other wedges than itself.
   bool is_split(uint32_t node) const { return is_split_[node]; }
   bool is_seam(const Fans& fans, uint32_t from, uint32_t to) const;

@@ -19,9 +19,4 @@ inline size_t channels_of(const Palette& palette) {
 // Finishes what `draw_solid` began, and leaves in `raster` what `surface` shows. A plain model needs no `triangles`.
 void develop(const Scene& scene, const View& view, Raster& raster, Pictures& pictures);
 
-inline void render(const Scene& scene, const View& view, Raster& raster, Pictures& pictures) {
-  draw_solid(scene, {&view, 1}, {&raster, 1});
-  develop(scene, view, raster, pictures);
-}
-
 }  // namespace lodchain

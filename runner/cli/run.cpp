@@ -6,6 +6,7 @@
 
 #include "actions/message.hpp"
 #include "runner/cli/commands.hpp"
+#include "runner/git/hub_settings.hpp"
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/lock.hpp"
@@ -53,9 +54,8 @@ class TryFolder {
 
 std::vector<fs::path> clone_and_hub(const project::Project& project) {
   std::vector<fs::path> folders{project.root()};
-  const auto hub = project.ask_git({"remote", "get-url", project.remote()});
-  if (hub && project::is_local_path(*hub)) folders.push_back(project.root() / *hub);
-  if (hub && hub->starts_with("file://")) folders.emplace_back(hub->substr(std::size("file://") - 1));
+  if (!project.ask_git({"remote", "get-url", project.remote()})) return folders;
+  if (const auto hub = git::git_folder_at(project.hub_url())) folders.push_back(*hub);
   return folders;
 }
 

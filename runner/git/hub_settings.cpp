@@ -13,19 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<fs::path> git_folder_at(std::string url) {
-  constexpr std::string_view kFileScheme = "file://";
-  if (url.starts_with(kFileScheme)) url.erase(0, kFileScheme.size());
-  if (!project::is_local_path(url)) return std::nullopt;
-  // In the order in which Git tries them.
-  for (const char* ending : {"/.git", "", ".git/.git", ".git"}) {
-    std::error_code missing;
-    fs::path folder = fs::canonical(url + ending, missing);
-    if (!missing && fs::is_directory(folder / "objects", missing)) return folder;
-  }
-  return std::nullopt;
-}
-
 bool is_about_transport(std::string_view key) {
   constexpr std::array kPrefixes{"credential.",     "http.",        "url.",          "ssh.", "protocol.",
                                  "core.sshcommand", "core.askpass", "core.gitproxy", "lfs."};
@@ -40,6 +27,19 @@ bool is_header_sent_anyway(const project::Project& project, const std::string& k
 }
 
 }  // namespace
+
+std::optional<fs::path> git_folder_at(std::string url) {
+  constexpr std::string_view kFileScheme = "file://";
+  if (url.starts_with(kFileScheme)) url.erase(0, kFileScheme.size());
+  if (!project::is_local_path(url)) return std::nullopt;
+  // In the order in which Git tries them.
+  for (const char* ending : {"/.git", "", ".git/.git", ".git"}) {
+    std::error_code missing;
+    fs::path folder = fs::canonical(url + ending, missing);
+    if (!missing && fs::is_directory(folder / "objects", missing)) return folder;
+  }
+  return std::nullopt;
+}
 
 HubSettings hub_settings_of(const project::Project& project) {
   HubSettings settings{.clone = project.root(), .remote = project.remote(), .url = project.hub_url()};

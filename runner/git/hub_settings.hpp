@@ -28,6 +28,9 @@ struct HubSettings {
   bool signs = false;
 };
 
+// The Git folder that `url` names, when that is on this disk.
+std::optional<std::filesystem::path> git_folder_at(std::string url);
+
 HubSettings hub_settings_of(const project::Project& project);
 
 // `git ARGUMENTS` in a bare repository of ours, able to reach the hub and unable to prompt.
