@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Takes every measurement of the LOD chain, one after another."""
+"""Takes every measurement of the LOD chain and the runner, one after another."""
 import argparse
 import subprocess
 import sys
@@ -15,7 +15,7 @@ def main() -> None:
     plain, attributed, gltf = (str(options.meshes / name) for name in ("plain", "obj", "gltf"))
     commands = [["lod.py", options.ifile, plain], ["lod.py", options.ifile, attributed],
                 ["quality.py", options.ifile, plain], ["scale.py", options.ifile],
-                ["batch.py", str(options.meshes)], ["gltfpack.py", gltf]]
+                ["batch.py", str(options.meshes)], ["gltfpack.py", gltf], ["overhead.py"]]
     failed = False
     for script, *arguments in commands:
         print(f"\n$ bench/{script}", *arguments, flush=True)

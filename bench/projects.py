@@ -31,7 +31,7 @@ class Project(Clone):
     def __init__(self, folder: Path, action_text: str = action()) -> None:
         folder.mkdir()
         self.hub = make_hub(folder)
-        super().__init__(self.hub, "maker")
+        super().__init__(self.hub, "studio")
         self.write(".interlinked/actions/copy.yml" if action_text else "README", action_text)
         self.commit()
         self.push()
@@ -82,7 +82,7 @@ class Project(Clone):
         self.push()
         start = time.perf_counter()
         while (self.hub / "refs/heads/main").read_text().strip() == pushed:
-            if time.perf_counter() - start > 60:
+            if time.perf_counter() - start > 30:
                 raise TimeoutError(self.folder.with_suffix(".log").read_text())
             time.sleep(0.001)
         return time.perf_counter() - start
