@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "runner/git/command.hpp"
+#include "runner/os/disk.hpp"
 #include "runner/sandbox/sandbox.hpp"
 
 namespace runner::git {
@@ -53,6 +54,22 @@ bool wants_password(std::string_view errors) {
   return has_any(errors, {"terminal prompts disabled", "Authentication failed"}) || has_http_status(errors, {"401"});
 }
 
+// The hub's own lines begin with "remote:", and the folder of a mirror with "hub-".
+bool tells_of_damage(const std::string& errors) {
+  std::istringstream lines(errors);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("remote:")) continue;
+    if (has_any(line,
+                {"/hub-", "not a git repository:", "bad object", "bad tree object", "is corrupt", "unable to read ",
+                 "Could not read ", "missing blob object", "did not send all necessary objects",
+                 "inflate:", "unresolved delta", "unable to update local ref", "nonexistent object"}) &&
+        !has_any(line, {"://", "from remote repository", "askpass"})) {
+      return true;
+    }
+  }
+  return false;
+}
+
 Kind kind_of(const os::Finished& finished, const std::string& rejections) {
   const std::string& errors = finished.errors;
   // Git's own line, whole: the hub's lines begin with "remote:".
@@ -61,7 +78,9 @@ Kind kind_of(const os::Finished& finished, const std::string& rejections) {
   if (has_http_status(errors, {"429"}) || has_any(errors, {"rate limit", "Rate limit"})) return Kind::rate_limit;
   if (finished.output.contains("\t[rejected] (stale info)")) return Kind::stale;
   if (errors.contains("exceeds maximum allowed size")) return Kind::refusal;
-  if (has_any(errors, {"cannot lock ref", "Internal Server Error"}) ||
+  if (os::tells_of_full_disk(errors)) return Kind::full_disk;
+  if (tells_of_damage(errors)) return Kind::damage;
+  if (has_any(errors, {"cannot lock ref", "couldn't write", "unable to create temporary", "Internal Server Error"}) ||
       has_any(rejections, {"(failed to update ref", "(failed to lock", "(atomic transaction failed", "(unpacker error",
                            "(unable to migrate objects"})) {
     return Kind::passing;
@@ -71,6 +90,7 @@ Kind kind_of(const os::Finished& finished, const std::string& rejections) {
 }
 
 std::string cure_for(std::string_view errors) {
+  if (os::tells_of_full_disk(errors)) return "Make room on that disk.";
   if (errors.contains("Host key verification failed")) {
     return "Run `git fetch` in the clone, and accept the host's key once you have checked it.";
   }

@@ -13,6 +13,8 @@ struct Complaint {
     rate_limit,    // Asking again at once makes it worse.
     stale,         // The hub showed the push a ref other than it expected.
     lacks_atomic,  // Nothing was sent.
+    full_disk,     // Here or on the hub, until someone makes room.
+    damage,        // In the repository that Git was run in.
     refusal,       // A policy, which the same push would meet again.
   };
   Kind kind = Kind::passing;

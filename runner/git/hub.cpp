@@ -45,12 +45,22 @@ Tips parse_tips(const std::string& listing) {
 
 }  // namespace
 
-Hub::Hub(HubSettings settings, const std::filesystem::path& mirror) : settings_(std::move(settings)) {
-  const os::FolderLock lock(mirror);
-  // A hub on this disk lends its objects, so that nothing is ever fetched or stored twice.
-  if (settings_.folder) os::write_file(mirror / "objects/info/alternates", (*settings_.folder / "objects\n").string());
-  repository_ = std::make_unique<Repository>(mirror);
-  forbid_waiting(settings_, mirror);
+Hub::Hub(HubSettings settings, const std::filesystem::path& cache)
+    : settings_(std::move(settings)), mirror_(settings_, cache) {
+  const os::FolderLock lock(mirror_.folder());
+  repository_ = std::make_unique<Repository>(mirror_.folder());
+  forbid_waiting(settings_, mirror_.folder());
+}
+
+bool Hub::mend(const std::stop_token& stop) {
+  if (!mirror_.mend()) return false;
+  repository_->reopen();
+  // Only for the script that it keeps in the mirror.
+  HubSettings spare = settings_;
+  forbid_waiting(spare, mirror_.folder());
+  refresh(stop);
+  mirror_.note_filled();
+  return true;
 }
 
 os::Finished Hub::git(std::vector<std::string> arguments, std::chrono::seconds time_limit,
@@ -63,6 +73,7 @@ os::Finished Hub::git(std::vector<std::string> arguments, std::chrono::seconds t
 
 void Hub::fail(std::string_view doing, const Complaint& complaint) {
   is_rate_limited_ = complaint.kind == Complaint::Kind::rate_limit;
+  if (complaint.kind == Complaint::Kind::damage) throw Damage(fmt::format("{}: {}", doing, complaint.words));
   const std::string check = fmt::format("See whether `git fetch` and `git push` work in {} without asking anything.",
                                         settings_.clone.string());
   throw Error(fmt::format("{}: {}", doing, complaint.words), complaint.cure.empty() ? check : complaint.cure);
@@ -87,6 +98,7 @@ bool Hub::is_mirrored(const Tips& tips) const {
 }
 
 void Hub::refresh(const std::stop_token& stop) {
+  if (settings_.folder) clear_dead_pushes(*settings_.folder);
   Tips tips = list(stop);
   for (int fetches = 0; !settings_.folder && !is_mirrored(tips); ++fetches) {
     if (fetches > 0) tips = list(stop);
@@ -95,7 +107,7 @@ void Hub::refresh(const std::stop_token& stop) {
                                       "+refs/heads/*:refs/heads/*", "+refs/runner/*:refs/runner/*"},
                                      kTransferLimit, stop);
     if (!fetched.ok()) fail("cannot reach the hub", complaint_of(fetched));
-    if (fetches == kMostFetches) fail("cannot read the hub", {.words = "its refs moved during every fetch"});
+    if (fetches == kMostFetches) throw Damage("cannot read the hub: no fetch brought the commits that it lists");
   }
   // Anew each time, since packs that are open outlast their deletion.
   if (settings_.folder) repository_->borrow_from(*settings_.folder / "objects");

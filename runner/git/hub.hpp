@@ -11,7 +11,9 @@
 
 #include "runner/git/complaint.hpp"
 #include "runner/git/hub_settings.hpp"
+#include "runner/git/mirror.hpp"
 #include "runner/git/pending_save.hpp"
+#include "runner/git/push_note.hpp"
 #include "runner/git/repository.hpp"
 #include "runner/git/tips.hpp"
 #include "runner/os/error.hpp"
@@ -35,7 +37,7 @@ struct HubUpdate {
 // The project's remote, through a bare repository of our own: the clone's refs and hooks are never involved.
 class Hub {
  public:
-  Hub(HubSettings settings, const std::filesystem::path& mirror);
+  Hub(HubSettings settings, const std::filesystem::path& cache);
 
   Repository& repository() { return *repository_; }
   const HubSettings& settings() const { return settings_; }
@@ -51,6 +53,11 @@ class Hub {
   void try_fetch(const Id& commit);
   // Drops our copies of objects that the hub has long had.
   void tidy();
+  // Removes what killed processes left in `repository()`.
+  void sweep() const { mirror_.sweep(); }
+  // The answer to Damage: makes `repository()` sound and refreshes, which can cost runs in progress their outputs.
+  // False if that was done too recently.
+  bool mend(const std::stop_token& stop = {});
   // Whether the last error was the hub's plea for fewer calls. Answers once.
   bool take_rate_limit() { return std::exchange(is_rate_limited_, false); }
   // Drops every object that no ref holds, the outputs of runs in progress included.
@@ -60,11 +67,7 @@ class Hub {
   static constexpr std::chrono::seconds kListLimit{30};
   static constexpr std::chrono::seconds kTransferLimit{3600};
 
-  struct Move {
-    std::string ref;
-    Id from;
-    Id to;
-  };
+  using Move = RefMove;
 
   os::Finished git(std::vector<std::string> arguments, std::chrono::seconds time_limit,
                    const std::stop_token& stop = {}) const;
@@ -79,12 +82,14 @@ class Hub {
   bool move_ledger_in_place(const Id& commit, const std::optional<Move>& branch, bool purges);
   bool move_ledger_to_branch(const Id& commit);
   bool move(const std::vector<Move>& moves);
+  os::Finished send(const std::vector<std::string>& arguments, const std::vector<Move>& moves) const;
   // Brings the pending save to its branch if that is still possible, and puts the true ledger back.
   void settle(bool is_own);
   [[noreturn]] void give_up(const Move& last, const Complaint& complaint);
   void note_moves(const std::vector<Move>& moves);
 
   HubSettings settings_;
+  Mirror mirror_;
   std::unique_ptr<Repository> repository_;
   Tips tips_;
   std::optional<PendingSave> pending_;

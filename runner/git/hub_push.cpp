@@ -141,19 +141,32 @@ bool Hub::move(const std::vector<Move>& moves) {
   const auto has_moved = [&](const Move& move) { return tips_.at(move.ref) != move.from; };
 
   for (int attempt = 1;; ++attempt) {
-    const os::Finished pushed = git(arguments, kTransferLimit);
+    const os::Finished pushed = send(arguments, moves);
     if (pushed.ok()) break;
     const Complaint complaint = complaint_of(pushed);
     if (complaint.kind == Kind::lacks_atomic) throw LacksAtomic();
-    if (complaint.kind == Kind::rate_limit) fail("cannot push to the hub", complaint);
+    if (complaint.kind == Kind::rate_limit || complaint.kind == Kind::damage) fail("cannot push to the hub", complaint);
     refresh();
     if (tips_.at(moves[0].ref) == moves[0].to) return true;
     if (tips_.ledger_head != ledger || std::ranges::any_of(moves, has_moved)) return false;
+    if (complaint.kind == Kind::full_disk) fail("cannot push to the hub", complaint);
     if (attempt >= (complaint.kind == Kind::stale ? kTriesWhenStale : kTries)) give_up(moves.back(), complaint);
     std::this_thread::sleep_for(20ms * attempt * attempt);
   }
   note_moves(moves);
   return true;
+}
+
+os::Finished Hub::send(const std::vector<std::string>& arguments, const std::vector<Move>& moves) const {
+  if (!settings_.folder) return git(arguments, kTransferLimit);
+  PushNote note(*settings_.folder, moves);
+  os::Command command = hub_command(settings_, repository_->folder(), arguments);
+  command.time_limit = kTransferLimit;
+  command.descriptors = note.descriptors();
+  os::Finished pushed = os::run(command);
+  // Git clears up after a push that it turns down.
+  note.close(pushed.ok() || pushed.output.contains("rejected] "));
+  return pushed;
 }
 
 void Hub::give_up(const Move& last, const Complaint& complaint) {

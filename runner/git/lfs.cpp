@@ -154,7 +154,11 @@ std::string Lfs::read(const std::string& path, const LfsPointer& pointer) const 
   std::string bytes = os::read_file(object(pointer));
   if (LfsPointer::to(bytes) == pointer) return bytes;
   fs::remove(object(pointer));
-  throw Error(fmt::format("the Git LFS object of {} is damaged: its SHA-256 is not {}", os::shown(path), pointer.oid));
+  const auto words =
+      fmt::format("the Git LFS object of {} is damaged: its SHA-256 is not {}", os::shown(path), pointer.oid);
+  // git-lfs checks what it downloads, so the fault is our store's and the next run fetches the object again.
+  if (!hub_.folder) throw Outage(words);
+  throw Error(words);
 }
 
 Id Lfs::store(Repository& mirror, const std::string& path, std::string_view bytes) const {

@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 #include <git2.h>
 
-#include "runner/git/objects.hpp"
-#include "runner/os/error.hpp"
+#include "runner/git/repository.hpp"
+#include "runner/os/disk.hpp"
 
 namespace runner::git {
 
@@ -27,7 +27,11 @@ using TreeHandle = Owned<git_tree, git_tree_free>;
 inline int check(int status, std::string_view doing) {
   if (status >= 0) return status;
   const git_error* error = git_error_last();
-  throw Error(fmt::format("cannot {}: {}", doing, error != nullptr ? error->message : "unknown Git error"));
+  const auto words = fmt::format("cannot {}: {}", doing, error != nullptr ? error->message : "unknown Git error");
+  const int kind = error != nullptr ? error->klass : GIT_ERROR_NONE;
+  const bool is_about_request = kind == GIT_ERROR_INVALID || kind == GIT_ERROR_TREE || kind == GIT_ERROR_NOMEMORY;
+  if (is_about_request || os::tells_of_full_disk(words)) throw Error(words);
+  throw Damage(words);
 }
 
 // Calls a libgit2 function whose first parameter receives a new object.

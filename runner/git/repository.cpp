@@ -61,6 +61,17 @@ Repository::~Repository() {
   git_repository_free(handle_);
 }
 
+void Repository::reopen() {
+  Repository fresh(folder_);
+  std::swap(handle_, fresh.handle_);
+}
+
+bool Repository::has_object(const Id& id) const {
+  const git_oid oid = to_oid(id);
+  const auto objects = acquire<Owned<git_odb, git_odb_free>>("read a file", git_repository_odb, handle_);
+  return git_odb_exists(objects.get(), &oid) == 1;
+}
+
 void Repository::borrow_from(const std::filesystem::path& objects) {
   git_odb_free(std::exchange(lender_, nullptr));
   check(git_odb_open(&lender_, objects.c_str()), fmt::format("open {}", objects.string()));
@@ -71,7 +82,9 @@ bool Repository::has_commit(const Id& commit) const {
   git_commit* found = nullptr;
   if (commit.size() != GIT_OID_HEXSZ || git_oid_fromstr(&oid, commit.c_str()) < 0) return false;
   if (lender_ != nullptr && git_odb_exists(lender_, &oid) != 1) return false;
-  git_commit_lookup(&found, handle_, &oid);
+  if (const int status = git_commit_lookup(&found, handle_, &oid); status != GIT_ENOTFOUND) {
+    check(status, "read a commit");
+  }
   return CommitHandle(found) != nullptr;
 }
 
@@ -91,7 +104,7 @@ bool Repository::is_behind(const Id& ancestor, const Id& commit) const {
   if (!has_commit(ancestor) || !has_commit(commit)) return false;
   const git_oid older = to_oid(ancestor);
   const git_oid newer = to_oid(commit);
-  return ancestor == commit || git_graph_descendant_of(handle_, &newer, &older) == 1;
+  return ancestor == commit || check(git_graph_descendant_of(handle_, &newer, &older), "walk the history") == 1;
 }
 
 Id Repository::merge_base(const Id& one, const Id& other) const {
@@ -104,7 +117,8 @@ Id Repository::nearest_fork(const Id& one, const std::vector<Id>& others) const 
   std::ranges::transform(others, std::back_inserter(commits), to_oid);
   git_oid base;
   const int status = git_merge_base_many(&base, handle_, commits.size(), commits.data());
-  if (status == GIT_ENOTFOUND) return {};
+  // A missing commit has the same status.
+  if (status == GIT_ENOTFOUND && git_error_last()->klass == GIT_ERROR_MERGE) return {};
   check(status, "find where two branches part");
   return to_id(base);
 }

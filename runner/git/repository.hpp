@@ -10,11 +10,18 @@
 #include <vector>
 
 #include "runner/git/objects.hpp"
+#include "runner/os/error.hpp"
 
 struct git_odb;
 struct git_repository;
 
 namespace runner::git {
+
+// A repository's files are not as they were written.
+class Damage : public Error {
+ public:
+  using Error::Error;
+};
 
 struct CommitFacts {
   std::vector<Id> parents;
@@ -46,11 +53,14 @@ class Repository {
   ~Repository();
 
   const std::filesystem::path& folder() const { return folder_; }
+  // Forgets all that it has read.
+  void reopen();
 
   // From now on, a commit counts as present only while the object folder `objects` has it. Our own copy of a commit
   // that the lender has pruned would lack its parents and files.
   void borrow_from(const std::filesystem::path& objects);
 
+  bool has_object(const Id& id) const;
   bool has_commit(const Id& commit) const;
   CommitFacts facts(const Id& commit) const;
   // True also when the two are the same; false when either is missing.

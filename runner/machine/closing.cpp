@@ -1,7 +1,10 @@
 #include "runner/machine/closing.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
+#include "runner/os/disk.hpp"
 #include "runner/os/text.hpp"
 #include "runner/sandbox/sandbox.hpp"
 #include "runner/scheduling/landing.hpp"
@@ -46,6 +49,14 @@ std::string make_save(Site& site, const scheduling::View& view, Result& result, 
   const git::Id tip = view.tips.of(run.branch);
   if (tip.empty() || run.status == Status::superseded) return {};
 
+  const auto is_lost = [&](const git::Edit& output) {
+    return !output.entry.id.empty() && !view.repository.has_object(output.entry.id);
+  };
+  if (std::ranges::any_of(result.outputs, is_lost)) {
+    give_up(result, Mishap::damaged_cache);
+    return {};
+  }
+
   scheduling::Landing landing = scheduling::plan_landing(view, run, action, result.outputs);
   if (landing.overtaken) {
     run.status = Status::superseded;
@@ -60,7 +71,10 @@ std::string make_save(Site& site, const scheduling::View& view, Result& result, 
                                         .committer = site.hub().settings().user.value_or(site.author())});
       run.message = result.message;
       run.outputs = std::move(landing.outputs);
+    } catch (const git::Damage&) {
+      throw;
     } catch (const Error& problem) {
+      if (os::tells_of_full_disk(problem.what())) throw;
       fail(result, problem.what());
     }
   }

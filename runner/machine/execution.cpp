@@ -11,6 +11,7 @@
 #include "runner/git/pack.hpp"
 #include "runner/git/parallel.hpp"
 #include "runner/machine/inputs.hpp"
+#include "runner/os/disk.hpp"
 #include "runner/os/files.hpp"
 #include "runner/sandbox/sandbox.hpp"
 #include "runner/workspace/verdict.hpp"
@@ -25,6 +26,12 @@ using ledger::Status;
 void note_stop(ledger::Run& run) {
   run.status = Status::superseded;
   run.reason = fmt::format("{} was switched off during the run", run.machine);
+}
+
+// A step may miss that a write failed, or make room again as it ends. Its words alone could be about anything.
+bool ran_out_of_room(const RunFolder& folder, bool is_said) {
+  constexpr std::uintmax_t kNoRoom = 64 << 10, kLittleRoom = std::uintmax_t{1} << 30;
+  return os::room_in(folder.path()) < (is_said ? kLittleRoom : kNoRoom);
 }
 
 class Execution {
@@ -51,6 +58,8 @@ class Execution {
 
     if (outcome.end == End::stopped) {
       note_stop(run_);
+    } else if (ran_out_of_room(folder_, heard_of_full_disk_ || os::tells_of_full_disk(outcome.failure))) {
+      give_up(result_, Mishap::full_disk);
     } else if (outcome.end == End::failed) {
       fail(result_, outcome.failure);
     } else {
@@ -77,6 +86,7 @@ class Execution {
       std::filesystem::create_directory(job.scratch);
       std::string held_log;
       const auto log = [&](std::string_view text) {
+        heard_of_full_disk_ |= os::tells_of_full_disk(text);
         if (!inputs_.withholds_any()) return folder_.log(text);
         held_log += text;
       };
@@ -190,6 +200,7 @@ class Execution {
   Inputs inputs_;
   std::set<std::string> lacking_;  // Files that go to no step, for want of an LFS object.
   std::unique_ptr<workspace::Workspace> workspace_;
+  bool heard_of_full_disk_ = false;
 };
 
 }  // namespace
@@ -199,6 +210,14 @@ void fail(Result& result, const std::string& reason) {
   result.run.reason = reason;
   result.outputs.clear();
   for (ledger::DueFile& file : result.run.files) file.failed_in = result.run.number;
+}
+
+void give_up(Result& result, Mishap mishap) {
+  result.mishap = mishap;
+  result.outputs.clear();
+  result.run.status = Status::superseded;
+  result.run.reason = mishap == Mishap::full_disk ? fmt::format("the disk of {} is full", result.run.machine)
+                                                  : fmt::format("the cache of {} was damaged", result.run.machine);
 }
 
 Result execute(ledger::Run run, const actions::Action& action, const RunFolder& folder,
@@ -213,11 +232,18 @@ Result execute(ledger::Run run, const actions::Action& action, const RunFolder& 
     result.run.status = Status::superseded;
     result.run.reason = outage.what();
     if (stop.stop_requested()) note_stop(result.run);
+  } catch (const git::Damage& damage) {
+    folder.note(damage.what());
+    give_up(result, Mishap::damaged_cache);
   } catch (const std::exception& problem) {
     const std::string reason = mask.conceal(problem.what());
     folder.note(reason);
     fail(result, reason);
+    if (ran_out_of_room(folder, os::tells_of_full_disk(reason))) give_up(result, Mishap::full_disk);
   }
+  if (!folder.is_intact()) give_up(result, Mishap::damaged_cache);
+  // The record of the run needs room too.
+  if (ran_out_of_room(folder, true)) folder.empty();
   // Several values can add up to a secret.
   result.message = mask.conceal(result.message);
   return result;

@@ -23,12 +23,16 @@ struct Surroundings {
   actions::Variables secrets;
 };
 
+// Trouble of the machine's own, which says nothing about a run's files.
+enum class Mishap { none, full_disk, damaged_cache };
+
 struct Result {
-  // Succeeded, failed, or superseded when it was stopped or the hub went away.
+  // Succeeded, failed, or superseded when it was stopped, the hub went away, or by a mishap.
   // Its files name their side files and whether they failed.
   ledger::Run run;
   std::vector<git::Edit> outputs;  // Their blobs are stored, and the hub has their LFS objects.
   std::string message;             // For the save.
+  Mishap mishap = Mishap::none;
 };
 
 // Takes a claimed run from its commit to its outputs, on any thread. Whatever goes wrong is a failed result.
@@ -37,5 +41,7 @@ Result execute(ledger::Run run, const actions::Action& action, const RunFolder& 
 
 // Makes the result one that saves nothing.
 void fail(Result& result, const std::string& reason);
+// Likewise, but its files go to the next run.
+void give_up(Result& result, Mishap mishap);
 
 }  // namespace runner::machine

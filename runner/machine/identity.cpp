@@ -14,7 +14,26 @@
 namespace runner::machine {
 namespace {
 
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
 constexpr int kSettingsVersion = 1;
+
+// Null where the file is missing or damaged.
+Json settings_in(const fs::path& file) {
+  if (!fs::is_regular_file(file)) return {};
+  Json settings = Json::parse(os::read_file(file), nullptr, false);
+  if (!settings.is_object()) return {};
+  const Json version = settings.value("version", Json());
+  if (version.is_number_integer() && version > kSettingsVersion) {
+    throw Error(fmt::format("the machine's settings in {} have format {}, and this runner knows {}", file.string(),
+                            version.dump(), kSettingsVersion),
+                "Install the newest runner on this machine.");
+  }
+  const Json id = settings.value("id", Json());
+  const bool has_id = id.is_string() && is_token(id.get<std::string>());
+  return has_id && settings.value("name", Json("")).is_string() ? settings : Json();
+}
 
 void check_name(const std::string& name) {
   if (name == "maker" || name == "team" || name == "hosted") {
@@ -29,24 +48,34 @@ void check_name(const std::string& name) {
 
 }  // namespace
 
+bool is_token(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
 std::string random_token() {
   std::random_device random;
   return fmt::format("{:08x}{:08x}", random(), random());
 }
 
-Identity load_identity(const std::filesystem::path& file, const std::string& name) {
+Identity load_identity(const fs::path& file, const fs::path& copy, const std::string& name) {
   check_name(name);
   const os::FolderLock lock(file.parent_path());
-  try {
-    const auto stored = std::filesystem::exists(file) ? nlohmann::json::parse(os::read_file(file)) : nlohmann::json{};
-    auto settings = stored.is_null() ? nlohmann::json{{"version", kSettingsVersion}, {"id", random_token()}} : stored;
-    if (!name.empty()) settings["name"] = name;
-    if (settings != stored) os::write_file(file, settings.dump(2) + '\n');
-    return {settings.at("id"), settings.value("name", os::host_name())};
-  } catch (const nlohmann::json::exception& problem) {
-    throw Error(fmt::format("cannot use this machine's settings in {}: {}", file.string(), problem.what()),
-                "Mend the file, or delete it and choose the machine's name again.");
+  const Json stored = settings_in(file);
+  const Json copied = settings_in(copy);
+  // The copy never stands in for a missing file: CI jobs that share a cache must not share an id.
+  const bool is_damaged = stored.is_null() && fs::exists(file);
+  Json settings = is_damaged ? copied : stored;
+  if (settings.is_null()) settings = {{"version", kSettingsVersion}, {"id", random_token()}};
+  if (!name.empty()) settings["name"] = name;
+  const Identity identity{settings.at("id"), settings.value("name", os::host_name())};
+
+  if (is_damaged) {
+    fmt::print(stderr, "warning: {} was damaged and is made anew; this machine's name is {}\n", file.string(),
+               identity.name);
   }
+  if (settings != stored) os::write_file(file, settings.dump(2) + '\n');
+  if (settings != copied) os::write_file(copy, settings.dump(2) + '\n');
+  return identity;
 }
 
 }  // namespace runner::machine

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace runner::machine {
 
@@ -12,9 +13,12 @@ struct Identity {
 };
 
 // Reads the settings file, creating it if need be. A `name` replaces the stored one, which starts as the host name.
-Identity load_identity(const std::filesystem::path& file, const std::string& name);
+// A damaged file is restored from `copy`, which is kept up for that, or else begun anew.
+Identity load_identity(const std::filesystem::path& file, const std::filesystem::path& copy, const std::string& name);
 
 // Sixteen hexadecimal digits.
 std::string random_token();
+// Whether it has only such digits.
+bool is_token(std::string_view text);
 
 }  // namespace runner::machine

@@ -71,9 +71,7 @@ void bring_up_to_date(Site& site, ledger::Run& running) {
   }
 }
 
-}  // namespace
-
-std::vector<ledger::Run> list_runs(Site& site, std::size_t limit) {
+std::vector<ledger::Run> newest_runs(Site& site, std::size_t limit) {
   const ledger::Ledger ledger = site.ledger();
   std::vector<ledger::Run> runs;
   std::map<int, ledger::Run, std::greater<>> numbered;
@@ -88,6 +86,12 @@ std::vector<ledger::Run> list_runs(Site& site, std::size_t limit) {
     runs.push_back(std::move(run));
   }
   return runs;
+}
+
+}  // namespace
+
+std::vector<ledger::Run> list_runs(Site& site, std::size_t limit) {
+  return site.mending([&] { return newest_runs(site, limit); });
 }
 
 bool is_in_line(const ledger::Run& run) {
@@ -106,7 +110,7 @@ const ledger::Run& require_run(const ledger::Ledger& ledger, int number) {
 
 std::string log_of(Site& site, const ledger::Ledger& ledger, const ledger::Run& run) {
   const auto live = run.status == ledger::Status::running ? local_log(site, run.lease) : std::nullopt;
-  return live ? *live : ledger.log(run.number);
+  return live ? *live : site.mending([&] { return ledger.log(run.number); });
 }
 
 }  // namespace runner::machine

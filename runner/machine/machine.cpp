@@ -14,6 +14,7 @@
 #include "runner/machine/lookout.hpp"
 #include "runner/machine/orphans.hpp"
 #include "runner/machine/presence.hpp"
+#include "runner/machine/setbacks.hpp"
 #include "runner/os/lock.hpp"
 
 namespace runner::machine {
@@ -28,6 +29,7 @@ struct ActiveRun {
   Slots::Slot slot;
   Claim claim;
   Clock::time_point renew_at;
+  Clock::time_point began = Clock::now();
   Result result;
   std::atomic<bool> done = false;
   std::jthread thread;
@@ -54,6 +56,7 @@ class Machine {
   int serve() {
     const os::FolderLock switched_on(site_.switch_folder(), os::FolderLock::Sharing::shared);
     const std::stop_callback on_stop(stop_, [this] { lookout_.wake(); });
+    empty_dead_run_folders(site_);
     for (;;) {
       const bool worked = try_round();
       if (worked && is_leaving() && active_.empty() && (stop_.stop_requested() || !lacks_a_slot_)) break;
@@ -68,18 +71,25 @@ class Machine {
 
   bool try_round() {
     try {
-      round();
+      site_.mending([this] { round(); });
       lookout_.succeeded();
       last_trouble_.clear();
       return true;
     } catch (const Error& trouble) {
-      if (stop_.stop_requested() && active_.empty()) return true;
-      const int failures = lookout_.back_off();
-      const bool steps_running = std::ranges::any_of(active_, [](const ActiveRun& run) { return !run.done; });
-      if (is_leaving() && !steps_running && (active_.empty() || failures >= kTriesBeforeLeaving)) throw;
-      if (std::exchange(last_trouble_, trouble.what()) != trouble.what()) listener_.trouble(trouble);
-      return false;
+      return bear(trouble);
+    } catch (const std::filesystem::filesystem_error& failure) {
+      return bear(Error(fmt::format("cannot use {}: {}", failure.path1().string(), failure.code().message())));
     }
+  }
+
+  // Call it while handling the exception, which it throws again where the machine should not go on.
+  bool bear(const Error& trouble) {
+    if (stop_.stop_requested() && active_.empty()) return true;
+    const int failures = lookout_.back_off();
+    const bool steps_running = std::ranges::any_of(active_, [](const ActiveRun& run) { return !run.done; });
+    if (is_leaving() && !steps_running && (active_.empty() || failures >= kTriesBeforeLeaving)) throw;
+    if (std::exchange(last_trouble_, trouble.what()) != trouble.what()) listener_.trouble(trouble);
+    return false;
   }
 
   void round() {
@@ -117,8 +127,11 @@ class Machine {
         continue;
       }
       report(close_run(site_, run->result, run->claim.action, log_of(*run)));
+      const Mishap mishap = run->result.mishap;
+      const bool is_news = setbacks_.note_run(run->began, mishap != Mishap::none);
       run = active_.erase(run);
       untidy_ = true;
+      if (is_news && mishap == Mishap::damaged_cache) site_.hub().mend();
     }
   }
 
@@ -154,7 +167,8 @@ class Machine {
       if (const auto ended = reclaim_run(site_, run, reason)) report(*ended);
     }
     if (orphans.next_lapse) lookout_.look_again_in(*orphans.next_lapse);
-    if (!std::exchange(swept_, true) || !orphans.found.empty()) sweep_run_folders(site_);
+    if (!swept_ || !orphans.found.empty()) between_runs(site_, [this] { site_.hub().sweep(); });
+    swept_ = true;
   }
 
   void stop_lost_runs() {
@@ -165,6 +179,13 @@ class Machine {
   }
 
   void begin_runs() {
+    if (options_.once && setbacks_.are_lasting()) {
+      if (!active_.empty()) return;
+      throw Error(
+          "this machine cannot finish its runs, whose files stay queued",
+          fmt::format("See that {} has room, and that `git fsck` finds the hub sound.", site_.cache().string()));
+    }
+    if (const auto rest = setbacks_.rest(); rest.count() > 0) return lookout_.look_again_in(rest);
     while (!stop_.stop_requested()) {
       Slots::Slot slot = slots_.take(this, [this] { lookout_.wake(); });
       lacks_a_slot_ = !slot;
@@ -196,10 +217,9 @@ class Machine {
     claim.folder->echo_to(listener_.log);
     ActiveRun& run = active_.emplace_back(std::move(slot), std::move(claim), renewal_from_now());
     run.thread = std::jthread([this, &run, surroundings](const std::stop_token& stop) {
-      const auto began = Clock::now();
       run.result = execute(run.claim.run, run.claim.action, *run.claim.folder, surroundings, stop);
       run.result.run.seconds =
-          std::chrono::duration<double>(std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - began)).count();
+          std::chrono::duration<double>(std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - run.began)).count();
       run.done = true;
       lookout_.wake();
     });
@@ -218,6 +238,7 @@ class Machine {
   std::stop_token stop_;
   Claims claims_;
   Lookout lookout_;
+  Setbacks setbacks_;
   Slots own_slots_;
   Slots& slots_;
   std::optional<Presence> presence_;

@@ -1,6 +1,5 @@
 #include "runner/machine/run_folder.hpp"
 
-#include <algorithm>
 #include <fstream>
 
 #include <fmt/core.h>
@@ -14,15 +13,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kSeal = "claim";
+
 fs::path all_runs(const Site& site) {
   return site.cache() / "runs";
 }
 
 // The nonce comes from the ledger, which anyone who can push can write.
 std::optional<fs::path> folder_of(const Site& site, const ledger::Lease& lease) {
-  const bool plain = std::ranges::all_of(lease.nonce, [](unsigned char byte) { return std::isxdigit(byte) != 0; });
-  return plain && lease.nonce.starts_with(site.identity().id) ? std::optional(all_runs(site) / lease.nonce)
-                                                              : std::nullopt;
+  if (!is_token(lease.nonce)) return std::nullopt;
+  const fs::path folder = all_runs(site) / lease.nonce;
+  // The folder still tells, should the machine have lost its id.
+  return lease.nonce.starts_with(site.identity().id) || fs::exists(folder) ? std::optional(folder) : std::nullopt;
+}
+
+void remove_bulk(const fs::path& folder) {
+  for (const char* name : {"workspace", "scratch", "lfs.git"}) os::remove_tree(folder / name);
 }
 
 }  // namespace
@@ -31,10 +37,21 @@ RunFolder::RunFolder(const Site& site) : nonce_(site.identity().id + random_toke
   const os::FolderLock against_sweeps(all_runs(site));
   lock_ = std::make_unique<os::FolderLock>(path_);
   fs::permissions(path_, fs::perms::owner_all);
+  os::write_file(path_ / kSeal, nonce_);
+}
+
+bool RunFolder::is_intact() const {
+  std::string sealed;
+  std::ifstream(path_ / kSeal) >> sealed;
+  return sealed == nonce_;
 }
 
 RunFolder::~RunFolder() {
   os::remove_tree(path_);
+}
+
+void RunFolder::empty() const {
+  remove_bulk(path_);
 }
 
 void RunFolder::log(std::string_view text) const {
@@ -60,6 +77,13 @@ bool was_abandoned_here(const Site& site, const ledger::Lease& lease) {
   const auto folder = folder_of(site, lease);
   const os::FolderLock against_other_probes(all_runs(site));
   return folder && !os::FolderLock::is_held(*folder);
+}
+
+void empty_dead_run_folders(const Site& site) {
+  const os::FolderLock against_new_runs(all_runs(site));
+  for (const fs::directory_entry& folder : fs::directory_iterator(all_runs(site))) {
+    if (!os::FolderLock::is_held(folder)) remove_bulk(folder);
+  }
 }
 
 void sweep_run_folders(const Site& site) {

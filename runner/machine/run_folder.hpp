@@ -24,8 +24,12 @@ class RunFolder {
   // Names the claim in the ledger.
   const std::string& nonce() const { return nonce_; }
   const std::filesystem::path& path() const { return path_; }
+  // False once something has emptied or overwritten the cache.
+  bool is_intact() const;
   void echo_to(std::function<void(std::string_view)> echo) { echo_ = std::move(echo); }
   void log(std::string_view text) const;
+  // Frees all the room that it can. The log stays.
+  void empty() const;
   // One of the runner's own lines.
   void note(std::string_view line) const;
 
@@ -41,6 +45,9 @@ std::optional<std::string> local_log(const Site& site, const ledger::Lease& leas
 
 // Whether this machine made the claim, in a process that is gone.
 bool was_abandoned_here(const Site& site, const ledger::Lease& lease);
+
+// Frees the room that the runs of processes that are gone take, but for their logs.
+void empty_dead_run_folders(const Site& site);
 
 // Removes the folders of processes that are gone.
 void sweep_run_folders(const Site& site);

@@ -15,26 +15,25 @@ std::string key_of(const project::Project& project) {
   return fmt::format("{:.64}-{:016x}", project.root().filename().string(), os::stable_hash(project.root().native()));
 }
 
-git::Hub open_hub(const project::Project& project, const std::filesystem::path& cache) {
-  git::HubSettings settings = git::hub_settings_of(project);
-  const auto mirror = cache / fmt::format("hub-{:016x}.git", os::stable_hash(settings.url));
-  return {std::move(settings), mirror};
-}
-
 }  // namespace
 
 Site::Site(project::Project project, const std::string& name)
     : project_(std::move(project)),
-      identity_(load_identity(os::state_folder() / "machines" / (key_of(project_) + ".json"), name)),
       cache_(os::cache_folder() / "projects" / key_of(project_)),
-      hub_(open_hub(project_, cache_)) {}
+      identity_(
+          load_identity(os::state_folder() / "machines" / (key_of(project_) + ".json"), cache_ / "machine.json", name)),
+      hub_(git::hub_settings_of(project_), cache_) {}
 
 git::Person Site::author() const {
   return {fmt::format("runner on {}", identity_.name), "runner@runner.invalid"};
 }
 
 void Site::refresh(const std::stop_token& stop, const std::optional<std::string>& own_branch) {
-  hub_.refresh(stop);
+  try {
+    hub_.refresh(stop);
+  } catch (const git::Damage&) {
+    if (!hub_.mend(stop)) throw;
+  }
   own_branch_ = own_branch ? *own_branch : project_.branch().value_or("");
 }
 
@@ -64,6 +63,10 @@ void Site::drop_what_branches_outgrew(ledger::Ledger& ledger) {
 }
 
 bool Site::update(const Edit& edit) {
+  return mending([&] { return push_edit(edit); });
+}
+
+bool Site::push_edit(const Edit& edit) {
   for (;;) {
     ledger::Ledger newest = ledger();
     const std::optional<Proposal> proposal = edit(view(newest), newest);

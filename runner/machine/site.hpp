@@ -44,6 +44,16 @@ class Site {
   // Knows the clone's reflogs as they are when it is first asked.
   scheduling::IsMaker maker_test();
 
+  // Calls `work`, and once more if it met damage in the mirror that could be mended.
+  auto mending(const auto& work) {
+    try {
+      return work();
+    } catch (const git::Damage&) {
+      if (!hub_.mend()) throw;
+    }
+    return work();
+  }
+
   // Calls `edit` on the newest ledger and pushes the result, again after each lost race. False if it proposes nothing.
   using Edit = std::function<std::optional<Proposal>(const scheduling::View&, ledger::Ledger&)>;
   bool update(const Edit& edit);
@@ -51,11 +61,12 @@ class Site {
   void set_rider(std::function<void(ledger::Ledger&)> rider) { rider_ = std::move(rider); }
 
  private:
+  bool push_edit(const Edit& edit);
   void drop_what_branches_outgrew(ledger::Ledger& ledger);
 
   project::Project project_;
-  Identity identity_;
   std::filesystem::path cache_;
+  Identity identity_;
   git::Hub hub_;
   std::string own_branch_;
   std::function<void(ledger::Ledger&)> rider_;

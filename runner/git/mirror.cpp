@@ -1,0 +1,135 @@
+#include "runner/git/mirror.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "runner/os/files.hpp"
+#include "runner/os/hash.hpp"
+#include "runner/os/lock.hpp"
+
+namespace runner::git {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+// Written last and removed first, so a mirror that has it was laid out whole.
+constexpr const char* kEditionFile = "edition";
+// Where the fault is the hub's, fetching it over and over must not fill the machine's day.
+constexpr int kRestPerRefill = 10;
+constexpr auto kCheapRefill = 5s;
+
+// A CI job has a token of its own in the URL. An SSH user can stand for another repository, and stays.
+std::string without_credentials(std::string url) {
+  if (!url.starts_with("http://") && !url.starts_with("https://")) return url;
+  const auto host = url.find("://") + 3;
+  const auto at = url.rfind('@', url.find('/', host));
+  return at == std::string::npos ? url : url.erase(host, at + 1 - host);
+}
+
+std::string text_of(const fs::path& file) {
+  std::error_code absent;
+  return fs::is_regular_file(file, absent) ? os::read_file(file) : "";
+}
+
+void restore(const fs::path& file, std::string_view text) {
+  if (text_of(file) == text) return;
+  if (fs::is_directory(file)) os::remove_tree(file);
+  os::write_file(file, text);
+}
+
+bool is_half_written(const fs::path& file) {
+  const std::string name = file.filename();
+  return name.starts_with("tmp_") || name.starts_with(".tmp-") || name.ends_with(".tmp") || name.ends_with(".keep") ||
+         name == "packed-refs.new" || (name.ends_with(".pack") && !fs::exists(fs::path(file).replace_extension("idx")));
+}
+
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::vector<fs::path> entries;
+  std::error_code gone;
+  for (fs::directory_iterator entry(folder, gone), end; entry != end; entry.increment(gone)) entries.push_back(*entry);
+  return entries;
+}
+
+// Refs move only under the folder's lock, which the caller holds.
+bool remove_locks(const fs::path& folder, bool descends) {
+  bool found = false;
+  for (const fs::path& entry : entries_of(folder)) {
+    if (entry.extension() == ".lock") {
+      os::remove_tree(entry);
+      found = true;
+    } else if (descends || entry.filename() == "refs") {
+      found |= remove_locks(entry, true);
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+Mirror::Mirror(const HubSettings& hub, const fs::path& cache)
+    : folder_(cache / fmt::format("hub-{:016x}.git", os::stable_hash(without_credentials(hub.url)))),
+      lender_(hub.folder) {
+  const os::FolderLock lock(folder_);
+  lay_out();
+}
+
+void Mirror::lay_out() {
+  edition_ = text_of(folder_ / kEditionFile);
+  if (edition_.empty() || !fs::is_directory(folder_ / "objects") || !fs::is_directory(folder_ / "refs")) {
+    os::remove_tree(folder_ / kEditionFile);
+    for (const fs::path& entry : entries_of(folder_)) {
+      // Each object in there is checked as it is read.
+      if (entry.filename() != "lfs") os::remove_tree(entry);
+    }
+    edition_ = fmt::format("{}\n", std::chrono::system_clock::now().time_since_epoch().count());
+  }
+  fs::create_directories(folder_ / "objects/pack");
+  fs::create_directories(folder_ / "refs");
+  restore(folder_ / "HEAD", "ref: refs/heads/master\n");
+  restore(folder_ / "config", "[core]\n\trepositoryformatversion = 0\n\tbare = true\n");
+  // A hub on this disk lends its objects, so that nothing is ever fetched or stored twice.
+  if (lender_) restore(folder_ / "objects/info/alternates", (*lender_ / "objects\n").string());
+  restore(folder_ / kEditionFile, edition_);
+}
+
+bool Mirror::sweep() const {
+  const os::FolderLock lock(folder_);
+  std::vector<fs::path> folders{folder_, folder_ / "objects", folder_ / "objects/pack", folder_ / "objects/info"};
+  // Only `git fetch` has drafts among the loose objects.
+  if (!lender_) std::ranges::copy(entries_of(folder_ / "objects"), std::back_inserter(folders));
+  // Objects are written without the lock, and a draft that is in use is new.
+  const auto settled = fs::file_time_type::clock::now() - 1s;
+  for (const fs::path& folder : folders) {
+    for (const fs::path& entry : entries_of(folder)) {
+      std::error_code gone;
+      if (is_half_written(entry) && fs::last_write_time(entry, gone) < settled) fs::remove(entry, gone);
+    }
+  }
+  return remove_locks(folder_, false);
+}
+
+bool Mirror::mend() {
+  const bool was_locked = sweep();
+  const os::FolderLock lock(folder_);
+  // Otherwise another process has emptied it, which is what this one took for damage.
+  if (!was_locked && text_of(folder_ / kEditionFile) == edition_) {
+    if (Clock::now() < keep_until_) return false;
+    os::remove_tree(folder_ / kEditionFile);
+    emptied_ = Clock::now();
+  }
+  lay_out();
+  return true;
+}
+
+void Mirror::note_filled() {
+  if (!emptied_) return;
+  const auto took = Clock::now() - *emptied_;
+  if (took > kCheapRefill) keep_until_ = Clock::now() + (kRestPerRefill * took);
+  emptied_.reset();
+}
+
+}  // namespace runner::git

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "runner/git/hub_settings.hpp"
+
+namespace runner::git {
+
+// The folder of the bare repository that stands for a hub. Several processes share it, and since it holds nothing
+// that cannot be had again, any of them may empty it.
+class Mirror {
+ public:
+  // Lays the repository out in `cache`, where it is missing or is not as it was left.
+  Mirror(const HubSettings& hub, const std::filesystem::path& cache);
+
+  const std::filesystem::path& folder() const { return folder_; }
+
+  // Removes what killed processes left half written. True if a lock was among it.
+  bool sweep() const;
+  // The answer to Damage. False if the mirror was made anew too recently to do so again.
+  bool mend();
+  // Says that the mirror again has all that the hub has.
+  void note_filled();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void lay_out();
+
+  std::filesystem::path folder_;
+  std::optional<std::filesystem::path> lender_;
+  std::string edition_;  // Changes whenever the mirror is emptied.
+  std::optional<Clock::time_point> emptied_;
+  Clock::time_point keep_until_;
+};
+
+}  // namespace runner::git

@@ -1,0 +1,151 @@
+#include "runner/git/push_note.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <thread>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runner/os/files.hpp"
+
+namespace runner::git {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+constexpr const char* kNotes = "objects/info";
+constexpr std::string_view kNotePrefix = "runner-push-";
+// Someone else's push may be under way, and would be done with its files by then.
+constexpr auto kPatience = 1s;
+// What is much newer than a note is not its push's.
+constexpr auto kLongestStart = 30s;
+
+std::vector<fs::path> named_like(const fs::path& folder, std::string_view prefix) {
+  std::vector<fs::path> found;
+  std::error_code gone;
+  for (fs::directory_iterator entry(folder, gone), end; entry != end; entry.increment(gone)) {
+    if (entry->path().filename().native().starts_with(prefix)) found.push_back(*entry);
+  }
+  return found;
+}
+
+std::string first_word_of(const fs::path& file) {
+  std::string word;
+  std::ifstream(file) >> word;
+  return word;
+}
+
+// The earliest time there is, for a file that is gone.
+fs::file_time_type time_of(const fs::path& file) {
+  std::error_code gone;
+  return fs::last_write_time(file, gone);
+}
+
+class DeadPush {
+ public:
+  DeadPush(fs::path hub, const fs::path& note) : hub_(std::move(hub)), began_(time_of(note)) {
+    std::ifstream lines(note);
+    for (RefMove move; lines >> move.ref >> move.to;) {
+      if (move.ref.starts_with("refs/") && !move.ref.contains("..")) moves_.push_back(move);
+    }
+  }
+
+  // Git takes every lock and writes the new values into them before it renames the first.
+  void clear() const {
+    const std::vector<fs::path> leftovers = lasting(suspects());
+    const bool is_half_done =
+        std::ranges::any_of(moves_, [&](const RefMove& move) { return first_word_of(hub_ / move.ref) == move.to; });
+    for (const fs::path& leftover : leftovers) {
+      std::error_code denied;
+      if (is_half_done && leftover.extension() == ".lock" && !first_word_of(leftover).empty()) {
+        fs::rename(leftover, fs::path(leftover).replace_extension(), denied);
+      } else {
+        os::remove_tree(leftover);
+      }
+    }
+  }
+
+ private:
+  std::vector<fs::path> suspects() const {
+    std::vector<fs::path> found;
+    bool is_rivalled = false;
+    for (const RefMove& move : moves_) {
+      const fs::path lock = hub_ / (move.ref + ".lock");
+      const std::string value = first_word_of(lock);
+      if (value.empty() || value == move.to) {
+        found.push_back(lock);
+      } else {
+        is_rivalled = true;
+      }
+    }
+    // Git locks it along with the branch that it names.
+    if (!is_rivalled) found.push_back(hub_ / "HEAD.lock");
+    std::erase_if(found, [&](const fs::path& lock) { return time_of(lock) < began_; });
+    for (const char* prefix : {"tmp_objdir-incoming-", "incoming-"}) {
+      for (const fs::path& quarantine : named_like(hub_ / "objects", prefix)) {
+        const auto time = time_of(quarantine);
+        if (time >= began_ && time < began_ + kLongestStart) found.push_back(quarantine);
+      }
+    }
+    return found;
+  }
+
+  static std::vector<fs::path> lasting(std::vector<fs::path> files) {
+    const auto newest = fs::file_time_type::clock::now();
+    for (const auto end = std::chrono::steady_clock::now() + kPatience;
+         !files.empty() && std::chrono::steady_clock::now() < end;) {
+      std::this_thread::sleep_for(10ms);
+      std::erase_if(files, [&](const fs::path& file) {
+        const auto time = time_of(file);
+        return time > newest || time == fs::file_time_type::min();
+      });
+    }
+    return files;
+  }
+
+  fs::path hub_;
+  fs::file_time_type began_;
+  std::vector<RefMove> moves_;
+};
+
+}  // namespace
+
+PushNote::PushNote(const fs::path& hub, const std::vector<RefMove>& moves) {
+  std::string text;
+  for (const RefMove& move : moves) {
+    if (move.to != move.from) text += fmt::format("{} {}\n", move.ref, move.to);
+  }
+  // Until it is locked, another machine can take it for a dead push's, and remove it.
+  for (struct stat status{}; status.st_nlink == 0;) {
+    path_ = hub / kNotes / fmt::format("{}XXXXXX", kNotePrefix);
+    file_ = os::Descriptor(mkostemp(path_.data(), O_CLOEXEC));
+    if (!file_ || flock(file_.get(), LOCK_EX) != 0 || fstat(file_.get(), &status) != 0) return;
+  }
+  fchmod(file_.get(), 0644);
+  os::write_all(file_.get(), text);
+}
+
+std::vector<int> PushNote::descriptors() const {
+  return file_ ? std::vector{file_.get()} : std::vector<int>{};
+}
+
+void PushNote::close(bool has_ended) {
+  if (file_ && has_ended) unlink(path_.c_str());
+  file_.close();
+}
+
+void clear_dead_pushes(const fs::path& hub) {
+  for (const fs::path& note : named_like(hub / kNotes, kNotePrefix)) {
+    const os::Descriptor file(open(note.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    if (!file || flock(file.get(), LOCK_EX | LOCK_NB) != 0 || time_of(note) == fs::file_time_type::min()) continue;
+    DeadPush(hub, note).clear();
+    unlink(note.c_str());
+  }
+}
+
+}  // namespace runner::git
