@@ -38,7 +38,7 @@ steps:
       preset: mesh # or accessory, body, head, torso, arm, leg
       looks: 0.80
 save:
-  message: "LOD chain for {count} meshes, worst score {score}"
+  message: "LOD chains: {count} updated, worst visual error {score} on a scale of 0 to 1"
 )";
 
 constexpr std::string_view kNoMergeRule = "*.obj -merge";

@@ -40,7 +40,8 @@ bool is_left_alone(const Outcome& outcome, const lodchain::LevelReport& level) {
 
 std::string summary(const Outcome& outcome) {
   if (outcome.skipped) {
-    return lodchain::is_level(outcome.job.mesh) ? "a level of a chain, not a mesh to cut" : "not a mesh, passed over";
+    return lodchain::is_level(outcome.job.mesh) ? "a level of a chain, not a mesh to cut"
+                                                : "not a mesh, so it has no levels of its own";
   }
   if (const size_t count = outcome.removed.size(); outcome.job.deleted) {
     return fmt::format("deleted, and {} level{} with it", count, count == 1 ? "" : "s");

@@ -34,7 +34,7 @@ TEST(Walkthrough, FromAnEmptyFolderToAChain) {
   desk.runner({"sync", "my-game"});
 
   EXPECT_TRUE(game.has("Characters/hero.lod1.obj"));
-  EXPECT_THAT(desk.runner({"runs", "--in", "my-game"}), HasSubstr("LOD chain for 1 meshes, worst score 0."));
+  EXPECT_THAT(desk.runner({"runs", "--in", "my-game"}), HasSubstr("LOD chains: 1 updated, worst visual error 0."));
   EXPECT_THAT(desk.runner({"runs", "log", "1", "--in", "my-game"}),
               ContainsRegex("Characters/hero.obj: [0-9]+ triangles -> lod0 [0-9]+ \\(looks 1.000"));
 
