@@ -39,6 +39,7 @@ struct Step {
   bool each_changed = false;
   Variables env;
   std::optional<std::chrono::milliseconds> timeout;
+  bool operator==(const Step&) const = default;
 };
 
 struct Action {
@@ -59,6 +60,7 @@ struct Action {
   std::vector<Step> steps;
   std::string message;  // The save's template; never empty.
 
+  bool operator==(const Action&) const = default;
   bool runs_on_branch(std::string_view branch) const;
   // Whether `path` matches `paths`; `kinds` is the caller's to apply.
   bool watches(std::string_view path) const;

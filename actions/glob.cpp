@@ -62,10 +62,16 @@ bool GlobList::may_match_below(std::string_view folder) const {
 std::vector<std::string> GlobList::examples() const {
   std::vector<std::string> paths;
   if (!compiled_) return paths;
+  // Each example is matched against whole lists, so a long list is only sampled.
+  constexpr std::size_t kMostSamples = 64;
+  std::vector<const Pattern*> including;
   for (const auto& [pattern, excludes] : compiled_->rules) {
+    if (!excludes) including.push_back(&pattern);
+  }
+  for (std::size_t at = 0; at < including.size(); at += 1 + including.size() / kMostSamples) {
     for (const auto* folders : {U"", U"folder/"}) {
-      std::string path = pattern.example(folders);
-      if (!excludes && matches(path)) paths.push_back(std::move(path));
+      std::string path = including[at]->example(folders);
+      if (matches(path)) paths.push_back(std::move(path));
     }
   }
   return paths;

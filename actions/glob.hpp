@@ -21,6 +21,7 @@ class GlobList {
   // A few made-up paths that match, for telling whether two lists work together.
   std::vector<std::string> examples() const;
   const std::vector<std::string>& patterns() const { return patterns_; }
+  bool operator==(const GlobList& other) const { return patterns_ == other.patterns_; }
 
  private:
   struct Compiled;

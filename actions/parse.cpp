@@ -152,6 +152,12 @@ ParsedAction refuse_oversized_action(std::string_view file) {
                        "Move long scripts into files of their own, beside the action.");
 }
 
+ParsedAction refuse_surplus_action(std::string_view file) {
+  return refuse_action(
+      file, fmt::format("a project may have at most {} action files, so this and later ones never run", kMaxActions),
+      "Merge actions that differ only in their paths.");
+}
+
 ParsedAction parse_action(std::string_view file, std::string_view text) {
   if (text.size() > kMaxActionBytes) return refuse_oversized_action(file);
   Reader reader = reader_for(file);

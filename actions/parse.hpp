@@ -34,9 +34,12 @@ struct ParsedAction {
 ParsedAction parse_action(std::string_view file, std::string_view text);
 
 inline constexpr std::size_t kMaxActionBytes = std::size_t{256} * 1024;
+inline constexpr std::size_t kMaxActions = 1000;
 
 // The result for a file that is not worth reading.
 ParsedAction refuse_action(std::string_view file, std::string_view message, std::string cure);
 ParsedAction refuse_oversized_action(std::string_view file);
+// For the first file past kMaxActions. Those after it are not read.
+ParsedAction refuse_surplus_action(std::string_view file);
 
 }  // namespace actions

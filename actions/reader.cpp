@@ -11,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include "actions/pattern.hpp"
 #include "actions/text.hpp"
 
 namespace actions {
@@ -184,7 +185,16 @@ std::optional<bool> Reader::boolean(const Node& node) {
   return std::nullopt;
 }
 
+bool Reader::count_patterns(const GlobList& list, yaml::Position at) {
+  for (const std::string& pattern : list.patterns()) patterns_ += expand_braces(decode(pattern)).size();
+  if (patterns_ <= kMaxPatternsInFile) return true;
+  error(at, fmt::format("the file has over {} patterns, with braces expanded", kMaxPatternsInFile),
+        "Cover more files with each, by * and **.");
+  return false;
+}
+
 GlobList Reader::globs(const Node& node) {
+  if (patterns_ > kMaxPatternsInFile) return {};
   const std::vector<Node> items = texts(node);
   std::vector<std::string> patterns(items.size());
   std::ranges::transform(items, patterns.begin(), &Node::text);
@@ -198,7 +208,8 @@ GlobList Reader::globs(const Node& node) {
     }
   };
   try {
-    return GlobList(patterns);
+    const GlobList list(patterns);
+    return count_patterns(list, node.at) ? list : GlobList();
   } catch (const std::invalid_argument&) {
     // Find which patterns are at fault; if none is alone, the list is too long.
     const std::size_t before = diagnostics_.size();

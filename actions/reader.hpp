@@ -47,12 +47,15 @@ class Reader {
   GlobList globs(const yaml::Node& node);
 
  private:
+  // False once the file has too many.
+  bool count_patterns(const GlobList& list, yaml::Position at);
   void unknown_key(const yaml::Node& entry, const std::vector<Field>& fields);
   void wrong_value(const yaml::Node& node, std::string_view wanted, std::string cure);
 
   std::string file_;
   std::vector<Diagnostic> diagnostics_;
   bool failed_ = false;
+  std::size_t patterns_ = 0;
 };
 
 // The entry of a block with this key, if any.

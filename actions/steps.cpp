@@ -23,6 +23,18 @@ constexpr std::array<std::string_view, 3> kSandboxVariables{"PATH", "HOME", "TMP
 constexpr NumberRule kMinutes{"a number above 0 and up to 10080 (a week)",
                               [](double value) { return value > 0 && value <= 10080; }};
 
+constexpr std::size_t kMaxSteps = 4096;
+// Linux takes no argument or variable over 128 KB.
+constexpr std::size_t kMaxArgumentBytes = std::size_t{127} * 1024;
+
+std::string read_argument(Reader& reader, const Node& node) {
+  if (node.key.size() + node.text.size() > kMaxArgumentBytes) {
+    reader.error(node.at, fmt::format("a script or variable may have at most {} KB", kMaxArgumentBytes / 1024),
+                 "Move it into a file of its own, beside the action.");
+  }
+  return reader.text(node);
+}
+
 void check_kind_of_step(Reader& reader, const Node& node) {
   const Node* run = find_entry(node, "run");
   const Node* uses = find_entry(node, "uses");
@@ -43,7 +55,7 @@ Step read_step(Reader& reader, const Node& node) {
   }
   reader.block(node, {
                          {"name", [&](const Node& value) { step.name = one_line(trimmed(reader.text(value))); }},
-                         {"run", [&](const Node& value) { step.run = reader.text(value); }},
+                         {"run", [&](const Node& value) { step.run = read_argument(reader, value); }},
                          {"uses", [&](const Node& value) { step.uses = reader.choice(value, kBuiltInSteps); }},
                          {"with", [&](const Node& value) { step.with = read_settings(reader, value); }},
                          {"each", [&](const Node& value) { step.each_changed = !reader.choice(value, kEach).empty(); }},
@@ -80,6 +92,11 @@ std::vector<Step> read_steps(Reader& reader, const Node& node) {
     reader.error(node.at, "`steps` needs a list of at least one step", "Start each with a dash: `- run: COMMAND`.");
     return steps;
   }
+  if (node.children.size() > kMaxSteps) {
+    reader.error(node.children[kMaxSteps].at, fmt::format("an action may have at most {} steps", kMaxSteps),
+                 "Put several commands in one `run`, or use `each: changed`.");
+    return steps;
+  }
   steps.reserve(node.children.size());
   for (const Node& item : node.children) steps.push_back(read_step(reader, item));
   return steps;
@@ -107,8 +124,9 @@ Variables read_env(Reader& reader, const Node& node) {
   Variables env;
   for (const Node* entry : reader.entries(node)) {
     if (check_variable_name(reader, entry->key, entry->key_at)) {
-      const bool is_one_value = entry->type == Node::Type::text || entry->type == Node::Type::empty;
-      env[entry->key] = is_one_value ? entry->text : reader.text(*entry);
+      const bool is_blank =
+          entry->type == Node::Type::empty || (entry->type == Node::Type::text && trimmed(entry->text).empty());
+      env[entry->key] = is_blank ? entry->text : read_argument(reader, *entry);
     }
   }
   return env;

@@ -17,27 +17,28 @@ const Node* find_below(const Node& root, std::initializer_list<std::string_view>
   return node;
 }
 
-// The `format` that a built-in step has for `mesh`, after its overrides; empty if it has none.
-std::string format_for(const std::string& mesh, const Step& step) {
+// A built-in step's settings of `format`, each with the meshes that it is for. The last one that matches holds.
+using Formats = std::vector<std::pair<GlobList, std::string>>;
+
+Formats formats_of(const Step& step) {
   constexpr std::string_view kFor = "--for=", kFormat = "--format=";
-  std::string format;
-  std::optional<std::string> pattern;
+  Formats formats;
+  formats.emplace_back(GlobList({"**/*.fbx"}), "glb");
+  std::string pattern = "**";
   for (const std::string& option : step.with) {
     if (option.starts_with(kFor)) pattern = option.substr(kFor.size());
-    if (option.starts_with(kFormat) && (!pattern || GlobList(std::vector{*pattern}).matches(mesh)))
-      format = option.substr(kFormat.size());
+    if (option.starts_with(kFormat)) formats.emplace_back(GlobList({pattern}), option.substr(kFormat.size()));
   }
-  return format;
+  return formats;
 }
 
 // Nothing for a file that is no mesh, such as a texture.
-std::optional<std::string> first_level_of(std::filesystem::path mesh, const Step& step) {
-  const auto is = [&](const std::string& glob) {
-    return GlobList(std::vector{glob}).matches(mesh.filename().string());
-  };
-  if (!is("*.{obj,fbx,glb,gltf,mesh}")) return std::nullopt;
-  std::string format = format_for(mesh, step);
-  if (format.empty()) format = !step.uses.empty() && is("*.fbx") ? "glb" : mesh.extension().string().substr(1);
+std::optional<std::string> first_level_of(std::filesystem::path mesh, const Formats& formats) {
+  if (!mesh.has_extension() || !GlobList({"**/*.{obj,fbx,glb,gltf,mesh}"}).matches(mesh.native())) return std::nullopt;
+  std::string format = mesh.extension().string().substr(1);
+  for (const auto& [meshes, chosen] : formats) {
+    if (meshes.matches(mesh.native())) format = chosen;
+  }
   return mesh.replace_extension(".lod0." + format);
 }
 
@@ -99,10 +100,10 @@ class Review {
         outputs, [&](const std::string& path) { return path.contains(".lod") && !action_.may_read(path); });
     if (!cuts_chains() && !strays) return;
     const auto built_in = std::ranges::find(action_.steps, "lod-chain", &Step::uses);
-    const Step step = built_in == action_.steps.end() ? Step() : *built_in;
+    const Formats formats = built_in == action_.steps.end() ? Formats() : formats_of(*built_in);
     for (std::string mesh : action_.paths.examples()) {
       if (!std::filesystem::path(mesh).has_extension() || mesh.ends_with(".name")) mesh += ".obj";
-      const auto first_level = first_level_of(mesh, step);
+      const auto first_level = first_level_of(mesh, formats);
       if (!first_level || !action_.watches(mesh)) continue;
       const std::string& level = *first_level;
       if (!action_.may_write(level)) {

@@ -3,8 +3,12 @@
 #include <algorithm>
 
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 
 #include "lodchain/error.hpp"
+#include "lodchain/formats/triangle_limit.hpp"
 
 namespace lodchain {
 
@@ -36,10 +40,26 @@ DracoAttribute expand(draco::PointAttribute& stored, size_t vertices) {
   return attribute;
 }
 
+// A few bytes can stand for any number of faces, and the decoder has no limit. 0 for a stream before version 2.2.
+uint32_t declared_faces(draco::DecoderBuffer buffer) {
+  draco::DracoHeader header{};
+  if (!draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok()) return 0;
+  if (header.version_major != 2 || header.version_minor != 2) return 0;
+  draco::GeometryMetadata metadata;
+  const bool has_metadata = (header.flags & METADATA_FLAG_MASK) != 0;
+  if (has_metadata && !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata)) return 0;
+  uint8_t traversal = 0;
+  uint32_t vertices = 0, faces = 0;
+  const bool is_edgebreaker = header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING;
+  if (is_edgebreaker && !(buffer.Decode(&traversal) && draco::DecodeVarint(&vertices, &buffer))) return 0;
+  return draco::DecodeVarint(&faces, &buffer) ? faces : 0;
+}
+
 std::unique_ptr<draco::Mesh> decode(std::string_view bytes) {
   draco::DecoderBuffer buffer;
   buffer.Init(bytes.data(), bytes.size());
   try {
+    check_triangle_count(declared_faces(buffer));
     auto result = draco::Decoder().DecodeMeshFromBuffer(&buffer);
     if (!result.ok()) fail(result.status().error_msg_string());
     return std::move(result).value();

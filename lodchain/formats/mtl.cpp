@@ -134,6 +134,9 @@ class MaterialReader {
       reading_.notes.push_back(fmt::format("cannot read the material library {}; save it as UTF-8 text", name));
       return true;
     }
+    if (library->bytes.empty()) {
+      reading_.notes.push_back(fmt::format("the material library {} is empty; export the mesh again", name));
+    }
     library->bytes += "\n\n";
     std::string_view text = library->bytes;
     if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);

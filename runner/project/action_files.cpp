@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -57,13 +58,20 @@ std::vector<actions::ParsedAction> load_actions(const Project& project) {
   const fs::path folder = project.root() / actions::kActionsFolder;
   std::vector<actions::ParsedAction> parsed;
   if (!fs::is_directory(folder)) return parsed;
+  std::set<fs::directory_entry> files;
   for (const auto& entry : fs::directory_iterator(folder)) {
     if (!entry.is_symlink() && !entry.is_regular_file()) continue;
     if (actions::is_action_file(entry.path().lexically_relative(project.root()).generic_string())) {
-      parsed.push_back(load_action(entry));
+      files.insert(entry);
     }
   }
-  std::ranges::sort(parsed, {}, &actions::ParsedAction::file);
+  for (const auto& file : files) {
+    if (parsed.size() == actions::kMaxActions) {
+      parsed.push_back(actions::refuse_surplus_action(file.path().filename().native()));
+      break;
+    }
+    parsed.push_back(load_action(file));
+  }
   warn_of_shared_names(parsed);
   return parsed;
 }

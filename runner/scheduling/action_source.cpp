@@ -22,7 +22,12 @@ std::vector<actions::ParsedAction> actions_at(const git::Repository& repository,
     const std::string path = path_of_action(file);
     if (!actions::is_action_file(path)) continue;
     const git::Entry entry = repository.entry(commit, path);
-    if (entry.is_file()) parsed.push_back(actions::parse_action(file, repository.blob(entry.id)));
+    if (!entry.is_file()) continue;
+    if (parsed.size() == actions::kMaxActions) {
+      parsed.push_back(actions::refuse_surplus_action(file));
+      break;
+    }
+    parsed.push_back(actions::parse_action(file, repository.blob(entry.id)));
   }
   return parsed;
 }
@@ -36,8 +41,8 @@ std::optional<actions::Action> action_at(const git::Repository& repository, cons
 bool action_differs(const git::Repository& repository, const git::Id& from, const git::Id& to,
                     const std::string& file) {
   return std::ranges::any_of(repository.changes(from, to, leads_to_actions), [&](const git::Change& change) {
-    return actions::is_action_file(change.path) ? change.path == path_of_action(file)
-                                                : change.path.starts_with(path_of_action(""));
+    if (!actions::is_action_file(change.path)) return change.path.starts_with(path_of_action(""));
+    return change.path == path_of_action(file) && action_at(repository, from, file) != action_at(repository, to, file);
   });
 }
 

@@ -21,7 +21,7 @@ std::vector<actions::ParsedAction> actions_at(const git::Repository& repository,
 std::optional<actions::Action> action_at(const git::Repository& repository, const git::Id& commit,
                                          const std::string& file);
 
-// Whether the action's own file differs between two commits, or a script or other helper beside it.
+// Whether the action's own file differs in meaning between two commits, or a script or other helper beside it.
 bool action_differs(const git::Repository& repository, const git::Id& from, const git::Id& to, const std::string& file);
 
 // The files of a commit that match the action's `paths`.

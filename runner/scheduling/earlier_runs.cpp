@@ -4,16 +4,35 @@
 #include <limits>
 #include <ranges>
 
+#include "runner/scheduling/action_source.hpp"
+
 namespace runner::scheduling {
+namespace {
+
+// `file` itself where its other spelling is an action of its own.
+std::string former_name(const git::Repository& repository, const git::Id& tip, const std::string& file) {
+  const std::string other = file.substr(0, file.rfind('.')) + (file.ends_with(".yml") ? ".yaml" : ".yml");
+  return repository.entry(tip, path_of_action(other)).is_file() ? file : other;
+}
+
+}  // namespace
 
 EarlierRuns::EarlierRuns(const View& view, const actions::Action& action, git::Id tip)
-    : view_(view), action_file_(action.file), settings_(action.built_in_settings()), tip_(std::move(tip)) {}
+    : view_(view),
+      action_file_(action.file),
+      former_file_(former_name(view.repository, tip, action.file)),
+      settings_(action.built_in_settings()),
+      tip_(std::move(tip)) {}
+
+bool EarlierRuns::is_ours(const ledger::Run& run) const {
+  return (run.action_file == action_file_ || run.action_file == former_file_) && run.settings == settings_;
+}
 
 bool EarlierRuns::any(const std::string& path, const git::Id& blob,
                       const std::function<bool(const ledger::Run&)>& test) const {
   return std::ranges::any_of(view_.ledger.history(path).taken | std::views::reverse, [&](const auto& version) {
     const ledger::Run* run = version.blob == blob ? view_.ledger.run(version.run) : nullptr;
-    return run != nullptr && run->action_file == action_file_ && run->settings == settings_ && test(*run);
+    return run != nullptr && is_ours(*run) && test(*run);
   });
 }
 
@@ -21,9 +40,9 @@ bool EarlierRuns::trace_back(const git::Id& commit, const ledger::Output& output
   git::Id blob = view_.repository.entry(commit, output.path).id;
   for (int newer = std::numeric_limits<int>::max(); blob != output.after;) {
     const ledger::Run* writer = view_.ledger.run(view_.ledger.writer_of(output.path, output.after, blob));
-    if (writer == nullptr || writer->number >= newer || writer->action_file != action_file_) return false;
+    if (writer == nullptr || writer->number >= newer || !is_ours(*writer)) return false;
     const auto rewrite = std::ranges::find(writer->outputs, output.path, &ledger::Output::path);
-    if (rewrite == writer->outputs.end() || writer->settings != settings_) return false;
+    if (rewrite == writer->outputs.end()) return false;
     newer = *later_runs.insert(writer->number).first;
     blob = rewrite->before;
   }

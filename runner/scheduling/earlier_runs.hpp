@@ -25,6 +25,7 @@ class EarlierRuns {
   bool is_settled(const std::string& path, const git::Id& blob);
 
  private:
+  bool is_ours(const ledger::Run& run) const;
   bool any(const std::string& path, const git::Id& blob, const std::function<bool(const ledger::Run&)>& test) const;
   // Whether `commit` has the output, or what later runs of the action made of it. Adds those to `later_runs`.
   bool trace_back(const git::Id& commit, const ledger::Output& output, std::set<int>& later_runs) const;
@@ -33,6 +34,7 @@ class EarlierRuns {
 
   const View& view_;
   std::string action_file_;
+  std::string former_file_;  // The same, before a change between .yml and .yaml.
   std::string settings_;
   git::Id tip_;
   std::map<std::pair<git::Id, int>, std::optional<std::set<int>>> later_runs_;

@@ -15,6 +15,8 @@ namespace fs = std::filesystem;
 using actions::Kind;
 
 constexpr off_t kLargestOutput = off_t{2} << 30;
+constexpr off_t kLargestSave = off_t{16} << 30;
+constexpr std::size_t kMostOutputs = 500'000;
 constexpr std::size_t kNamesInANote = 8;
 
 bool is_executable(const struct stat& status) {
@@ -47,6 +49,7 @@ class Surveyor {
   Survey take() && {
     chmod(root_.c_str(), S_IRWXU);
     walk("");
+    if (output_bytes_ > kLargestSave || survey_.differences.size() > kMostOutputs) return refusal();
     for (const auto& [path, file] : given_.files) {
       if (!found_.contains(path) && !is_behind_a_fault(path)) survey_.differences.push_back({path, Kind::deleted});
     }
@@ -60,6 +63,15 @@ class Surveyor {
   }
 
  private:
+  Survey refusal() const {
+    const auto limit =
+        output_bytes_ > kLargestSave ? fmt::format("{} GB", kLargestSave >> 30) : fmt::format("{} files", kMostOutputs);
+    Survey survey;
+    survey.faults = {fmt::format(
+        "the outputs are over {}, the limit for one run; narrow `needs.write`, or `split` the action", limit)};
+    return survey;
+  }
+
   void walk(const std::string& folder) {
     // Listed first, so that a deep tree does not hold a descriptor for each level.
     std::vector<std::string> paths;
@@ -109,9 +121,10 @@ class Surveyor {
       return survey_.scratch.push_back(path);
     }
     if (status.st_size > kLargestOutput) {
-      faults_[path] = "is larger than 2 GB, the limit for an output";
+      faults_[path] = "is larger than 2 GB, the limit for an output; write it in parts";
       return;
     }
+    output_bytes_ += status.st_size;
     allow(path, status, S_IRUSR);
     const Kind kind = is_given || is_in_project(path) ? Kind::changed : Kind::added;
     survey_.differences.push_back({path, kind, is_executable(status)});
@@ -158,6 +171,7 @@ class Surveyor {
   const actions::Action& action_;
   const InProject& in_project_;
   Survey survey_;
+  off_t output_bytes_ = 0;
   std::set<std::string_view> found_;
   std::map<std::string, std::string> faults_;
   std::vector<std::string> links_;

@@ -141,6 +141,20 @@ TEST(Parse, RefusesFilesPastItsLimits) {
   EXPECT_THAT(report(std::string(actions::kMaxActionBytes + 1, '#')), HasSubstr("at most 256 KB"));
 }
 
+TEST(Parse, LimitsStepsScriptsAndPatterns) {
+  std::string steps = kOn + "steps:\n";
+  for (int count = 0; count < 4096; ++count) steps += "- run: ls\n";
+  EXPECT_EQ(report(steps), "");
+  EXPECT_THAT(report(steps + "- run: ls\n"), HasSubstr(":4099:3: error: an action may have at most 4096 steps"));
+  EXPECT_THAT(report(kOn + "steps:\n- run: " + std::string(140'000, 'a')), HasSubstr("at most 127 KB"));
+
+  std::string overrides = kOn + "steps:\n- uses: lod-chain\n  with:\n    overrides:\n";
+  for (int count = 0; count < 100; ++count) {
+    overrides += "      " + std::to_string(count) + "/{a,b,c,d}{a,b,c,d}{a,b,c,d}{a,b,c,d}: {cap: 9}\n";
+  }
+  EXPECT_THAT(report(overrides), HasSubstr("over 8192 patterns"));
+}
+
 TEST(Parse, WarnsOfPatternsThatCannotWorkTogether) {
   const auto chain = [](const std::string& paths, const std::string& read, const std::string& write) {
     return report("on: {push: {paths: '" + paths + "'}}\nneeds:\n  read: '" + read + "'\n  write: '" + write +

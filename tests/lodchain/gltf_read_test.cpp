@@ -102,6 +102,11 @@ TEST(GltfRead, Draco) {
   expect_torus(glb);
   glb.document["bufferViews"][0]["byteLength"] = data.size() / 2;
   EXPECT_THAT([&] { read(glb); }, ThrowsMessage<MeshError>(HasSubstr("Draco")));
+
+  // Version 2.2 of a mesh, by Edgebreaker, with 3 vertices and 2^28 faces.
+  const std::string boast("DRACO\2\2\1\1\0\0\0\3\x80\x80\x80\x80\1", 18);
+  glb.primitive()["extensions"]["KHR_draco_mesh_compression"]["bufferView"] = glb.view(boast);
+  EXPECT_THAT([&] { read(glb); }, ThrowsMessage<MeshError>(HasSubstr("268435456 triangles, and the limit is")));
 }
 
 TEST(GltfRead, Quantised) {

@@ -77,6 +77,8 @@ TEST_F(WorkspaceTest, ProtectedPathsAreNeverOutputs) {
 
 TEST_F(WorkspaceTest, AHugeOutputIsRefusedUnread) {
   EXPECT_THAT(after("truncate -s 100G art/a.lod0.obj").faults, ElementsAre(HasSubstr("larger than 2 GB")));
+  EXPECT_THAT(after("for i in $(seq 9); do truncate -s 2G art/$i.lod0.obj; done").faults,
+              ElementsAre(HasSubstr("outputs are over 16 GB")));
 }
 
 }  // namespace

@@ -156,12 +156,14 @@ const Stream* PrimitiveReader::stream(const Json& reference) {
 
 void PrimitiveReader::decompress(const Json& described, const Json& compressed, Stored& stored) {
   DracoMesh mesh = decode_draco(document_.view(member(compressed, "bufferView")));
+  document_.claim(mesh.indices.size() * sizeof(uint32_t));
   stored.indices = std::move(mesh.indices);
   for (const auto& [name, id] : member(compressed, "attributes").items()) {
     const Json& accessor = document_.item("accessors", member(member(described, "attributes"), name));
     const DracoAttribute* attribute = mesh.find(whole(id, name));
     Stream& values = stored.decompressed.emplace_back(layout_of(accessor));
     if (!attribute || attribute->width != values.layout.width) fail(fmt::format("its Draco data lacks {:.40}", name));
+    document_.claim(attribute->values.size() * sizeof(float));
     values.values = attribute->values;
     if (attribute->is_integer) values.scale_if_normalized();
     stored.attributes[name] = &values;
