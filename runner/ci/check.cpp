@@ -131,7 +131,7 @@ class Check {
     machine::RunFolder folder(site_);
     folder.echo_to([this](std::string_view lines) { console_.output(lines); });
     const git::HubSettings& hub = site_.hub().settings();
-    machine::Surroundings surroundings{repository_.folder(), {hub.clone}, options_.share_network};
+    machine::Surroundings surroundings{repository_.folder(), {hub.clone}, options_.share_network, options_.limits};
     surroundings.hub = hub;
     surroundings.ledger = site_.hub().tips().ledger;
     surroundings.uploads = false;

@@ -38,6 +38,7 @@ void run_job(const CiOptions& options, ci::Job job, ci::Console& console, const 
   const machine::Options settings{.policy = {.ci_branch = job.branch},
                                   .once = true,
                                   .share_network = options.share_network,
+                                  .limits = options.limits,
                                   .lease = std::chrono::seconds(options.lease)};
   if (checks) {
     ci::check(site, job, settings, console, stop);

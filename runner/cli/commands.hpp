@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "runner/sandbox/limits.hpp"
+
 // Each command returns the exit status or throws Error. An empty `in` means the project around the current folder.
 namespace runner::cli {
 
@@ -51,6 +53,7 @@ struct StartOptions {
   int jobs = 1;
   bool once = false;
   bool share_network = false;
+  sandbox::Limits limits;
 };
 int start(const StartOptions& options);
 int service_install(const StartOptions& options);
@@ -74,6 +77,7 @@ struct CiOptions {
   std::string base;
   bool check = false;
   bool share_network = true;
+  sandbox::Limits limits;
   int lease = 60;  // Short, since the next job must wait out a cancelled one's.
 };
 int ci_job(const CiOptions& options);
@@ -124,6 +128,7 @@ struct RunOptions {
   std::string action;
   std::vector<std::string> files;
   bool share_network = false;
+  sandbox::Limits limits;
 };
 int run(const RunOptions& options);
 

@@ -39,6 +39,25 @@ void add_share_network(CLI::App& app, bool& share) {
   app.add_flag("--share-network", share, "Let steps use this machine's network as it is, local services included");
 }
 
+void add_size(CLI::App& app, const char* name, std::uint64_t& bytes, const char* help) {
+  const auto to_bytes = [](std::string& text) -> std::string {
+    const std::string mistake = text + " is not a size from 1MB in whole units, such as 500MB or 8GB";
+    try {
+      CLI::AsSizeValue(false)(text);
+    } catch (const CLI::ValidationError&) {
+      return mistake;
+    }
+    return CLI::Range(std::int64_t{1} << 20, std::int64_t{1} << 60)(text).empty() ? "" : mistake;
+  };
+  app.add_option(name, bytes, help)->type_name("SIZE")->transform(CLI::Validator(to_bytes, ""));
+}
+
+void add_limits(CLI::App& app, sandbox::Limits& limits) {
+  add_size(app, "--max-memory", limits.memory, "The memory for a run's steps, such as 8GB (default: 3/4 of all)");
+  add_size(app, "--max-disk", limits.disk, "The disk space that they may fill (default: 64GB)");
+  add_count(app, "--max-processes", limits.processes, "How many processes and threads they may have at once");
+}
+
 void add_run_number(const auto& command) {
   command.app.add_option("N", command.options.number, "The run's number, as `runner runs` lists it")
       ->required()
@@ -61,6 +80,7 @@ void add_machine_options(CLI::App& app, StartOptions& options) {
   add_count(app, "--lease", options.lease, "How long a silent machine keeps its runs before another takes them",
             "SECONDS");
   add_share_network(app, options.share_network);
+  add_limits(app, options.limits);
 }
 
 int misplaced_lod(const HelpOptions&) {
@@ -175,6 +195,7 @@ class Grammar : public Parser {
                                     "runner run meshes Characters/hero.obj");
     add_action_and_files(app, options.action, options.files);
     add_share_network(app, options.share_network);
+    add_limits(app, options.limits);
     add_folder(add(root(), "check", check, "Check the action files\nWarnings alone leave the status 0.",
                    "runner check --in my-game")
                    .app);
@@ -213,6 +234,7 @@ class Grammar : public Parser {
     add_count(app, "--lease", options.lease, "How long until the runs of a job that died are taken over", "SECONDS");
     app.add_flag("--share-network,!--no-share-network", options.share_network,
                  "Let steps use the job's network as it is, local services included (default: on)");
+    add_limits(app, options.limits);
   }
 
   void add_secret() {

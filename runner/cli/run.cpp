@@ -114,10 +114,10 @@ int run(const RunOptions& options) {
                 "Add one to the project. If Git ignores it, name it after the action.");
   }
 
-  const auto outcome =
-      sandbox::run_steps({action, files, workspace.folder(), folder.scratch(), clone_and_hub(project),
-                          options.share_network, [&](std::string_view path) { return working.has(path); }, granted},
-                         print_now, {});
+  const auto outcome = sandbox::run_steps(
+      {action, files, workspace.folder(), folder.scratch(), clone_and_hub(project), options.share_network,
+       [&](std::string_view path) { return working.has(path); }, granted, options.limits},
+      print_now, {});
   if (outcome.end == End::failed) throw Error(outcome.failure, "A real run would fail, and save nothing.");
 
   const auto outputs = outputs_of(workspace, working, action, mask);

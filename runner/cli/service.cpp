@@ -40,6 +40,10 @@ std::vector<std::string> start_command(const StartOptions& options) {
   }
   if (!options.only.empty()) words.push_back(fmt::format("--only={}", fmt::join(options.only, ",")));
   if (options.share_network) words.emplace_back("--share-network");
+  const sandbox::Limits &limits = options.limits, usual;
+  if (limits.memory != usual.memory) words.push_back(fmt::format("--max-memory={}", limits.memory));
+  if (limits.disk != usual.disk) words.push_back(fmt::format("--max-disk={}", limits.disk));
+  if (limits.processes != usual.processes) words.push_back(fmt::format("--max-processes={}", limits.processes));
   return words;
 }
 

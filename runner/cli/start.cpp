@@ -77,6 +77,7 @@ int start(const StartOptions& options) {
                                 .slots = &slots,
                                 .once = options.once,
                                 .share_network = options.share_network,
+                                .limits = options.limits,
                                 .lease = std::chrono::seconds(options.lease)};
   Printer printer;
   std::vector<std::future<int>> failures;

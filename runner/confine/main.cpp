@@ -22,6 +22,7 @@
 #include "runner/confine/processes.hpp"
 #include "runner/os/descriptor.hpp"
 #include "runner/os/error.hpp"
+#include "runner/worker/backstops.hpp"
 #include "runner/worker/descendants.hpp"
 #include "runner/worker/protocol.hpp"
 
@@ -68,6 +69,7 @@ os::Descriptor open_children() {
   const int abi = landlock_abi();
   setsid();
   dup2(open_children().get(), worker::kChildren);
+  worker::be_first_to_go();
   apply_landlock(rules, abi);
   dup3(apply_filter(rules.network, !landlock_holds_signals(abi)), kListener, O_CLOEXEC);
   std::array<char*, 1> no_variables{};

@@ -109,7 +109,8 @@ class Execution {
                      .hidden = surroundings_.hidden,
                      .share_network = surroundings_.share_network,
                      .is_in_project = is_in_project(),
-                     .secrets = surroundings_.secrets};
+                     .secrets = surroundings_.secrets,
+                     .limits = surroundings_.limits};
     for (ledger::DueFile& file : run_.files) {
       if (repository_.entry(run_.commit, file.path).mode == git::Mode::link) {
         fail_file(file, fmt::format("{} is a link, and no run follows one: save the file itself", file.path));

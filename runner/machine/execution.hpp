@@ -10,6 +10,7 @@
 #include "runner/git/objects.hpp"
 #include "runner/ledger/records.hpp"
 #include "runner/machine/run_folder.hpp"
+#include "runner/sandbox/limits.hpp"
 
 namespace runner::machine {
 
@@ -17,6 +18,7 @@ struct Surroundings {
   std::filesystem::path repository;           // Holds the run's commit, and takes its outputs.
   std::vector<std::filesystem::path> hidden;  // From the steps.
   bool share_network = false;
+  sandbox::Limits limits;
   git::HubSettings hub;  // For Git LFS.
   git::Id ledger;        // Tells which files in Git LFS a built-in step will need.
   bool uploads = true;   // Off where the outputs will not be saved.

@@ -208,7 +208,7 @@ class Machine {
 
   void begin(Slots::Slot slot, Claim claim) {
     const git::HubSettings& hub = site_.hub().settings();
-    Surroundings surroundings{site_.hub().repository().folder(), {hub.clone}, options_.share_network};
+    Surroundings surroundings{site_.hub().repository().folder(), {hub.clone}, options_.share_network, options_.limits};
     surroundings.hub = hub;
     surroundings.ledger = site_.hub().tips().ledger;
     surroundings.secrets = claim.secrets;

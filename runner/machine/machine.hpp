@@ -8,6 +8,7 @@
 
 #include "runner/machine/claims.hpp"
 #include "runner/machine/slots.hpp"
+#include "runner/sandbox/limits.hpp"
 
 namespace runner::machine {
 
@@ -17,6 +18,7 @@ struct Options {
   Slots* slots = nullptr;  // Shared with other projects; none gives this one `jobs` of its own.
   bool once = false;
   bool share_network = false;
+  sandbox::Limits limits;
   std::chrono::seconds lease = std::chrono::minutes(10);
 };
 

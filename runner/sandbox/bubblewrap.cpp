@@ -35,7 +35,7 @@ Arguments isolation() {
 
 Arguments scratch_folders(const Job& job) {
   Arguments arguments{"--bind", job.workspace, kWorkspace, "--chdir", kWorkspace};
-  for (const fs::path inside : {"/tmp", kHome, kExchange}) {
+  for (const fs::path inside : {"/tmp", "/dev/shm", kHome, kExchange}) {
     const auto folder = job.scratch / inside.filename();
     fs::create_directory(folder);
     append(arguments, {"--bind", folder, inside});
@@ -70,7 +70,7 @@ os::Command bubblewrap_command(const Job& job, Reach reach, int control, int inf
   append(arguments, scratch_folders(job));
   append(arguments, own_settings(job, reach));
   append(arguments, system_and_tools(job));
-  append(arguments, {"--remount-ro", "/etc", "--remount-ro", "/"});
+  append(arguments, {"--remount-ro", "/dev", "--remount-ro", "/etc", "--remount-ro", "/"});
   append(arguments, {"--info-fd", std::to_string(worker::kControl + 1), kProgram, "worker"});
   const auto plan = plan_of(job, {kProgram, kHome, "/tmp", kExchange});
   return {.arguments = arguments, .input = worker::encode(plan), .detached = true, .descriptors = {control, info}};

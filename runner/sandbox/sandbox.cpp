@@ -14,6 +14,7 @@
 #include "runner/sandbox/confined.hpp"
 #include "runner/sandbox/log.hpp"
 #include "runner/sandbox/network.hpp"
+#include "runner/sandbox/warden.hpp"
 #include "runner/worker/protocol.hpp"
 
 namespace runner::sandbox {
@@ -31,16 +32,19 @@ Reach reach_of(const Job& job) {
 class Control {
  public:
   int reader() const { return pipe_.reader.get(); }
-  void start_steps() {
-    const std::scoped_lock lock(mutex_);
-    if (pipe_.writer) os::write_all(pipe_.writer.get(), "G");
-  }
+  void start_steps() { send("G"); }
+  void fail_step(std::string_view cause) { send(cause); }
   void end_steps() {
     const std::scoped_lock lock(mutex_);
     pipe_.writer.close();
   }
 
  private:
+  void send(std::string_view text) {
+    const std::scoped_lock lock(mutex_);
+    if (pipe_.writer) os::write_all(pipe_.writer.get(), text);
+  }
+
   std::mutex mutex_;
   os::Pipe pipe_ = os::make_pipe();
 };
@@ -64,6 +68,13 @@ void announce_landlock(const std::string& reason, Reach reach, LogFilter& log) {
       "Pass --share-network to let steps reach those services too.\n");
 }
 
+worker::Result result_of(const os::Finished& finished, std::string_view answer) {
+  if (finished.ok()) return worker::decode_result(answer.substr(worker::kReady.size()));
+  if (answer.empty()) return {.failure = "the sandbox could not be started; the log has the cause"};
+  if (finished.timed_out) return {.failure = "the run went past its time limit (`timeout-minutes`)"};
+  return {.failure = fmt::format("the sandbox ended early, with exit status {}", finished.status)};
+}
+
 // The sandbox's program ends after every other process of the sandbox.
 worker::Result run_worker(const Job& job, LogFilter& log, const std::stop_token& stop) {
   Control control;
@@ -79,21 +90,26 @@ worker::Result run_worker(const Job& job, LogFilter& log, const std::stop_token&
                                : bubblewrap_command(job, reach, control.reader(), info.writer.get());
   command.time_limit = job.action.timeout + kPatience;
   command.on_errors = [&](std::string_view bytes) { log.write(bytes); };
+  pid_t sandbox = 0;
+  std::optional<Warden> warden;
   command.on_output = [&](std::string_view bytes) {
     if (answer.empty()) {
       info.writer.close();
       if (reach == Reach::internet && !no_bubblewrap) {
         connect(network, worker_process(os::read_all(info.reader.get())), log);
       }
+      warden.emplace(job, sandbox, [&](const std::string& breach) { control.fail_step(breach); });
       control.start_steps();
     }
     answer += bytes;
   };
-  const auto finished = os::run(command);
-  if (finished.ok()) return worker::decode_result(std::string_view(answer).substr(worker::kReady.size()));
-  if (answer.empty()) return {.failure = "the sandbox could not be started; the log has the cause"};
-  if (finished.timed_out) return {.failure = "the run went past its time limit (`timeout-minutes`)"};
-  return {.failure = fmt::format("the sandbox ended early, with exit status {}", finished.status)};
+  os::Child child(command);
+  sandbox = child.id();
+  const auto finished = child.wait();
+  auto result = result_of(finished, answer);
+  const auto breach = warden ? warden->finish(!result.failure.empty()) : std::nullopt;
+  if (breach && !result.failure.contains(*breach)) result.failure = "the steps " + *breach;
+  return result;
 }
 
 std::string describe_failed_files(const std::map<std::string, std::string>& failed) {

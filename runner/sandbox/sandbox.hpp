@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "actions/action.hpp"
+#include "runner/sandbox/limits.hpp"
 
 namespace runner::sandbox {
 
@@ -21,6 +22,7 @@ struct Job {
   bool share_network = false;
   std::function<bool(std::string_view path)> is_in_project;  // To name the side files that `read` leaves out.
   actions::Variables secrets;
+  Limits limits;
 };
 
 struct Outcome {

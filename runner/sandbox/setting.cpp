@@ -24,7 +24,8 @@ worker::Plan plan_of(const Job& job, const Places& places) {
   environment["HOME"] = places.home;
   environment["TMPDIR"] = places.temporary;
   for (const auto& [name, value] : job.action.env) environment[name] = value;
-  return {job.action.steps, job.files, environment, job.action.timeout, places.program, places.exchange, job.secrets};
+  return {job.action.steps, job.files,   environment,     job.action.timeout,  places.program,
+          places.exchange,  job.secrets, job.limits.disk, job.limits.processes};
 }
 
 }  // namespace runner::sandbox

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <csignal>
 #include <cstddef>
 #include <cstdio>
@@ -19,6 +20,7 @@
 #include <unistd.h>
 
 #include "runner/os/error.hpp"
+#include "runner/worker/backstops.hpp"
 #include "runner/worker/descendants.hpp"
 #include "runner/worker/protocol.hpp"
 
@@ -72,12 +74,19 @@ pid_t start(const Program& program, int input) {
   _exit(127);
 }
 
+std::string cause_of_stop() {
+  std::array<char, PIPE_BUF> text{};
+  const ssize_t size = read(kControl, text.data(), text.size());
+  return size > 0 ? std::string(text.data(), size) : "was stopped";
+}
+
 }  // namespace
 
 Init::Init(bool is_confined) : is_confined_(is_confined), no_input_(open("/dev/null", O_RDONLY | O_CLOEXEC)) {
   const bool is_inside = is_confined ? holds_list_of_children() : getpid() == 1;
   if (!is_inside) throw Error("`runner worker` is started by runner itself, inside the sandbox");
   if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) os::throw_errno("adopt the steps' processes");
+  be_first_to_go();
   // Steps have our user id: this keeps them from our memory and descriptors.
   if (prctl(PR_SET_DUMPABLE, 0) != 0) os::throw_errno("shield the worker");
   // Leaves the owner's keyring behind. Where the call is refused, it is refused to steps too.
@@ -102,7 +111,7 @@ std::optional<int> Init::run(const Program& program, Clock::time_point deadline)
 
     std::array<pollfd, 2> events{{{kControl, POLLIN, 0}, {child_signals_.get(), POLLIN, 0}}};
     poll(events.data(), events.size(), ended > 0 ? 0 : static_cast<int>(std::min<std::int64_t>(left, INT32_MAX)));
-    if (events[0].revents != 0) throw Error("was stopped");
+    if (events[0].revents != 0) throw Error(cause_of_stop());
     signalfd_siginfo taken{};
     std::ignore = read(child_signals_.get(), &taken, sizeof taken);
   }

@@ -27,7 +27,7 @@ class Init {
   explicit Init(bool is_confined);
   ~Init() { kill_others(); }
 
-  // The wait status, or nothing once `deadline` has passed. Throws Error when the control pipe closes.
+  // The wait status, or nothing once `deadline` has passed. Throws Error when the control pipe says stop.
   std::optional<int> run(const Program& program, Clock::time_point deadline) const;
   void kill_others() const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <map>
 #include <set>
 #include <string>
@@ -11,6 +12,7 @@
 
 // The worker reads a Plan on its standard input. On its standard output it writes kReady and, at the end, a Result.
 // Its standard error is the log. It starts the steps on a byte from kControl, and ends them when that pipe closes.
+// Any further text from kControl ends them too, and is the cause of the step's failure.
 namespace runner::worker {
 
 inline constexpr int kControl = 3;
@@ -27,6 +29,8 @@ struct Plan {
   std::string program;         // `runner`, for built-in steps.
   std::string folder;          // For IFILE_OUTPUT and the reports of built-in steps.
   actions::Variables secrets;  // For scripts alone.
+  std::uint64_t most_disk = 0;
+  int most_processes = 0;
 };
 
 struct Result {

@@ -1,5 +1,6 @@
 #include "runner/worker/steps.hpp"
 
+#include <csignal>
 #include <cstring>
 #include <ranges>
 
@@ -35,6 +36,9 @@ std::string in_words(std::chrono::milliseconds time) {
 }
 
 void require_success(int status) {
+  if (status == W_EXITCODE(0, SIGXFSZ) || status == W_EXITCODE(128 + SIGXFSZ, 0)) {
+    throw Error("made a file larger than this machine allows (use less, or start runner with a higher --max-disk)");
+  }
   if (WIFSIGNALED(status)) throw Error(fmt::format("was ended by a signal ({})", strsignal(WTERMSIG(status))));
   if (status != 0) throw Error(fmt::format("failed with exit status {}", WEXITSTATUS(status)));
 }

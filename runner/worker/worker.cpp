@@ -5,6 +5,7 @@
 
 #include <unistd.h>
 
+#include "runner/worker/backstops.hpp"
 #include "runner/worker/steps.hpp"
 
 namespace runner::worker {
@@ -13,6 +14,7 @@ int worker_main(int argc, char** argv) try {
   const Init init(argc == 2 && argv[1] == std::string_view(kConfined));
   os::write_all(STDOUT_FILENO, kReady);
   const Plan plan = decode_plan(os::read_all(STDIN_FILENO));
+  set_backstops(plan.most_disk, plan.most_processes);
   if (os::read_all(kControl, 1).empty()) return 1;
   return os::write_all(STDOUT_FILENO, encode(run_plan(plan, init))) ? 0 : 1;
 } catch (const std::exception& failure) {
