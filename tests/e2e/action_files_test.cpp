@@ -35,11 +35,12 @@ TEST_F(ActionFiles, AnUntidyOneWorksLikeACleanOne) {
 
 TEST_F(ActionFiles, SavingOneInAnotherSpellingMakesNothingDue) {
   settle("in/a", "one");
-  push("in/b", "bad");
-  work(maker, 1);
-  settle(kCopyFile, untidy_action());
   std::filesystem::remove(maker.path() / kCopyFile);
   settle(".interlinked/actions/copy.yaml", copy_action());
+  push("in/b", "bad");
+  work(maker, 1);
+  EXPECT_EQ(runs_of(maker).back().count, 1);
+  settle(".interlinked/actions/copy.yaml", untidy_action());
   EXPECT_THAT(runs_of(maker), SizeIs(2));
 
   settle("in/b", "two");
