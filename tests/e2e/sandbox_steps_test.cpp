@@ -73,7 +73,7 @@ TEST_P(Sandbox, TakesFiveThousandFiles) {
 }
 
 TEST_P(Sandbox, AnOddOutputFileFailsClearly) {
-  EXPECT_THAT(try_script("truncate -s 100G $IFILE_OUTPUT"), Ends(kFailed, "1 MB to IFILE_OUTPUT"));
+  EXPECT_THAT(try_script("truncate -s 10G $IFILE_OUTPUT"), Ends(kFailed, "1 MB to IFILE_OUTPUT"));
   EXPECT_THAT(try_script("ln -sf /etc/passwd $IFILE_OUTPUT"), Ends(kFailed, "IFILE_OUTPUT a link"));
   write_action("- run: rm $IFILE_OUTPUT; mkfifo $IFILE_OUTPUT\n- run: echo a=b >>$IFILE_OUTPUT");
   EXPECT_THAT(try_action(), Ends(kFailed, "IFILE_OUTPUT a FIFO"));
