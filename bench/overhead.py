@@ -74,11 +74,12 @@ def commands(folder: Path, turns: int) -> None:
     compare("runs", "git fetch && git log")
     compare("machines", "git ls-remote")
     compare("check", "git status")
-    compare("doctor", "git ls-remote")
     compare("run copy", "git status")
     compare("sync", "git pull")
     compare("save -m work", "git add -A && git commit -m work", edits=True)
     compare("push", "git push", commits=True)
+    with project.switched_on():
+        compare("doctor", "git ls-remote")
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdio>
+#include <future>
 #include <optional>
 
 #include <fmt/format.h>
@@ -54,8 +55,9 @@ class TryFolder {
 
 std::vector<fs::path> clone_and_hub(const project::Project& project) {
   std::vector<fs::path> folders{project.root()};
-  if (!project.ask_git({"remote", "get-url", project.remote()})) return folders;
-  if (const auto hub = git::git_folder_at(project.hub_url())) folders.push_back(*hub);
+  const project::Config config = project.config();
+  if (!config.get(fmt::format("remote.{}.url", project.remote(config)))) return folders;
+  if (const auto hub = git::git_folder_at(project.hub_url(config))) folders.push_back(*hub);
   return folders;
 }
 
@@ -95,6 +97,7 @@ void report(const std::vector<workspace::Difference>& outputs, const std::string
 }  // namespace
 
 int run(const RunOptions& options) {
+  auto sandbox_trial = std::async(std::launch::async, sandbox::require_sandbox);
   const auto project = project::Project::around(options.in);
   const auto parsed = project::load_actions(project);
   const auto& action = project::find_action(parsed, options.action);
@@ -102,7 +105,7 @@ int run(const RunOptions& options) {
   const auto files = working.choose(action, options.files);
   const actions::Variables granted = secrets::for_working_folder(project, action);
   const secrets::Mask mask(granted);
-  sandbox::require_sandbox();
+  sandbox_trial.get();
 
   const TryFolder folder(project.root());
   workspace::Workspace workspace(folder.workspace());

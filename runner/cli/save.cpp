@@ -1,3 +1,5 @@
+#include <future>
+
 #include <fmt/core.h>
 
 #include "actions/text.hpp"
@@ -16,9 +18,15 @@ constexpr std::size_t kMostNamed = 10;
 void refuse_harmful_save(const project::Project& project, bool allow_large) {
   std::string causes;
   std::string cures;
-  for (const auto& findings :
-       {find_ignored_work(project), find_inner_repositories(project), find_files_that_would_miss_lfs(project),
-        allow_large ? std::vector<Error>() : find_oversized_files(project)}) {
+  // Each has Git walk the whole folder.
+  std::vector<std::future<std::vector<Error>>> checks;
+  const auto begin = [&](auto check) { checks.push_back(std::async(std::launch::async, check, std::cref(project))); };
+  begin(project::find_ignored_work);
+  begin(project::find_inner_repositories);
+  begin(project::find_files_that_would_miss_lfs);
+  if (!allow_large) begin(project::find_oversized_files);
+  for (auto& check : checks) {
+    const std::vector<Error> findings = check.get();
     for (const Error& finding : std::span(findings).first(std::min(findings.size(), kMostNamed))) {
       causes += "\n  " + std::string(finding.what());
       if (!cures.contains(finding.cure())) cures += (cures.empty() ? "" : "\n") + finding.cure();

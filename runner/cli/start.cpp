@@ -66,10 +66,11 @@ class Printer {
 int start(const StartOptions& options) {
   std::stop_source stop;
   const std::stop_callback on_signal(os::stop_on_signals(), [&] { stop.request_stop(); });
+  auto sandbox_trial = std::async(std::launch::async, sandbox::require_sandbox);
   std::list<machine::Site> sites;
   for (const std::filesystem::path& folder : options.projects)
     sites.emplace_back(project::Project::around(folder), options.name);
-  sandbox::require_sandbox();
+  sandbox_trial.get();
 
   machine::Slots slots(options.jobs);
   const machine::Options shared{.policy = {.only = options.only},

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <ranges>
-#include <sstream>
 
 #include <fmt/core.h>
 
 #include "runner/git/command.hpp"
+#include "runner/git/listing.hpp"
 #include "runner/git/prompts.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/lock.hpp"
@@ -18,30 +18,6 @@ using namespace std::chrono_literals;
 
 constexpr int kMostFetches = 8;
 constexpr auto kSigningLimit = 20s;
-
-// Reads `git ls-remote --symref`.
-Tips parse_tips(const std::string& listing) {
-  Tips tips;
-  std::istringstream lines(listing);
-  for (std::string value, name; std::getline(lines, value, '\t') && std::getline(lines, name);) {
-    const std::string head_prefix = "ref: " + branch_ref("");
-    if (value.starts_with("ref: ")) {
-      if (name == "HEAD" && value.starts_with(head_prefix)) tips.default_branch = value.substr(head_prefix.size());
-    } else if (value.size() != 40) {
-      throw Error("the hub names its objects by SHA-256, which runner cannot read",
-                  "Use a repository made with `git init --object-format=sha1`.");
-    } else {
-      tips.set(name, value);
-    }
-  }
-  // `git init --bare` may have pointed HEAD at a branch that nobody ever pushes.
-  for (const char* usual : {"main", "master"}) {
-    if (tips.of(tips.default_branch).empty()) tips.default_branch = usual;
-  }
-  if (tips.of(tips.default_branch).empty() && !tips.branches.empty())
-    tips.default_branch = tips.branches.begin()->first;
-  return tips;
-}
 
 }  // namespace
 
@@ -80,12 +56,15 @@ void Hub::fail(std::string_view doing, const Complaint& complaint) {
 }
 
 Tips Hub::list(const std::stop_token& stop) {
+  if (settings_.folder && !settings_.alters_listing) {
+    if (auto tips = tips_on_disk(*settings_.folder)) return std::move(*tips);
+  }
   // Version 0 sends the refs with its greeting, which saves a request. Version 2 would list them all as well.
   const os::Finished listed =
       git({"-c", "protocol.version=0", "ls-remote", "--symref", kHubRemote, "HEAD", branch_ref("*"), kLedgerRef},
           kListLimit, stop);
   if (!listed.ok()) fail("cannot reach the hub", complaint_of(listed));
-  return parse_tips(listed.output);
+  return tips_in_listing(listed.output);
 }
 
 // Goes by refs, since a fetch that was cut off can leave a commit without its files.

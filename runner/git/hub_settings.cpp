@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <sstream>
 
 #include <fmt/core.h>
 
@@ -42,7 +41,8 @@ std::optional<fs::path> git_folder_at(std::string url) {
 }
 
 HubSettings hub_settings_of(const project::Project& project) {
-  HubSettings settings{.clone = project.root(), .remote = project.remote(), .url = project.hub_url()};
+  const project::Config config = project.config();
+  HubSettings settings{.clone = project.root(), .remote = project.remote(config), .url = project.hub_url(config)};
   settings.folder = git_folder_at(settings.url);
   settings.config = {{fmt::format("remote.{}.url", kHubRemote), settings.url}, {"core.hooksPath", "/dev/null"}};
   // Searching outputs for deltas and squeezing them hard takes Git longer than it took to make them.
@@ -50,11 +50,11 @@ HubSettings hub_settings_of(const project::Project& project) {
 
   const std::string remote_prefix = fmt::format("remote.{}.", settings.remote);
   Person user;
-  std::istringstream listing(project.git({"config", "--null", "--list", "--show-scope"}));
-  for (std::string scope, entry; std::getline(listing, scope, '\0') && std::getline(listing, entry, '\0');) {
-    const auto split = entry.find('\n');
-    const std::string key = entry.substr(0, split);
-    const std::string value = split == std::string::npos ? "true" : entry.substr(split + 1);
+  for (const auto& [scope, key, value] : config.entries()) {
+    if (key.ends_with(".hiderefs") || key == remote_prefix + "uploadpack" ||
+        (key.ends_with(".insteadof") && settings.url.starts_with(value))) {
+      settings.alters_listing = true;
+    }
     if (key == "user.name") user.name = value;
     if (key == "user.email") user.email = value;
     if (key == "commit.gpgsign") settings.signs = project.ask_git({"config", "--type=bool", key}) == "true";

@@ -26,6 +26,7 @@ struct HubSettings {
   std::map<std::string, std::optional<std::string>> environment;
   std::optional<Person> user;
   bool signs = false;
+  bool alters_listing = false;  // Git would list other refs than those in `folder`.
 };
 
 // The Git folder that `url` names, when that is on this disk.

@@ -7,6 +7,12 @@
 
 #include "runner/git/libgit2.hpp"
 
+// Debian's libgit2 parses every certificate authority as it starts, which takes longer than the rest of a small
+// command. We never use its network code, so it gets this in place of mbedTLS's function, and trusts nobody.
+extern "C" int mbedtls_x509_crt_parse_file(void* /*chain*/, const char* /*path*/) {
+  return 0;
+}
+
 namespace runner::git {
 namespace {
 

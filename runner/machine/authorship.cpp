@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <sstream>
 
 #include <fmt/core.h>
+
+#include "runner/project/reflogs.hpp"
 
 namespace runner::machine {
 namespace {
@@ -32,18 +33,13 @@ Authorship::Authorship(const project::Project& project, std::string remote, cons
 void Authorship::read_reflogs() {
   read_ = true;
   const std::string tracking = fmt::format("refs/remotes/{}/", remote_);
-  std::istringstream lines(project_.git({"log", "--walk-reflogs", "--all", "--no-show-signature", "--encoding=UTF-8",
-                                         "--date=unix", "--format=%H %gD %gs"}));
-  for (std::string commit, selector, message; lines >> commit >> selector && std::getline(lines, message);) {
-    message.erase(0, 1);
-    const auto brace = selector.rfind("@{");
-    if (brace == std::string::npos) continue;
-    const Move move{commit, std::stoll(selector.substr(brace + 2)), message == "update by push"};
-    const bool is_tracking = selector.starts_with(tracking);
-    if (is_tracking) moves_[selector.substr(tracking.size(), brace - tracking.size())].push_back(move);
-    if ((is_tracking && !move.pushed) || message.starts_with("clone: ")) received_.push_back(move);
-    if (!is_tracking && tells_of_new_commit(message)) made_.insert(commit);
-  }
+  project::read_reflogs(project_, [&](const project::ReflogEntry& entry) {
+    const Move move{git::Id(entry.commit), entry.time, entry.message == "update by push"};
+    const bool is_tracking = entry.ref.starts_with(tracking);
+    if (is_tracking) moves_[std::string(entry.ref.substr(tracking.size()))].push_back(move);
+    if ((is_tracking && !move.pushed) || entry.message.starts_with("clone: ")) received_.push_back(move);
+    if (!is_tracking && tells_of_new_commit(entry.message)) made_.insert(move.to);
+  });
 }
 
 bool Authorship::pushed(const std::vector<Move>& moves, const git::Id& commit) const {

@@ -87,7 +87,7 @@ Claims::Claims(Site& site, Policy policy, std::chrono::seconds lease)
 
 Claim Claims::take(scheduling::QueuedRun queued) const {
   actions::Variables secrets = secrets_for(site_, policy_, queued).values;
-  Claim claim{std::move(queued.run), std::move(queued.action), std::make_unique<RunFolder>(site_), std::move(secrets)};
+  Claim claim{std::move(queued.run), std::move(queued.action), std::make_shared<RunFolder>(site_), std::move(secrets)};
   claim.run.status = Status::running;
   claim.run.machine = site_.identity().name;
   claim.run.started = unix_time();
@@ -141,7 +141,7 @@ std::optional<Claim> Claims::claim_on(const scheduling::View& view, ledger::Ledg
   return std::nullopt;
 }
 
-std::optional<Claim> Claims::claim_next() {
+std::optional<Claim> Claims::claim_next(const std::function<void(const Claim&)>& before_push) {
   std::optional<Claim> claim;
   site_.update([&](const scheduling::View& view, ledger::Ledger& ledger) -> std::optional<Proposal> {
     claim.reset();
@@ -151,7 +151,9 @@ std::optional<Claim> Claims::claim_next() {
     for (const std::string& branch : branches_in_turn(view)) {
       if (policy_.ci_branch.value_or(branch) != branch) continue;
       claim = claim_on(view, ledger, branch, is_maker);
-      if (claim) return Proposal{fmt::format("Run {} {}", claim->run.number, name_of(claim->run.status)), branch};
+      if (!claim) continue;
+      before_push(*claim);
+      return Proposal{fmt::format("Run {} {}", claim->run.number, name_of(claim->run.status)), branch};
     }
     return std::nullopt;
   });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -16,7 +17,7 @@ namespace runner::machine {
 struct Claim {
   ledger::Run run;  // Failed already, and without a folder, where the action file is broken.
   actions::Action action;
-  std::unique_ptr<RunFolder> folder;
+  std::shared_ptr<RunFolder> folder;
   actions::Variables secrets;
 };
 
@@ -43,7 +44,8 @@ class Claims {
  public:
   Claims(Site& site, Policy policy, std::chrono::seconds lease);
 
-  std::optional<Claim> claim_next();
+  // `before_push` sees each claim that is about to be pushed, and may yet be lost.
+  std::optional<Claim> claim_next(const std::function<void(const Claim&)>& before_push);
   // The runs that the last search passed over, each with why.
   const std::vector<ledger::Run>& left() const { return left_; }
   // Those among them that were this machine's to take, but for what it lacks.

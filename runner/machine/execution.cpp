@@ -110,7 +110,8 @@ class Execution {
                      .share_network = surroundings_.share_network,
                      .is_in_project = is_in_project(),
                      .secrets = surroundings_.secrets,
-                     .limits = surroundings_.limits};
+                     .limits = surroundings_.limits,
+                     .may_start = surroundings_.may_start};
     for (ledger::DueFile& file : run_.files) {
       if (repository_.entry(run_.commit, file.path).mode == git::Mode::link) {
         fail_file(file, fmt::format("{} is a link, and no run follows one: save the file itself", file.path));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -23,6 +24,7 @@ struct Surroundings {
   git::Id ledger;        // Tells which files in Git LFS a built-in step will need.
   bool uploads = true;   // Off where the outputs will not be saved.
   actions::Variables secrets;
+  std::function<bool()> may_start = [] { return true; };  // As in sandbox::Job.
 };
 
 // Trouble of the machine's own, which says nothing about a run's files.

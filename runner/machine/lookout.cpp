@@ -21,7 +21,7 @@ constexpr int kDoublingsForRateLimit = 4;
 Lookout::Lookout(Site& site)
     : hub_(site.hub()),
       hub_folder_(site.hub().settings().folder),
-      reflogs_(site.project().git({"rev-parse", "--path-format=absolute", "--git-common-dir"}) + "/logs") {}
+      reflogs_(site.project().common_git_folder() / "logs") {}
 
 void Lookout::begin_look() {
   news_ = false;

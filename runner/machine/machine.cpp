@@ -11,6 +11,7 @@
 #include "runner/machine/claims.hpp"
 #include "runner/machine/closing.hpp"
 #include "runner/machine/execution.hpp"
+#include "runner/machine/gate.hpp"
 #include "runner/machine/lookout.hpp"
 #include "runner/machine/orphans.hpp"
 #include "runner/machine/presence.hpp"
@@ -29,9 +30,10 @@ struct ActiveRun {
   Slots::Slot slot;
   Claim claim;
   Clock::time_point renew_at;
-  Clock::time_point began = Clock::now();
+  Clock::time_point began;
   Result result;
   std::atomic<bool> done = false;
+  Gate claimed;
   std::jthread thread;
 };
 
@@ -190,11 +192,27 @@ class Machine {
       Slots::Slot slot = slots_.take(this, [this] { lookout_.wake(); });
       lacks_a_slot_ = !slot;
       if (!slot) return;
-      std::optional<Claim> claim = claims_.claim_next();
+      std::list<ActiveRun> prepared;
+      bool is_early = is_claim_likely_to_hold();
+      std::optional<Claim> claim = claims_.claim_next([&](const Claim& proposed) {
+        prepared.clear();
+        if (std::exchange(is_early, false) && proposed.folder) prepare(prepared.emplace_back(slot, proposed));
+      });
       if (!claim) return report_left_runs();
       report(claim->run);
-      if (claim->folder) begin(std::move(slot), std::move(*claim));
+      if (!claim->folder) continue;
+      if (prepared.empty()) prepare(prepared.emplace_back(slot, std::move(*claim)));
+      prepared.front().began = Clock::now();
+      prepared.front().renew_at = renewal_from_now();
+      prepared.front().claimed.open();
+      active_.splice(active_.end(), prepared);
     }
+  }
+
+  // Then the workspace and the sandbox are built during its push. Beside a push over a network, that would gain little.
+  bool is_claim_likely_to_hold() {
+    return site_.hub().settings().folder && !listener_.log &&
+           site_.ledger().summary().machines.size() <= (presence_ ? 1 : 0);
   }
 
   void report_left_runs() {
@@ -206,18 +224,20 @@ class Machine {
     reported_left_ = std::move(left);
   }
 
-  void begin(Slots::Slot slot, Claim claim) {
+  // Takes a run up to its first step.
+  void prepare(ActiveRun& run) {
     const git::HubSettings& hub = site_.hub().settings();
     Surroundings surroundings{site_.hub().repository().folder(), {hub.clone}, options_.share_network, options_.limits};
     surroundings.hub = hub;
     surroundings.ledger = site_.hub().tips().ledger;
-    surroundings.secrets = claim.secrets;
+    surroundings.secrets = run.claim.secrets;
     if (hub.folder) surroundings.hidden.push_back(*hub.folder);
 
-    claim.folder->echo_to(listener_.log);
-    ActiveRun& run = active_.emplace_back(std::move(slot), std::move(claim), renewal_from_now());
-    run.thread = std::jthread([this, &run, surroundings](const std::stop_token& stop) {
+    run.claim.folder->echo_to(listener_.log);
+    run.thread = std::jthread([this, &run, surroundings](const std::stop_token& stop) mutable {
+      surroundings.may_start = [&] { return run.claimed.wait(stop); };
       run.result = execute(run.claim.run, run.claim.action, *run.claim.folder, surroundings, stop);
+      if (!run.claimed.wait(stop)) return;
       run.result.run.seconds =
           std::chrono::duration<double>(std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - run.began)).count();
       run.done = true;

@@ -13,12 +13,18 @@ namespace runner::os {
 
 namespace fs = std::filesystem;
 
-std::string read_file(const fs::path& path) {
+std::expected<std::string, std::errc> try_read_file(const fs::path& path) {
   const std::ifstream file(path, std::ios::binary);
-  if (!file) throw Error(fmt::format("cannot read {}: {}", path.string(), std::strerror(errno)));
+  if (!file) return std::unexpected(std::errc{errno});
   std::ostringstream bytes;
   bytes << file.rdbuf();
   return std::move(bytes).str();
+}
+
+std::string read_file(const fs::path& path) {
+  auto bytes = try_read_file(path);
+  if (bytes) return std::move(*bytes);
+  throw Error(fmt::format("cannot read {}: {}", path.string(), std::make_error_code(bytes.error()).message()));
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {

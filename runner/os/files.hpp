@@ -1,10 +1,14 @@
 #pragma once
 
+#include <expected>
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 namespace runner::os {
+
+std::expected<std::string, std::errc> try_read_file(const std::filesystem::path& path);
 
 // Both throw Error, naming the file and the cause.
 std::string read_file(const std::filesystem::path& path);

@@ -17,7 +17,7 @@ std::string settled_branch(const Project& project) {
                                                                               {"MERGE_HEAD", "merge"},
                                                                               {"CHERRY_PICK_HEAD", "cherry-pick"},
                                                                               {"REVERT_HEAD", "revert"}}};
-  const std::filesystem::path git_folder = project.git({"rev-parse", "--absolute-git-dir"});
+  const std::filesystem::path git_folder = project.git_folder();
   for (const auto& [mark, operation] : kMarks) {
     if (!exists(git_folder / mark)) continue;
     throw Error(fmt::format("a `git {}` is unfinished in {}", operation, project.root().string()),

@@ -50,9 +50,10 @@ void list_differences(const Move& move, Arrival& arrival) {
 
 }  // namespace
 
-HubBranch::HubBranch(const Project& project)
-    : project_(project), name_(settled_branch(project)), remote_(project.remote()) {
-  project.hub_url();
+HubBranch::HubBranch(const Project& project) : project_(project), name_(settled_branch(project)) {
+  const Config config = project.config();
+  remote_ = project.remote(config);
+  project.hub_url(config);
 }
 
 void HubBranch::follow(const Project& project, const std::string& remote, const std::string& branch) {

@@ -55,10 +55,8 @@ void fill_mine(const Project& project, const Conflict& conflict) {
 
 std::optional<std::string> upload_lfs_objects(const Project& project, const std::string& remote,
                                               const std::string& ref) {
-  const fs::path usual = project.root() / ".git";
-  const fs::path git_folder =
-      fs::is_directory(usual) ? usual : project.root() / project.git({"rev-parse", "--git-common-dir"});
-  if (std::error_code absent; fs::is_empty(git_folder / "lfs/objects", absent) || absent) return std::nullopt;
+  std::error_code absent;
+  if (fs::is_empty(project.common_git_folder() / "lfs/objects", absent) || absent) return std::nullopt;
   const os::Finished pushed = project.try_git({"lfs", "push", "--", remote, ref});
   if (pushed.ok()) return std::nullopt;
   return "its files in Git LFS could not be uploaded: " + git::words_of(pushed);

@@ -1,9 +1,13 @@
 #include "runner/project/project.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "runner/git/command.hpp"
+#include "runner/git/tips.hpp"
 #include "runner/os/error.hpp"
+#include "runner/os/files.hpp"
 
 namespace runner::project {
 namespace {
@@ -19,6 +23,14 @@ std::optional<fs::path> path_within(const fs::path& root, const fs::path& path) 
   fs::path relative = path.lexically_normal().lexically_relative(root);
   if (relative.empty() || *relative.begin() == "..") return std::nullopt;
   return relative;
+}
+
+// The branch that a ref's file links to. A repository in the reftable format has ".invalid" there.
+std::optional<std::string> branch_linked_by(const fs::path& file) {
+  const std::string prefix = "ref: " + git::branch_ref("");
+  const std::string text = os::try_read_file(file).value_or("");
+  if (!text.starts_with(prefix) || text[prefix.size()] == '.') return std::nullopt;
+  return text.substr(prefix.size(), text.find_first_of("\r\n") - prefix.size());
 }
 
 }  // namespace
@@ -55,22 +67,38 @@ std::optional<std::string> Project::ask_git(std::vector<std::string> arguments) 
   return without_line_end(std::move(finished.output));
 }
 
+fs::path Project::git_folder() const {
+  return fs::is_directory(root_ / ".git") ? root_ / ".git" : fs::path(git({"rev-parse", "--absolute-git-dir"}));
+}
+
+fs::path Project::common_git_folder() const {
+  if (fs::is_directory(root_ / ".git/refs")) return root_ / ".git";
+  return git({"rev-parse", "--path-format=absolute", "--git-common-dir"});
+}
+
+Config Project::config() const {
+  return Config(git({"config", "--null", "--list", "--show-scope"}));
+}
+
 std::optional<std::string> Project::branch() const {
+  // A machine asks at every look at the hub, so the usual case starts no process.
+  auto usual = branch_linked_by(root_ / ".git/HEAD");
+  if (usual && !branch_linked_by(root_ / ".git" / git::branch_ref(*usual))) return usual;
   std::string name = git({"branch", "--show-current"});
   if (name.empty()) return std::nullopt;
   return name;
 }
 
-std::string Project::remote() const {
-  std::string names = git({"remote"});
+std::string Project::remote(const Config& config) const {
+  const std::vector<std::string> names = config.remotes();
   if (names.empty()) return "origin";
-  if (!names.contains('\n')) return names;
-  const auto own = ask_git({"config", fmt::format("branch.{}.remote", branch().value_or(""))});
-  return own && ("\n" + names + "\n").contains("\n" + *own + "\n") ? *own : "origin";
+  if (names.size() == 1) return names[0];
+  const auto own = config.get(fmt::format("branch.{}.remote", branch().value_or("")));
+  return own && std::ranges::count(names, *own) > 0 ? *own : "origin";
 }
 
-std::string Project::hub_url() const {
-  const auto url = ask_git({"config", fmt::format("remote.{}.url", remote())});
+std::string Project::hub_url(const Config& config) const {
+  const auto url = config.get(fmt::format("remote.{}.url", remote(config)));
   if (!url) {
     throw Error(fmt::format("{} has no hub yet", root_.string()),
                 fmt::format("`runner link {}` makes one on this disk; add a URL to use a Git host.", root_.string()));

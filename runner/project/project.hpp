@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runner/os/process.hpp"
+#include "runner/project/config.hpp"
 
 namespace runner::project {
 
@@ -26,12 +27,20 @@ class Project {
   // The same, but absent where Git fails: for questions that it answers by its exit status.
   std::optional<std::string> ask_git(std::vector<std::string> arguments) const;
 
+  // The one with this working folder's HEAD, and the one that all worktrees share. Usually both are `.git`.
+  std::filesystem::path git_folder() const;
+  std::filesystem::path common_git_folder() const;
+  // Read anew at each call, by one process.
+  Config config() const;
+
   // Absent on a detached HEAD.
   std::optional<std::string> branch() const;
   // The name of the hub's remote: the branch's own, else "origin", else the only one. "origin" where there is none.
-  std::string remote() const;
+  std::string remote(const Config& config) const;
+  std::string remote() const { return remote(config()); }
   // As configured, with a relative path made absolute. Throws Error when the project has no hub.
-  std::string hub_url() const;
+  std::string hub_url(const Config& config) const;
+  std::string hub_url() const { return hub_url(config()); }
 
   // A FILE argument as a path from the root. It is relative to the current folder when that is inside the project, or
   // when it leads into the project from there; else to the root. Throws UsageError for a file outside the project.

@@ -26,8 +26,7 @@ std::string whole_output(os::Finished finished) {
 }  // namespace
 
 Workbench::Workbench(const Project& project)
-    : project_(project),
-      folder_(fmt::format("{}/runner-merge-{}", project.git({"rev-parse", "--absolute-git-dir"}), getpid())) {
+    : project_(project), folder_(fmt::format("{}/runner-merge-{}", project.git_folder().string(), getpid())) {
   os::remove_tree(folder_);
   fs::create_directory(folder_);
 }

@@ -98,6 +98,7 @@ worker::Result run_worker(const Job& job, LogFilter& log, const std::stop_token&
       if (reach == Reach::internet && !no_bubblewrap) {
         connect(network, worker_process(os::read_all(info.reader.get())), log);
       }
+      if (!job.may_start()) control.end_steps();
       warden.emplace(job, sandbox, [&](const std::string& breach) { control.fail_step(breach); });
       control.start_steps();
     }

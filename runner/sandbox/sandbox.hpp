@@ -23,6 +23,8 @@ struct Job {
   std::function<bool(std::string_view path)> is_in_project;  // To name the side files that `read` leaves out.
   actions::Variables secrets;
   Limits limits;
+  // Asked once the sandbox stands, and may take its time. On false no step starts.
+  std::function<bool()> may_start = [] { return true; };
 };
 
 struct Outcome {

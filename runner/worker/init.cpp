@@ -58,7 +58,9 @@ pid_t start(const Program& program, int input) {
   for (const auto& [name, value] : program.environment) entries.emplace_back(name).append("=").append(value);
   const auto arguments = pointers_to(program.arguments);
   const auto environment = pointers_to(entries);
-  const pid_t child = fork();
+  // A fork's copy of our memory would cost a third of a small step's time. The child changes none of it.
+  // NOLINTBEGIN(*vfork, *Vfork)
+  const pid_t child = vfork();
   if (child < 0) os::throw_errno("start a step");
   if (child > 0) return child;
 
@@ -72,6 +74,7 @@ pid_t start(const Program& program, int input) {
   if (program.network || forbid_sockets()) execve(arguments[0], arguments.data(), environment.data());
   std::perror(arguments[0]);
   _exit(127);
+  // NOLINTEND(*vfork, *Vfork)
 }
 
 std::string cause_of_stop() {

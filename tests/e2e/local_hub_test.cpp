@@ -1,0 +1,74 @@
+// The short cuts that a hub and a clone on this disk allow must give Git's own answers.
+#include "tests/support/studio.hpp"
+
+namespace test {
+namespace {
+
+using testing::ElementsAre;
+
+class LocalHub : public Studio {
+ protected:
+  void add_hook(const std::string& name, const std::string& script) const {
+    hub.write("hooks/" + name, "#!/bin/sh\n" + script + "\n");
+    std::filesystem::permissions(hub / ("hooks/" + name), std::filesystem::perms::owner_all);
+  }
+};
+
+TEST_F(LocalHub, ALooseRefGoesBeforeAPackedOne) {
+  settle("in/a", "a");
+  maker.git({"switch", "--quiet", "--create", "art/new"});
+  maker.write("in/b", "b");
+  maker.commit();
+  maker.git({"push", "--quiet", "origin", "art/new"});
+  hub.git({"pack-refs", "--all"});
+  maker.git({"switch", "--quiet", "main"});
+  push("in/a", "newer");
+  work();
+  EXPECT_EQ(source_of("a"), "newer");
+  EXPECT_EQ(source_of("b", "art/new"), "b");
+}
+
+TEST_F(LocalHub, ABranchThatLinksToAnotherIsListedByGit) {
+  settle("in/a", "a");
+  hub.git({"symbolic-ref", "refs/heads/old-name", "refs/heads/main"});
+  EXPECT_THAT(statuses_of(maker), testing::Contains("succeeded"));
+}
+
+TEST_F(LocalHub, AHiddenBranchStaysHidden) {
+  settle("in/a", "a");
+  hub.git({"config", "uploadpack.hideRefs", "refs/heads/private"});
+  maker.write("in/b", "b");
+  maker.commit();
+  maker.git({"push", "--quiet", "origin", "HEAD:private"});
+  EXPECT_THAT(statuses_of(maker), ElementsAre("succeeded"));
+}
+
+TEST_F(LocalHub, ASaveMadeInAnotherWorktreeIsTheMakers) {
+  settle("in/a", "a");
+  const Folder tree = maker.folder("../tree");
+  maker.git({"worktree", "add", "--quiet", "--detach", tree.path()});
+  tree.write("in/b", "b");
+  tree.commit();
+  // By its path, so that only the worktree's own reflog tells of it.
+  tree.git({"push", "--quiet", hub.path(), "HEAD:main"});
+  work();
+  EXPECT_EQ(source_of("b"), "b");
+}
+
+TEST_F(LocalHub, NoStepStartsBeforeItsClaimHolds) {
+  settle("in/a", "a");
+  push("in/a", "slow");
+  add_hook("pre-receive", R"([ -e "$HOME/seen" ] && exit 1
+set -- "$HOME"/.cache/runner/projects/*/runs/*
+for turn in $(seq 3000); do [ -e "$1/scratch/exchange" ] && break; sleep 0.01; done
+sleep 0.1
+ls "$1/workspace" >> "$HOME/seen"
+echo the hub is frozen >&2; exit 1)");
+  work(maker, 1);
+  const std::string seen = maker.folder(maker.home().string()).read("seen");
+  EXPECT_THAT(seen, testing::AllOf(testing::HasSubstr("in\n"), testing::Not(testing::HasSubstr("held"))));
+  EXPECT_THAT(statuses_of(maker), ElementsAre("succeeded", "queued"));
+}
+
+}  // namespace
+}  // namespace test
