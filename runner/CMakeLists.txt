@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(ZLIB REQUIRED)
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 REQUIRED COMPONENTS filesystem)
 pkg_check_modules(libgit2 REQUIRED IMPORTED_TARGET libgit2)
@@ -37,7 +38,8 @@ set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_BIN_DI
 
 sources_under(core_sources ci doctor git ledger machine project sandbox scheduling secrets workspace)
 add_library(runner_core STATIC ${core_sources} os/installation.cpp)
-target_link_libraries(runner_core PUBLIC runner_worker PRIVATE PkgConfig::libgit2 PkgConfig::libcrypto ${deflate_archive})
+target_link_libraries(runner_core PUBLIC runner_worker PRIVATE PkgConfig::libgit2 PkgConfig::libcrypto ${deflate_archive}
+                                                               ZLIB::ZLIB)
 
 # `init --ci` writes the examples that the tests run.
 foreach(host IN ITEMS github gitea gitlab)

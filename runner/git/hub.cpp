@@ -77,6 +77,7 @@ bool Hub::is_mirrored(const Tips& tips) const {
 }
 
 void Hub::refresh(const std::stop_token& stop) {
+  if (mirror_.has_shrunk()) throw Damage(fmt::format("a pack in {} is cut short", mirror_.folder().string()));
   if (settings_.folder) clear_dead_pushes(*settings_.folder);
   Tips tips = list(stop);
   for (int fetches = 0; !settings_.folder && !is_mirrored(tips); ++fetches) {

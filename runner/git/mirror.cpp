@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -110,6 +111,19 @@ bool Mirror::sweep() const {
     }
   }
   return remove_locks(folder_, false);
+}
+
+bool Mirror::has_shrunk() {
+  auto before = std::exchange(pack_sizes_, {});
+  bool found = false;
+  for (const fs::path& file : entries_of(folder_ / "objects/pack")) {
+    std::error_code gone;
+    const std::uintmax_t size = fs::file_size(file, gone);
+    if (gone) continue;
+    found |= size < before[file];
+    pack_sizes_[file] = size;
+  }
+  return found;
 }
 
 bool Mirror::mend() {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -20,6 +21,8 @@ class Mirror {
 
   // Removes what killed processes left half written. True if a lock was among it.
   bool sweep() const;
+  // Whether a pack is shorter than at the last call. Reading the lost end of a mapped file would end the process.
+  bool has_shrunk();
   // The answer to Damage. False if the mirror was made anew too recently to do so again.
   bool mend();
   // Says that the mirror again has all that the hub has.
@@ -33,6 +36,7 @@ class Mirror {
   std::filesystem::path folder_;
   std::optional<std::filesystem::path> lender_;
   std::string edition_;  // Changes whenever the mirror is emptied.
+  std::map<std::filesystem::path, std::uintmax_t> pack_sizes_;
   std::optional<Clock::time_point> emptied_;
   Clock::time_point keep_until_;
 };

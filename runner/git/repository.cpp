@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runner/git/libgit2.hpp"
+#include "runner/git/loose_reader.hpp"
 
 // Debian's libgit2 parses every certificate authority as it starts, which takes longer than the rest of a small
 // command. We never use its network code, so it gets this in place of mbedTLS's function, and trusts nobody.
@@ -60,6 +61,7 @@ Repository::Repository(const std::filesystem::path& folder) : folder_(folder) {
   check(std::filesystem::exists(folder / "HEAD") ? git_repository_open_bare(&handle_, folder.c_str())
                                                  : git_repository_init(&handle_, folder.c_str(), 1),
         doing);
+  guard_loose_objects(handle_, folder);
 }
 
 Repository::~Repository() {
