@@ -24,8 +24,8 @@ constexpr int kOwnProcesses = 2;
 
 std::string size_in_words(std::uint64_t bytes) {
   const bool is_large = bytes >= kGigabyte;
-  return fmt::format("{:.4g} {}", static_cast<double>(bytes * 10 / (is_large ? kGigabyte : kMegabyte)) / 10,
-                     is_large ? "GB" : "MB");
+  const std::uint64_t tenths = bytes * 10 / (is_large ? kGigabyte : kMegabyte);
+  return fmt::format("{:g} {}", static_cast<double>(tenths) / 10, is_large ? "GB" : "MB");
 }
 
 std::string past(std::string_view limit, std::string_view option) {
