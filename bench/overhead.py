@@ -39,7 +39,8 @@ def many_steps(folder: Path, turns: int) -> None:
     # act calls a public address whatever its options, so it gets no network.
     act = project.program("unshare", "--map-root-user", "--net", ACT, "push", "--platform=host=-self-hosted",
                           "--no-cache-server", "--container-daemon-socket=-")
-    pushed, tried, theirs = median_seconds([project.run_of_a_change(), project.program(RUNNER, "run", "copy"), act], turns)
+    ours = [project.run_of_a_change(), project.program(RUNNER, "run", "copy")]
+    pushed, tried, theirs = median_seconds([*ours, act], turns)
     row(f"{STEPS} steps, pushed", pushed, "act", theirs)
     row(f"{STEPS} steps, `run`", tried, "act", theirs)
 
@@ -86,7 +87,7 @@ def main() -> None:
     parts = {part.__name__: part for part in (push_to_save, many_steps, idle, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
-    parser.add_argument("--turns", type=int, default=11)
+    parser.add_argument("--turns", type=int, default=15)
     options = parser.parse_args()
     with scratch_folder() as folder:
         for name in [options.only] if options.only else parts:
