@@ -3,6 +3,8 @@ project(runner VERSION 0.1.0 LANGUAGES CXX)
 
 option(RUNNER_TESTS "Build the tests" ON)
 option(RUNNER_WERROR "Treat warnings as errors" OFF)
+option(RUNNER_FUZZER "Build the libFuzzer program; needs RUNNER_SANITIZE=address" OFF)
+set(RUNNER_SANITIZE "" CACHE STRING "Build with Clang's sanitizers: address or thread")
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -19,6 +21,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<B
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 add_link_options(LINKER:--as-needed)
 
+if(RUNNER_SANITIZE)
+  include(cmake/Sanitizers.cmake)
+endif()
 include(cmake/Sources.cmake)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)

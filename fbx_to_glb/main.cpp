@@ -20,7 +20,8 @@ void limit_self(size_t file_size) {
   const rlimit no_core{0, 0}, time{seconds, seconds + 1}, space{memory, memory};
   setrlimit(RLIMIT_CORE, &no_core);
   setrlimit(RLIMIT_CPU, &time);
-  setrlimit(RLIMIT_AS, &space);
+  // A sanitizer has already reserved terabytes.
+  if (!RUNNER_SANITIZED) setrlimit(RLIMIT_AS, &space);
 }
 
 void convert() {

@@ -33,7 +33,8 @@ foreach(codec IN ITEMS deflate stb turbojpeg)
 endforeach()
 # These gain a tenth from unrolling and the vectoriser.
 file(GLOB hot_sources cut/*.cpp measure/*.cpp formats/obj_*.cpp)
-set_source_files_properties(${hot_sources} image/png.cpp image/shrinker.cpp show/portrait.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(${hot_sources} image/png.cpp image/shrinker.cpp show/portrait.cpp
+                            PROPERTIES COMPILE_OPTIONS $<IF:$<CONFIG:Debug>,-O1,-O3>)
 
 find_file(SHEET_FONT DejaVuSans.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF REQUIRED)
 set_source_files_properties(show/canvas.cpp PROPERTIES COMPILE_DEFINITIONS SHEET_FONT="${SHEET_FONT}")

@@ -28,6 +28,8 @@ add_library(old_kernel MODULE old_kernel/old_kernel.cpp)
 set_target_properties(old_kernel PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_dependencies(e2e_tests old_kernel)
 add_tests(slow)
+add_subdirectory(fuzz)
+add_subdirectory(sanitizers)
 add_test(NAME Schemas.JudgeTheirSamples COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/schemas/check_samples.py)
 
 file(GLOB web_tests CONFIGURE_DEPENDS web/*.test.mjs)
