@@ -30,7 +30,8 @@ void add_base64(const std::string& value, Spellings& spellings) {
   // Within longer data a value starts at one of three offsets, and shares its outer letters with its neighbours.
   for (std::size_t offset = 0; offset < 3; ++offset) {
     const std::string letters = unpadded_base64(std::string(offset, '\0') + value);
-    found.insert(letters.substr(0, (offset + value.size()) * 8 / 6).substr(((offset * 8) + 5) / 6));
+    const std::size_t first = ((offset * 8) + 5) / 6, end = (offset + value.size()) * 8 / 6;
+    if (first < end) found.insert(letters.substr(first, end - first));
   }
   for (std::string letters : found) {
     if (letters.size() < kShortestBase64) continue;
