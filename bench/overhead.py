@@ -5,6 +5,7 @@ import shutil
 import statistics
 import time
 from pathlib import Path
+from typing import Callable
 
 from projects import Project, action, scratch_folder
 from timing import CHECKOUT, RUNNER, median_seconds
@@ -64,10 +65,10 @@ def commands(folder: Path, turns: int) -> None:
     project = Project(folder / "commands")
     project.run_of_a_change().cost()
 
-    def compare(ours: str, theirs: str, *, edits: bool = False, commits: bool = False) -> None:
+    def compare(ours: str, theirs: str, prepare: Callable[[], None] = lambda: None) -> None:
         pair = [project.program(RUNNER, *ours.split()), project.program("sh", "-c", theirs)]
         for program in pair:
-            program.prepare = project.commit_a_change if commits else project.edit if edits else program.prepare
+            program.prepare = prepare
         mine, peer = median_seconds(pair, turns)
         row(ours, mine, theirs, peer)
 
@@ -77,8 +78,8 @@ def commands(folder: Path, turns: int) -> None:
     compare("check", "git status")
     compare("run copy", "git status")
     compare("sync", "git pull")
-    compare("save -m work", "git add -A && git commit -m work", edits=True)
-    compare("push", "git push", commits=True)
+    compare("save -m work", "git add -A && git commit -m work", project.edit)
+    compare("push", "git push", project.commit_a_change)
     with project.switched_on():
         compare("doctor", "git ls-remote")
 

@@ -59,7 +59,7 @@ pid_t start(const Program& program, int input) {
   const auto arguments = pointers_to(program.arguments);
   const auto environment = pointers_to(entries);
   // A fork's copy of our memory would cost a third of a small step's time. The child changes none of it.
-  // NOLINTBEGIN(*vfork, *Vfork)
+  // NOLINTBEGIN(*vfork, *Vfork, bugprone-unsafe-functions)
   const pid_t child = vfork();
   if (child < 0) os::throw_errno("start a step");
   if (child > 0) return child;
@@ -74,7 +74,7 @@ pid_t start(const Program& program, int input) {
   if (program.network || forbid_sockets()) execve(arguments[0], arguments.data(), environment.data());
   std::perror(arguments[0]);
   _exit(127);
-  // NOLINTEND(*vfork, *Vfork)
+  // NOLINTEND(*vfork, *Vfork, bugprone-unsafe-functions)
 }
 
 std::string cause_of_stop() {
