@@ -11,15 +11,14 @@ namespace lodchain {
 namespace {
 
 Mesh transformed(Mesh mesh, const Transform& transform) {
-  if (transform == Transform{}) return mesh;
+  if (transform == Transform{}) {
+    for (const Vec3 position : mesh.positions) storable(position.as<double>());
+    return mesh;
+  }
   const auto& [x, y, z, offset] = transform;
   const double side = transform.determinant() < 0 ? -1 : 1;
   const Transform linear{x, y, z}, for_normals{cross(y, z) * side, cross(z, x) * side, cross(x, y) * side};
-  for (Vec3& position : mesh.positions) {
-    const Vec3d moved = transform(position);
-    if (!(length(moved) <= 1e30)) throw MeshError("an object is placed beyond 1e30; check its scale and position");
-    position = moved.as<float>();
-  }
+  for (Vec3& position : mesh.positions) position = storable(transform(position));
   for (Vec3& normal : mesh.normals) {
     const Vec3d turned = for_normals(normal);
     if (length(turned) > 0) normal = unit_or((turned * (1 / length(turned))).as<float>(), normal);
@@ -106,6 +105,11 @@ class Flattener {
 };
 
 }  // namespace
+
+Vec3 storable(Vec3d position) {
+  if (!(length(position) <= 1e30)) throw MeshError("an object is placed beyond 1e30; check its scale and position");
+  return position.as<float>();
+}
 
 Model flattened(Model model) {
   return Flattener(std::move(model)).flatten();

@@ -9,6 +9,9 @@ namespace lodchain {
 // parts follow one another. Copies are named as Blender does: Rock, Rock.001. Throws MeshError.
 Model flattened(Model model);
 
+// Throws MeshError for a position that the readers of these formats would refuse.
+Vec3 storable(Vec3d position);
+
 // The UVs of a level's `part` as places in its texture's image, whatever transform the material has.
 std::vector<Vec2> image_uvs(const Model& model, size_t part, const Mesh& mesh, bool v_runs_down);
 

@@ -37,7 +37,7 @@ class Gatherer {
     const std::vector<Vec2> uvs = image_uvs(model_, part, mesh, file_.encoding != Encoding::text);
     for (size_t i = 0; i < mesh.positions.size(); ++i) {
       Vertex& vertex = file_.vertices.emplace_back();
-      vertex.position = ((mesh.positions[i].as<double>() + inheritance_.origin) * model_.studs_per_unit).as<float>();
+      vertex.position = storable((mesh.positions[i].as<double>() + inheritance_.origin) * model_.studs_per_unit);
       vertex.normal = mesh.normals[i];
       if (!uvs.empty()) vertex.uv = uvs[i];
       if (!mesh.colours.empty()) vertex.colour = bytes_of(mesh.colours[i]);
