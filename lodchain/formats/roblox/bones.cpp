@@ -94,7 +94,10 @@ std::vector<Joint> joints_of(const Rig& rig) {
     const std::string_view name = std::string_view(rig.names).substr(bone.name, longest_name);
     const auto& [a, b, c] = bone.rows;
     const Transform bind{{a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}, bone.position.as<double>()};
-    if (!std::isnormal(bind.determinant()) || !(length(bind.offset) <= 1e30)) {
+    // A pose is meant to have no scale. Within these bounds its inverse still fits floats.
+    const bool is_sized =
+        std::abs(bind.determinant()) >= 1e-18 && length(bind.x) + length(bind.y) + length(bind.z) <= 1e6;
+    if (!is_sized || !(length(bind.offset) <= 1e30)) {
       corrupt(fmt::format("the pose of bone {} is flat or not a number", joints.size()));
     }
     joints.push_back(
