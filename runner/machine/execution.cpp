@@ -14,6 +14,7 @@
 #include "runner/os/disk.hpp"
 #include "runner/os/files.hpp"
 #include "runner/sandbox/sandbox.hpp"
+#include "runner/sandbox/warden.hpp"
 #include "runner/workspace/verdict.hpp"
 #include "runner/workspace/workspace.hpp"
 
@@ -23,6 +24,8 @@ namespace {
 using End = sandbox::Outcome::End;
 using ledger::Status;
 
+constexpr std::uintmax_t kNoRoom = 64 << 10, kLittleRoom = std::uintmax_t{1} << 30;
+
 void note_stop(ledger::Run& run) {
   run.status = Status::superseded;
   run.reason = fmt::format("{} was switched off during the run", run.machine);
@@ -30,7 +33,6 @@ void note_stop(ledger::Run& run) {
 
 // A step may miss that a write failed, or make room again as it ends. Its words alone could be about anything.
 bool ran_out_of_room(const RunFolder& folder, bool is_said) {
-  constexpr std::uintmax_t kNoRoom = 64 << 10, kLittleRoom = std::uintmax_t{1} << 30;
   return os::room_in(folder.path()) < (is_said ? kLittleRoom : kNoRoom);
 }
 
@@ -245,7 +247,10 @@ Result execute(ledger::Run run, const actions::Action& action, const RunFolder& 
   }
   if (!folder.is_intact()) give_up(result, Mishap::damaged_cache);
   // The record of the run needs room too.
-  if (ran_out_of_room(folder, true)) folder.empty();
+  const bool was_short = result.run.reason.contains(sandbox::kShortOfDisk);
+  if (was_short || ran_out_of_room(folder, true)) folder.empty();
+  // Steps that had gigabytes to use up are at fault themselves.
+  if (was_short && os::room_in(folder.path()) < 2 * kLittleRoom) give_up(result, Mishap::full_disk);
   // Several values can add up to a secret.
   result.message = mask.conceal(result.message);
   return result;

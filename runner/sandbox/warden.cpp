@@ -100,8 +100,9 @@ Warden::Breach Warden::look_at_machine() const {
     return fmt::format("left only {} of this machine's memory (use less, or free some)", size_in_words(room.memory));
   }
   if (!is_short(&Room::disk) && !is_short(&Room::files)) return std::nullopt;
-  return fmt::format("left only {} on this machine's disk (write less, or free some space)",
-                     is_short(&Room::disk) ? size_in_words(room.disk) : fmt::format("room for {} files", room.files));
+  return fmt::format("left only {} {}",
+                     is_short(&Room::disk) ? size_in_words(room.disk) : fmt::format("room for {} files", room.files),
+                     kShortOfDisk);
 }
 
 }  // namespace runner::sandbox
