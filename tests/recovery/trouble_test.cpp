@@ -78,12 +78,14 @@ const std::vector<std::pair<std::string, Harm>> kHarms{
     {"locked", [](const fs::path& file) { os::write_file(file.string() + ".lock", ""); }}};
 
 void harm_files(const fs::path& root, const std::string& pattern, Harm harm) {
-  std::vector<fs::path> files;
-  for (const auto& entry : fs::recursive_directory_iterator(root)) {
-    const bool is_meant = testing::Value(entry.path().string(), testing::ContainsRegex(pattern));
-    if (entry.is_regular_file() && is_meant) files.push_back(entry);
+  // A machine that is on may remove a file at any time.
+  for (const std::string& file : lines_of(os::run({.arguments = {"find", root, "-type", "f"}}).output)) {
+    try {
+      if (testing::Value(file, testing::ContainsRegex(pattern))) harm(file);
+    } catch (const std::exception&) {
+      if (fs::exists(file)) throw;
+    }
   }
-  for (const fs::path& file : files) harm(file);
 }
 
 // Each part of the cache with each harm, or a sample in which each of both comes once.
