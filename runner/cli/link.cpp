@@ -14,6 +14,8 @@ using project::Project;
 void make_hub_in(const Project& project, const fs::path& folder) {
   project.git({"init", "--quiet", "--bare", "--initial-branch=" + project.branch().value_or("main"),
                "--object-format=" + project.git({"rev-parse", "--show-object-format"}), folder});
+  // Left loose, the ledger's old versions would be so many that Git stopped cleaning the hub.
+  project.git({"--git-dir", folder, "config", "gc.cruftPacks", "true"});
   fmt::print("Made a hub in {}.\n", folder.string());
 }
 

@@ -44,7 +44,7 @@ int runs(const RunsOptions& options) {
     fmt::print("No runs yet. Push a file that an action watches, and it will show here.\n");
   } else {
     fmt::print("{}", table_of(listed));
-    if (listed.back().number > 1 && !options.all)
+    if (site.ledger().listed_from(listed.back().number - 1) > 0 && !options.all)
       fmt::print("`{}` lists the older runs too.\n", command_line("runs --all", options.in));
     if (os::is_terminal(stdout)) {
       fmt::print("{}\n", painted(os::Tone::faint,

@@ -96,6 +96,8 @@ void fields(auto& field, MachineRecord& machine) {
 void fields(auto& field, Summary& summary) {
   field("last_run", summary.last_run);
   field("open_runs", summary.open_runs);
+  field("pruned", summary.pruned);
+  field("spared", summary.spared);
   field("commits", summary.commits);
   field("first_tips", summary.first_tips);
   field("machines", summary.machines);
@@ -119,6 +121,7 @@ struct Writer {
   // Git's names are bytes, and JSON's strings are Unicode: other names become lists of bytes.
   static Json write(std::string& text) {
     Json json = text;
+    if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return json;
     try {
       json.dump();
       return json;

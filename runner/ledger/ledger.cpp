@@ -1,61 +1,15 @@
 #include "runner/ledger/ledger.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cstdint>
 #include <ranges>
 
-#include <fmt/core.h>
-
-#include "runner/os/hash.hpp"
+#include "runner/ledger/layout.hpp"
 
 namespace runner::ledger {
 namespace {
 
-constexpr const char* kSummaryFile = "ledger.json";
-constexpr std::string_view kJson = ".json";
-// A commit without a parent is pushed and fetched whole, so the history is cut seldom.
-constexpr int kCommitsPerHistory = 1000;
-constexpr std::size_t kVersionsPerFile = 200;
-
-std::string run_file(int number, std::string_view ending) {
-  return fmt::format("runs/{}/{}{}", number / 100, number, ending);
-}
-
-std::string branch_file(std::string_view branch) {
-  std::string file = "branches/";
-  for (const unsigned char byte : branch) {
-    const bool plain = byte < 0x80 && (std::isalnum(byte) != 0 || byte == '-' || byte == '_');
-    file += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
-  }
-  return file += kJson;
-}
-
-std::string branch_of_file(std::string_view name) {
-  std::string branch;
-  for (name.remove_suffix(kJson.size()); !name.empty();) {
-    unsigned char byte = name[0];
-    const bool escaped = byte == '%' && name.size() >= 3;
-    if (escaped) std::from_chars(name.data() + 1, name.data() + 3, byte, 16);
-    branch += static_cast<char>(byte);
-    name.remove_prefix(escaped ? 3 : 1);
-  }
-  return branch;
-}
-
-// Goes by the path up to its name's first dot, so that a mesh and its levels share a file.
-std::string history_file(std::string_view path) {
-  const std::uint64_t hash = os::stable_hash(path.substr(0, path.find('.', path.rfind('/') + 1)));
-  return fmt::format("files/{}/{}.json", hash % 32, hash / 32 % 32);
-}
-
 std::string version_key(const git::Id& before, const git::Id& after) {
   return after.empty() ? "-" + before : after;
-}
-
-void append(std::vector<BlobOfRun>& versions, BlobOfRun version) {
-  if (versions.size() >= kVersionsPerFile) versions.erase(versions.begin());
-  versions.push_back(std::move(version));
 }
 
 }  // namespace
@@ -64,14 +18,6 @@ Ledger::Ledger(git::Repository& repository, git::Id commit) : repository_(reposi
   if (is_new()) return;
   const git::Entry entry = repository_.entry(commit_, kSummaryFile);
   summary_ = decode<Summary>(entry.is_file() ? repository_.blob(entry.id) : "", kSummaryFile);
-}
-
-template <typename Record>
-Record& Ledger::load(Files<Record>& files, const std::string& file) const {
-  if (const auto found = files.find(file); found != files.end()) return found->second;
-  const git::Entry entry = repository_.entry(commit_, file);
-  return files.emplace(file, entry.is_file() ? decode<Record>(repository_.blob(entry.id), file) : Record{})
-      .first->second;
 }
 
 const Run* Ledger::run(int number) const {
@@ -101,7 +47,8 @@ int Ledger::put(Run run) {
 
 void Ledger::remember_files(const Run& run) {
   for (const DueFile& file : run.files) {
-    if (file.failed_in == 0) append(edit_history(file.path).taken, {file.blob, run.number});
+    if (file.failed_in == 0) edit_history(file.path).taken.push_back({file.blob, run.number});
+    grown_.insert(file.path);
     for (const std::string& side_file : file.side_files) {
       auto& users = edit_history(side_file).side_file_of;
       const auto place = std::ranges::lower_bound(users, file.path);
@@ -109,17 +56,18 @@ void Ledger::remember_files(const Run& run) {
     }
   }
   for (const Output& output : run.outputs) {
-    append(edit_history(output.path).written, {version_key(output.before, output.after), run.number});
+    edit_history(output.path).written.push_back({version_key(output.before, output.after), run.number});
+    grown_.insert(output.path);
   }
 }
 
 std::string Ledger::log(int number) const {
-  const git::Entry entry = repository_.entry(commit_, run_file(number, ".log"));
+  const git::Entry entry = repository_.entry(commit_, run_file(number, kLog));
   return entry.is_file() ? repository_.blob(entry.id) : "";
 }
 
 void Ledger::put_log(int number, std::string_view text) {
-  logs_[run_file(number, ".log")] = repository_.write_blob(text);
+  logs_[run_file(number, kLog)] = repository_.write_blob(text);
 }
 
 void Ledger::forget(int number, const std::string& notice) {
@@ -192,9 +140,12 @@ git::Id Ledger::write(const std::string& message, const git::Person& author) {
       store(file, histories_.at(file));
     } else if (!branches_.at(file).empty()) {
       store(file, branches_.at(file));
-    } else if (repository_.entry(commit_, file).is_file()) {
-      commit.edits.push_back({file, {}});
+    } else {
+      removed_.insert(file);
     }
+  }
+  for (const std::string& file : removed_) {
+    if (repository_.entry(commit_, file).is_file()) commit.edits.push_back({file, {}});
   }
   for (const auto& [file, blob] : logs_) commit.edits.push_back({file, {blob, git::Mode::file}});
   return repository_.write_commit(commit);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runner/git/repository.hpp"
+#include "runner/git/tips.hpp"
 #include "runner/ledger/codec.hpp"
 #include "runner/ledger/records.hpp"
 
@@ -14,6 +15,8 @@ namespace runner::ledger {
 // One version of the ledger, read as far as it is asked, with the changes made to it since.
 class Ledger {
  public:
+  static constexpr int kListedRuns = 1000;
+
   // No commit gives an empty ledger.
   Ledger(git::Repository& repository, git::Id commit);
 
@@ -22,8 +25,11 @@ class Ledger {
   void set_first_tips(std::map<std::string, git::Id> tips) { summary_.first_tips = std::move(tips); }
   std::map<std::string, MachineRecord>& machines() { return summary_.machines; }
 
-  // Null when there is no such run.
+  // Null when there is no such run. Of a pruned one, there is at most what the histories of files need.
   const Run* run(int number) const;
+  bool is_pruned(int number) const;
+  // The highest number up to `number` that is not pruned, or 0.
+  int listed_from(int number) const;
   std::vector<Run> open_runs() const;
   // Numbers a new run. One that has ended enters the history of its files.
   int put(Run run);
@@ -44,17 +50,31 @@ class Ledger {
   // The latest run that turned `path` into `after`, or deleted `before` when there is no `after`. Else 0.
   int writer_of(const std::string& path, const git::Id& before, const git::Id& after) const;
 
+  // Drops what has grown too old to keep. Call it after the last change.
+  void prune(const git::Tips& tips);
   // Stores the changes as a commit, which is yet to be pushed.
   git::Id write(const std::string& message, const git::Person& author);
 
  private:
+  // A commit without a parent is pushed and fetched whole, so the history is cut seldom.
+  static constexpr int kCommitsPerHistory = 1000;
+
   template <typename Record>
   using Files = std::map<std::string, Record>;
 
   template <typename Record>
-  Record& load(Files<Record>& files, const std::string& file) const;
+  Record& load(Files<Record>& files, const std::string& file) const {
+    if (const auto found = files.find(file); found != files.end()) return found->second;
+    const git::Entry entry = repository_.entry(commit_, file);
+    return files[file] = entry.is_file() ? decode<Record>(repository_.blob(entry.id), file) : Record{};
+  }
   FileHistory& edit_history(const std::string& path);
   void remember_files(const Run& run);
+
+  void trim(std::vector<BlobOfRun>& versions, const std::string& path, const git::Tips& tips) const;
+  std::set<int> unfinished_business(const std::vector<int>& candidates) const;
+  std::set<int> runs_in_histories() const;
+  void prune_runs();
 
   git::Repository& repository_;
   git::Id commit_;
@@ -63,6 +83,8 @@ class Ledger {
   mutable Files<BranchProgress> branches_;
   mutable Files<FileHistories> histories_;
   std::set<std::string> edited_;
+  std::set<std::string> removed_;
+  std::set<std::string> grown_;  // Paths whose history has a new version.
   std::map<std::string, git::Id> logs_;
 };
 

@@ -109,7 +109,9 @@ struct MachineRecord {
 struct Summary {
   int last_run = 0;
   std::vector<int> open_runs;
-  int commits = 0;  // Since the ledger's history was last cut.
+  int pruned = 0;           // Runs up to this number are no longer listed,
+  std::vector<int> spared;  // but for these, in order.
+  int commits = 0;          // Since the ledger's history was last cut.
   // The branches as they stood when the ledger began.
   std::map<std::string, git::Id> first_tips;
   std::map<std::string, MachineRecord> machines;  // By id, a blank, and name.

@@ -78,7 +78,8 @@ std::vector<ledger::Run> newest_runs(Site& site, std::size_t limit) {
   for (ledger::Run& run : queued_runs(site, ledger))
     (run.number == 0 ? runs.emplace_back() : numbered[run.number]) = run;
   for (const ledger::Run& run : ledger.open_runs()) numbered.try_emplace(run.number, run);
-  for (int number = ledger.summary().last_run; number > 0 && runs.size() + numbered.size() < limit; --number) {
+  for (int number = ledger.summary().last_run; number > 0 && runs.size() + numbered.size() < limit;
+       number = ledger.listed_from(number - 1)) {
     if (const ledger::Run* run = ledger.run(number)) numbered.try_emplace(number, *run);
   }
   for (ledger::Run& run : numbered | std::views::values) {
@@ -103,6 +104,11 @@ bool waits_for_ci(const ledger::Run& run) {
 }
 
 const ledger::Run& require_run(const ledger::Ledger& ledger, int number) {
+  if (ledger.is_pruned(number)) {
+    throw Error(fmt::format("run {} was pruned: the ledger keeps the records and logs of the newest {} runs", number,
+                            ledger::Ledger::kListedRuns),
+                "Its save, if it made one, is still in the project's history.");
+  }
   const ledger::Run* run = ledger.run(number);
   if (run == nullptr) throw Error(fmt::format("there is no run {}", number), "`runner runs` lists the runs.");
   return *run;

@@ -15,7 +15,7 @@ std::vector<ledger::Run> list_runs(Site& site, std::size_t limit);
 bool is_in_line(const ledger::Run& run);
 bool waits_for_ci(const ledger::Run& run);
 
-// Throws Error when there is no such run.
+// Throws Error when there is no such run, or it was pruned.
 const ledger::Run& require_run(const ledger::Ledger& ledger, int number);
 
 // As far as it has come, on this machine or else in the hub.

@@ -73,6 +73,7 @@ bool Site::push_edit(const Edit& edit) {
     if (!proposal) return false;
     drop_what_branches_outgrew(newest);
     if (rider_) rider_(newest);
+    newest.prune(hub_.tips());
     if (hub_.push({newest.write(proposal->message, author()), proposal->branch, proposal->save, proposal->purges}))
       return true;
   }

@@ -73,8 +73,8 @@ machine::Site& HubView::site() {
 std::vector<ledger::Run> HubView::runs_from(int number) {
   const ledger::Ledger ledger = site().ledger();
   std::vector<ledger::Run> runs;
-  const int first = std::min(number, ledger.summary().last_run);
-  for (int next = first; next > std::max(0, first - kRunsPerPage); --next) {
+  int next = ledger.listed_from(number);
+  for (int row = 0; row < kRunsPerPage && next > 0; ++row, next = ledger.listed_from(next - 1)) {
     if (ledger.run(next) != nullptr) runs.push_back(run(ledger, next));
   }
   return runs;

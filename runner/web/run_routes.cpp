@@ -53,9 +53,10 @@ json json_or_null(const std::optional<Error>& failure) {
 }
 
 // The number at which the next page begins, or 0. Open runs may be listed out of turn.
-int older_than(const std::vector<ledger::Run>& runs, int first) {
+int older_than(const ledger::Ledger& ledger, const std::vector<ledger::Run>& runs, int from) {
+  int first = ledger.listed_from(from);
   for (const ledger::Run& run : runs) {
-    if (run.number == first && first > 0) --first;
+    if (run.number == first && first > 0) first = ledger.listed_from(first - 1);
   }
   return first;
 }
@@ -125,7 +126,7 @@ Reply RunRoutes::overview(const Request& request) {
   const std::vector<ledger::Run> runs = from == 0 || hub_.trouble() ? hub_.newest_runs() : hub_.runs_from(from);
   for (const ledger::Run& run : runs) reply["runs"].push_back(json_of(run, kPathsInRow));
   reply["total"] = total;
-  reply["older"] = older_than(runs, from == 0 ? total : std::min(from, total));
+  if (total > 0) reply["older"] = older_than(hub_.site().ledger(), runs, from == 0 ? total : from);
   return json_reply(reply);
 }
 

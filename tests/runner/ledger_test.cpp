@@ -16,6 +16,19 @@ class LedgerTest : public testing::Test {
  protected:
   Ledger reopen(Ledger& ledger) { return {repository, ledger.write("edit", author)}; }
 
+  // As a machine does it, at the moment that the history is cut.
+  Ledger pruned(Ledger& ledger, const git::Tips& tips = {}) {
+    ledger.forget(ledger.summary().last_run, "gone");
+    Ledger stored = reopen(ledger);
+    stored.forget(stored.summary().last_run, "gone");
+    stored.prune(tips);
+    return reopen(stored);
+  }
+
+  static void add_runs(Ledger& ledger, int count) {
+    for (int i = 0; i < count; ++i) ledger.put({.status = Status::cancelled});
+  }
+
   git::Id commit_with_summary(std::string_view text) {
     return repository.write_commit({.edits = {{"ledger.json", {repository.write_blob(text), git::Mode::file}}},
                                     .message = "by hand",
@@ -61,6 +74,46 @@ TEST_F(LedgerTest, CutsALongHistoryAndKeepsItsRecords) {
   EXPECT_EQ(repository.facts(last).parents.size(), 1);
   EXPECT_TRUE(repository.facts(fresh).parents.empty());
   EXPECT_EQ(Ledger(repository, fresh).run(1)->action, "first");
+}
+
+TEST_F(LedgerTest, PrunesOldRunsButForWhatIsStillNeeded) {
+  Ledger ledger(repository, {});
+  ledger.put({.status = Status::succeeded, .message = "old", .outputs = {{"a.lod0.obj", "", "level"}}});
+  ledger.put({.status = Status::failed});
+  ledger.put({.status = Status::queued});
+  ledger.put({.status = Status::failed, .action_file = "broken.yml", .branch = "main"});
+  ledger.put_progress("main", {{"broken.yml", {.broken = "blob"}}, {"lod.yml", {.waiting = {{.failed_in = 2}}}}});
+  add_runs(ledger, 246 + Ledger::kListedRuns);
+  for (const int number : {1, 2, 250, 251}) ledger.put_log(number, "log");
+
+  Ledger after = pruned(ledger);
+  EXPECT_THAT(after.summary().spared, ElementsAre(2, 3, 4));
+  EXPECT_EQ(after.listed_from(251), 251);
+  EXPECT_EQ(after.listed_from(250), 4);
+  EXPECT_EQ(after.listed_from(1), 0);
+  EXPECT_THAT((std::vector{after.log(1), after.log(2), after.log(250), after.log(251)}),
+              ElementsAre("", "log", "", "log"));
+  for (int number = 5; number <= 250; ++number) EXPECT_EQ(after.run(number), nullptr) << number;
+  EXPECT_EQ(after.writer_of("a.lod0.obj", "", "level"), 1);
+  EXPECT_EQ(after.run(1)->outputs.size(), 1);
+  EXPECT_EQ(after.run(1)->message, "");
+
+  after.put_progress("main", {});
+  EXPECT_EQ(after.put({.status = Status::cancelled}), 1251);
+  EXPECT_THAT(pruned(after).summary().spared, ElementsAre(3));
+}
+
+TEST_F(LedgerTest, KeepsAnOldVersionWhileABranchHasIt) {
+  const git::Id tip = commit_with_summary("an output");
+  const git::Id held = repository.entry(tip, "ledger.json").id;
+  Ledger ledger(repository, {});
+  for (int version = 0; version < 300; ++version) {
+    ledger.put(
+        {.status = Status::succeeded, .outputs = {{"ledger.json", "", version < 2 ? held : std::to_string(version)}}});
+  }
+  ledger.prune({.branches = {{"release", tip}}});
+  EXPECT_EQ(ledger.history("ledger.json").written.size(), 201);
+  EXPECT_EQ(ledger.writer_of("ledger.json", "", held), 2);
 }
 
 TEST_F(LedgerTest, RefusesWhatItCannotRead) {

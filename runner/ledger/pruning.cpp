@@ -1,0 +1,135 @@
+// The part of Ledger that keeps it small. docs/ledger.md states the rule.
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+#include "runner/ledger/layout.hpp"
+#include "runner/ledger/ledger.hpp"
+
+namespace runner::ledger {
+namespace {
+
+constexpr std::size_t kVersionsPerFile = 200;
+
+std::vector<git::Change> files_below(const git::Repository& repository, const git::Id& commit, std::string_view top) {
+  auto files = repository.changes({}, commit, [&](std::string_view folder) { return folder.starts_with(top); });
+  std::erase_if(files, [&](const git::Change& file) { return !file.path.starts_with(top); });
+  return files;
+}
+
+bool do_the_same_work(const Run* one, const Run* other) {
+  return one == nullptr ||
+         (other != nullptr && one->action_file == other->action_file && one->settings == other->settings);
+}
+
+// What deciding on due files asks of a run.
+Run essence_of(const Run& run) {
+  Run essence{.number = run.number,
+              .status = run.status,
+              .action_file = run.action_file,
+              .settings = run.settings,
+              .commit = run.commit,
+              .save = run.save,
+              .files = run.files,
+              .outputs = run.outputs};
+  for (DueFile& file : essence.files) {
+    file = {.path = file.path, .kind = file.kind, .maker = file.maker, .failed_in = file.failed_in, .blob = file.blob};
+  }
+  return essence;
+}
+
+}  // namespace
+
+bool Ledger::is_pruned(int number) const {
+  return number > 0 && number <= summary_.pruned && !std::ranges::binary_search(summary_.spared, number);
+}
+
+int Ledger::listed_from(int number) const {
+  if (!is_pruned(number)) return std::clamp(number, 0, std::max(0, summary_.last_run));
+  const auto later = std::ranges::upper_bound(summary_.spared, number);
+  return later == summary_.spared.begin() ? 0 : *std::prev(later);
+}
+
+void Ledger::prune(const git::Tips& tips) {
+  for (const std::string& path : std::exchange(grown_, {})) {
+    FileHistory& history = edit_history(path);
+    trim(history.taken, path, tips);
+    trim(history.written, path, tips);
+  }
+  if (summary_.commits >= kCommitsPerHistory && summary_.last_run > kListedRuns) prune_runs();
+}
+
+void Ledger::trim(std::vector<BlobOfRun>& versions, const std::string& path, const git::Tips& tips) const {
+  if (versions.size() <= kVersionsPerFile) return;
+  std::set<git::Id> at_tips;
+  for (const git::Id& tip : tips.branches | std::views::values) at_tips.insert(repository_.entry(tip, path).id);
+  for (auto old = versions.begin(); versions.end() - old > std::ptrdiff_t{kVersionsPerFile};) {
+    const auto repeats_it = [&](const BlobOfRun& later) {
+      return later.blob == old->blob && do_the_same_work(run(old->run), run(later.run));
+    };
+    const bool is_needed = at_tips.contains(old->blob) && std::none_of(old + 1, versions.end(), repeats_it);
+    old = is_needed ? old + 1 : versions.erase(old);
+  }
+}
+
+// `candidates` are the runs that have been listed so far, in order.
+std::set<int> Ledger::unfinished_business(const std::vector<int>& candidates) const {
+  std::set<int> runs(summary_.open_runs.begin(), summary_.open_runs.end());
+  std::set<std::pair<std::string, std::string>> broken;
+  for (const std::string& branch : branches()) {
+    for (const auto& [action_file, state] : progress(branch)) {
+      if (!state.broken.empty()) broken.emplace(branch, action_file);
+      for (const DueFile& file : state.waiting) runs.insert(file.failed_in);
+    }
+  }
+  for (const int number : candidates | std::views::reverse) {
+    const Run* report = broken.empty() ? nullptr : run(number);
+    if (report != nullptr && report->files.empty() && broken.erase({report->branch, report->action_file}) > 0) {
+      runs.insert(number);
+    }
+  }
+  return runs;
+}
+
+std::set<int> Ledger::runs_in_histories() const {
+  for (const git::Change& file : files_below(repository_, commit_, "files")) load(histories_, file.path);
+  std::set<int> runs;
+  for (const FileHistories& histories : histories_ | std::views::values) {
+    for (const FileHistory& history : histories | std::views::values) {
+      for (const BlobOfRun& version : history.taken) runs.insert(version.run);
+      for (const BlobOfRun& version : history.written) runs.insert(version.run);
+    }
+  }
+  return runs;
+}
+
+void Ledger::prune_runs() {
+  std::set<int> stored;
+  for (const git::Change& file : files_below(repository_, commit_, "runs")) stored.insert(run_of_file(file.path));
+  std::vector<int> listed;
+  std::ranges::copy_if(stored, std::back_inserter(listed), [&](int number) { return !is_pruned(number); });
+  const std::set<int> unfinished = unfinished_business(listed);
+  const std::set<int> consulted = runs_in_histories();
+
+  summary_.pruned = std::max(summary_.pruned, summary_.last_run - kListedRuns);
+  summary_.spared.clear();
+  for (const int number : stored) {
+    if (number <= 0 || number > summary_.pruned) continue;
+    const std::string file = run_file(number, kJson);
+    const bool was_listed = std::ranges::binary_search(listed, number);
+    // A run that ends in this very commit is yet to be seen by whoever waits for it.
+    if (was_listed && (unfinished.contains(number) || edited_.contains(file))) {
+      summary_.spared.push_back(number);
+      continue;
+    }
+    removed_.insert(run_file(number, kLog));
+    if (!consulted.contains(number)) {
+      removed_.insert(file);
+    } else if (const Run* whole = was_listed ? run(number) : nullptr) {
+      runs_[file] = essence_of(*whole);
+      edited_.insert(file);
+    }
+  }
+}
+
+}  // namespace runner::ledger
