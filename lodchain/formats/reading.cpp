@@ -3,18 +3,13 @@
 
 #include "lodchain/files.hpp"
 #include "lodchain/formats/format.hpp"
+#include "lodchain/formats/side_places.hpp"
 
 namespace lodchain {
 
 namespace fs = std::filesystem;
 
 namespace {
-
-fs::path portable(std::string_view name) {
-  std::string path(name.substr(0, name.find('\0')));
-  std::ranges::replace(path, '\\', '/');
-  return path;
-}
 
 // Makers' own disks ignore letter case. Of several spellings the first in order is taken, so that the result is fixed.
 fs::path in_any_case(fs::path folder, const fs::path& relative) {
@@ -40,10 +35,8 @@ bool is_file(const fs::path& path) {
 }  // namespace
 
 bool Reading::look_for(std::string_view name) {
-  const fs::path folder = file.parent_path(), named = portable(name);
-  const fs::path fbx_media = file.stem() += ".fbm";
-  for (const fs::path& place : {named, named.filename(), "textures" / named.filename(), fbx_media / named.filename()}) {
-    side_files.push_back(in_any_case(folder, place));
+  for (const fs::path& place : side_places(file, name)) {
+    side_files.push_back(in_any_case(file.parent_path(), place));
     if (is_file(side_files.back()) && (!may_open || may_open(side_files.back()))) return true;
   }
   return false;

@@ -67,7 +67,7 @@ Entry Repository::entry(const Id& commit, const std::string& path) const {
 }
 
 std::vector<std::string> Repository::names(const Id& commit, const std::string& folder) const {
-  const TreeHandle tree = open_folder(handle_, entry(commit, folder));
+  const TreeHandle tree = folder.empty() ? tree_of(handle_, commit) : open_folder(handle_, entry(commit, folder));
   std::vector<std::string> found(size_of(tree.get()));
   for (std::size_t i = 0; i < found.size(); ++i) found[i] = git_tree_entry_name(git_tree_entry_byindex(tree.get(), i));
   return found;

@@ -13,8 +13,11 @@
 #include "runner/machine/inputs.hpp"
 #include "runner/os/disk.hpp"
 #include "runner/os/files.hpp"
+#include "runner/os/shown.hpp"
+#include "runner/os/user_folders.hpp"
 #include "runner/sandbox/sandbox.hpp"
 #include "runner/sandbox/warden.hpp"
+#include "runner/workspace/shelf.hpp"
 #include "runner/workspace/verdict.hpp"
 #include "runner/workspace/workspace.hpp"
 
@@ -48,12 +51,17 @@ class Execution {
         repository_(surroundings.repository),
         stop_(stop),
         lfs_(surroundings.hub, repository_, run_.commit, run_.branch, folder.path() / "lfs.git", stop),
-        inputs_(repository_, lfs_, run_, action) {}
+        inputs_(repository_, lfs_, run_, action, surroundings.ledger),
+        shelf_(os::cache_folder() / "workspaces", fmt::format("{}\n{}", surroundings.repository.string(), action.file),
+               folder.path()) {}
+  Execution(const Execution&) = delete;
+  Execution& operator=(const Execution&) = delete;
+  ~Execution() {
+    // After an error, the disk must stay as it is until the cause has been told.
+    if (workspace_ && std::uncaught_exceptions() == 0) shelf_.put_back(*workspace_);
+  }
 
   void perform() {
-    for (const std::string& link : inputs_.links())
-      folder_.note(fmt::format("{}: a link, which the steps do not get", link));
-    fail_files(inputs_.download(surroundings_.ledger));
     const std::optional<sandbox::Outcome> ended = run_steps();
     if (!ended) return;
     const sandbox::Outcome& outcome = *ended;
@@ -77,30 +85,36 @@ class Execution {
     return [this](std::string_view path) { return !repository_.entry(run_.commit, std::string(path)).id.empty(); };
   }
 
-  // A mesh names its side files only as it is read, and steps have no way to the hub. So an attempt that met a pointer
-  // is discarded, with its log, and made again with the file. Absent if no file is left to work on.
+  // Only reading a mesh tells its side files for certain, and steps have no way to the hub. So an attempt that lacked
+  // one is discarded, and made again with the file. Absent if no file is left to work on.
   std::optional<sandbox::Outcome> run_steps() {
     for (;;) {
-      workspace_ = std::make_unique<workspace::Workspace>(folder_.path() / "workspace");
+      make_workspace();
       const sandbox::Job job = make_job();
       if (job.files.empty()) return std::nullopt;
-      inputs_.fill(*workspace_);
       std::filesystem::create_directory(job.scratch);
-      std::string held_log;
       const auto log = [&](std::string_view text) {
         heard_of_full_disk_ |= os::tells_of_full_disk(text);
-        if (!inputs_.withholds_any()) return folder_.log(text);
-        held_log += text;
+        folder_.log(text);
       };
       sandbox::Outcome outcome = sandbox::run_steps(job, log, stop_);
-      if (!inputs_.withholds(outcome.side_files)) {
-        folder_.log(held_log);
-        return outcome;
-      }
+      const std::optional<std::string> withheld = inputs_.ask_for(outcome.side_files);
+      if (!withheld) return outcome;
+      folder_.note(fmt::format("Starting again with {}, which the step turned out to need", os::shown(*withheld)));
       note_side_files(outcome);
-      fail_files(inputs_.download(outcome.side_files));
       os::remove_tree(job.workspace);
       os::remove_tree(job.scratch);
+    }
+  }
+
+  void make_workspace() {
+    const std::filesystem::path folder = folder_.path() / "workspace";
+    const bool is_whole = !action_.has_only_built_in_steps();
+    workspace_ = is_whole ? shelf_.take(folder) : std::make_unique<workspace::Workspace>(folder);
+    fail_files(inputs_.fill(*workspace_));
+    if (is_whole) workspace_->seal();
+    for (const std::string& link : inputs_.links()) {
+      if (noted_links_.insert(link).second) folder_.note(fmt::format("{}: a link, which the steps do not get", link));
     }
   }
 
@@ -131,8 +145,7 @@ class Execution {
 
   void fail_files(const Inputs::Failures& failures) {
     for (ledger::DueFile& file : run_.files) {
-      if (!failures.contains(file.path)) continue;
-      lacking_.insert(file.path);
+      if (!failures.contains(file.path) || !lacking_.insert(file.path).second) continue;
       folder_.note(failures.at(file.path));
       fail_file(file, failures.at(file.path));
     }
@@ -202,6 +215,8 @@ class Execution {
   const std::stop_token& stop_;
   git::Lfs lfs_;
   Inputs inputs_;
+  workspace::Shelf shelf_;
+  std::set<std::string> noted_links_;
   std::set<std::string> lacking_;  // Files that go to no step, for want of an LFS object.
   std::unique_ptr<workspace::Workspace> workspace_;
   bool heard_of_full_disk_ = false;

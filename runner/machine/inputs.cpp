@@ -1,21 +1,29 @@
 #include "runner/machine/inputs.hpp"
 
 #include <algorithm>
+#include <mutex>
+#include <ranges>
 
 #include <fmt/core.h>
 #include <strings.h>
 
 #include "lodchain/files.hpp"
+#include "lodchain/formats/side_places.hpp"
 #include "runner/git/parallel.hpp"
+#include "runner/machine/mentions.hpp"
 #include "runner/os/shown.hpp"
-#include "runner/scheduling/action_source.hpp"
 
 namespace runner::machine {
 namespace {
 
+namespace fs = std::filesystem;
+
+// A blob that looks like a pointer is one only while `.gitattributes` says so.
+enum class Stored { plainly, as_pointer, in_lfs };
+
 // "props/hero." for props/hero.obj.
 std::string prefix_of(const std::string& mesh) {
-  return std::filesystem::path(mesh).replace_extension().string() + '.';
+  return fs::path(mesh).replace_extension().string() + '.';
 }
 
 // As in "lod2.obj".
@@ -24,126 +32,163 @@ bool is_level_ending(const std::string& ending) {
   return strncasecmp(ending.c_str(), "lod", 3) == 0 && dot > 3 && dot != std::string::npos && dot == ending.rfind('.');
 }
 
+// Names what a workspace holds for an entry.
+std::string version_of(const git::Entry& entry, Stored stored) {
+  return fmt::format("{} {} {}", entry.id, static_cast<int>(entry.mode), static_cast<int>(stored));
+}
+
+git::LfsPointer pointer_in(const std::string& path, std::string_view blob) {
+  if (const auto pointer = git::LfsPointer::parse(blob)) return *pointer;
+  throw Error(fmt::format("{} is a Git LFS pointer that is damaged or uses an extension", os::shown(path)));
+}
+
 }  // namespace
 
-Inputs::Inputs(git::Repository& repository, git::Lfs& lfs, const ledger::Run& run, const actions::Action& action)
-    : repository_(repository), lfs_(lfs), run_(run), action_(action) {
-  const auto enter = [&](std::string_view folder) {
-    return action.read.may_match_below(folder) || scheduling::leads_to_actions(folder);
-  };
-  for (const auto& [path, none, entry] : repository.changes({}, run.commit, enter)) {
-    if (!action.may_read(path) && !path.starts_with(scheduling::path_of_action(""))) continue;
-    if (entry.mode == git::Mode::link) {
-      links_.push_back(path);
-      continue;
-    }
-    entries_[path] = entry;
-    if (repository.blob_size(entry.id) > git::LfsPointer::kLongest) continue;
-    const std::string blob = repository.blob(entry.id);
-    if (!git::LfsPointer::begins(blob) || !git::is_in_lfs(repository, run.commit, path)) continue;
-    const auto pointer = git::LfsPointer::parse(blob);
-    if (!pointer) {
-      throw Error(fmt::format("{} is a Git LFS pointer that is damaged or uses an extension", os::shown(path)));
-    }
-    withheld_[path] = *pointer;
-  }
-}
+Inputs::Inputs(git::Repository& repository, git::Lfs& lfs, const ledger::Run& run, const actions::Action& action,
+               git::Id ledger_commit)
+    : repository_(repository),
+      lfs_(lfs),
+      run_(run),
+      action_(action),
+      ledger_commit_(std::move(ledger_commit)),
+      readable_(repository, run.commit, action) {}
 
-Inputs::Failures Inputs::download(const git::Id& ledger_commit) {
-  if (withheld_.empty()) return {};
-  if (!action_.has_only_built_in_steps()) {
-    fetch(withheld_);
-    if (!unavailable_.empty()) throw Error(unavailable_.begin()->second);
-    return {};
-  }
-  const ledger::Ledger ledger(repository_, ledger_commit);
-  Needs certain;
-  Needs likely;
-  for (const ledger::DueFile& file : run_.files) {
-    certain[file.path] = {file.path};
-    for (const std::string& level : withheld_levels_of(file.path)) {
-      if (was_made_by_action(ledger, level)) {
-        own_levels_.insert(level);
-        withheld_.erase(level);
-      } else {
-        certain[file.path].push_back(level);
-      }
-    }
-    if (file.kind != actions::Kind::deleted) likely[file.path] = likely_side_files(ledger, file.path);
-  }
-  git::Lfs::Files files = withheld_among(certain);
-  files.merge(withheld_among(likely));
-  fetch(std::move(files));
-  return download(certain);
-}
-
-Inputs::Failures Inputs::download(const Needs& needs) {
-  fetch(withheld_among(needs));
+Inputs::Failures Inputs::fill(workspace::Workspace& workspace) {
+  given_.clear();
+  action_.has_only_built_in_steps() ? fill_for_built_in_steps(workspace) : fill_for_scripts(workspace);
   Failures failures;
-  for (const auto& [mesh, paths] : needs) {
-    for (const std::string& path : paths) {
+  for (const auto& [mesh, files] : needs_) {
+    for (const std::string& path : files | std::views::keys) {
       if (unavailable_.contains(path)) failures.emplace(mesh, unavailable_.at(path));
     }
   }
   return failures;
 }
 
-bool Inputs::withholds(const Needs& needs) const {
-  return !withheld_among(needs).empty();
+std::optional<std::string> Inputs::ask_for(const std::map<std::string, std::vector<std::string>>& side_files) {
+  if (!action_.has_only_built_in_steps()) return std::nullopt;
+  std::optional<std::string> withheld;
+  for (const auto& [mesh, paths] : side_files) {
+    for (const std::string& path : paths) {
+      for (const auto& file : readable_.named(path)) {
+        if (needs_[mesh].insert(file).second && !given_.contains(file.first)) withheld = file.first;
+      }
+    }
+  }
+  return withheld;
 }
 
-void Inputs::fill(workspace::Workspace& workspace) const {
-  const std::vector<std::pair<std::string, git::Entry>> files(entries_.begin(), entries_.end());
-  git::in_parallel(repository_, files, [&](const git::Repository& repository, const auto& file) {
-    const auto& [path, entry] = file;
-    const std::string bytes = own_levels_.contains(path)   ? std::string(lodchain::stand_in_for_level)
-                              : downloaded_.contains(path) ? lfs_.read(path, downloaded_.at(path))
-                                                           : repository.blob(entry.id);
-    workspace.add(path, bytes, entry.mode == git::Mode::executable);
+void Inputs::fill_for_scripts(workspace::Workspace& workspace) {
+  Files files = readable_.all();
+  workspace.keep_only([&](const std::string& path, const std::string& version) {
+    const auto file = files.find(path);
+    if (file == files.end()) return false;
+    if (version == version_of(file->second, Stored::plainly)) return true;
+    return version == version_of(file->second,
+                                 git::is_in_lfs(repository_, run_.commit, path) ? Stored::in_lfs : Stored::as_pointer);
+  });
+  std::erase_if(files, [&](const auto& file) { return workspace.holds(file.first); });
+  give(workspace, files);
+  if (!unavailable_.empty()) throw Error(unavailable_.begin()->second);
+}
+
+void Inputs::fill_for_built_in_steps(workspace::Workspace& workspace) {
+  const Files namesakes = note_needs_of_meshes();
+  Files certain = readable_.action_files();
+  for (const Files& files : needs_ | std::views::values) certain.insert(files.begin(), files.end());
+  give(workspace, certain);
+
+  // A mesh names its materials, and those name its textures.
+  std::map<std::string, Files> named_by_mesh;
+  Files materials;
+  for (const std::string& mesh : needs_ | std::views::keys) {
+    const Files& named = named_by_mesh[mesh] = mentioned_by(mesh, mesh);
+    materials.insert(named.begin(), named.end());
+  }
+  give(workspace, materials);
+  Files textures;
+  for (auto& [mesh, named] : named_by_mesh) {
+    named.insert(needs_[mesh].begin(), needs_[mesh].end());
+    for (const std::string& file : named | std::views::keys) {
+      if (file != mesh) textures.merge(mentioned_by(file, mesh));
+    }
+  }
+  give(workspace, textures);
+
+  for (const std::string& path : namesakes | std::views::keys) {
+    if (!workspace.holds(path)) workspace.add(path, lodchain::stand_in_for_level, false);
+  }
+}
+
+// Returns the files beside them of which the step needs only the names.
+Inputs::Files Inputs::note_needs_of_meshes() {
+  Files namesakes;
+  for (const ledger::DueFile& file : run_.files) {
+    const std::string prefix = prefix_of(file.path);
+    for (const auto& [path, entry] : readable_.starting_with(prefix)) {
+      const bool is_read =
+          path == file.path || (is_level_ending(path.substr(prefix.size())) && !is_own_level_in_lfs(path, entry));
+      (is_read ? needs_[file.path] : namesakes).emplace(path, entry);
+    }
+  }
+  return namesakes;
+}
+
+Inputs::Files Inputs::mentioned_by(const std::string& file, const std::string& mesh) {
+  Files files;
+  const auto given = given_.find(file);
+  if (given == given_.end()) return files;
+  const fs::path folder = fs::path(mesh).parent_path();
+  for (const std::string& name : given->second) {
+    const auto places = lodchain::side_places(mesh, name);
+    files.merge(readable_.named(fs::path(file).parent_path() / places[0]));
+    for (const fs::path& place : places) files.merge(readable_.named(folder / place));
+  }
+  return files;
+}
+
+// Asks the LFS server for no file twice.
+void Inputs::give(workspace::Workspace& workspace, const Files& files) {
+  std::vector<std::string> paths;
+  for (const std::string& path : files | std::views::keys) {
+    if (!given_.contains(path) && !unavailable_.contains(path)) paths.push_back(path);
+  }
+  std::mutex mutex;
+  const auto add = [&](const std::string& path, std::string_view bytes, std::string version) {
+    workspace.add(path, bytes, files.at(path).mode == git::Mode::executable, std::move(version));
+    if (!action_.has_only_built_in_steps()) return;
+    std::set<std::string> names = names_mentioned(path, bytes);
+    const std::scoped_lock lock(mutex);
+    given_[path] = std::move(names);
+  };
+
+  git::Lfs::Files pointers;
+  git::in_parallel(repository_, paths, [&](const git::Repository& repository, const std::string& path) {
+    const std::string blob = repository.blob(files.at(path).id);
+    const bool looks_like_pointer = blob.size() <= git::LfsPointer::kLongest && git::LfsPointer::begins(blob);
+    if (!looks_like_pointer || !git::is_in_lfs(repository, run_.commit, path)) {
+      return add(path, blob, version_of(files.at(path), looks_like_pointer ? Stored::as_pointer : Stored::plainly));
+    }
+    const std::scoped_lock lock(mutex);
+    pointers[path] = pointer_in(path, blob);
+  });
+  if (pointers.empty()) return;
+
+  unavailable_.merge(lfs_.download(pointers));
+  std::erase_if(paths,
+                [&](const std::string& path) { return !pointers.contains(path) || unavailable_.contains(path); });
+  git::in_parallel(repository_, paths, [&](const git::Repository&, const std::string& path) {
+    add(path, lfs_.read(path, pointers.at(path)), version_of(files.at(path), Stored::in_lfs));
   });
 }
 
-std::vector<std::string> Inputs::withheld_levels_of(const std::string& mesh) const {
-  const std::string prefix = prefix_of(mesh);
-  std::vector<std::string> levels;
-  for (auto file = withheld_.lower_bound(prefix); file != withheld_.end() && file->first.starts_with(prefix); ++file) {
-    if (is_level_ending(file->first.substr(prefix.size()))) levels.push_back(file->first);
-  }
-  return levels;
-}
-
-std::vector<std::string> Inputs::likely_side_files(const ledger::Ledger& ledger, const std::string& mesh) const {
-  const auto& taken = ledger.history(mesh).taken;
-  if (const ledger::Run* last = taken.empty() ? nullptr : ledger.run(taken.back().run)) {
-    const auto file = std::ranges::find(last->files, mesh, &ledger::DueFile::path);
-    if (file != last->files.end()) return file->side_files;
-  }
-  return {prefix_of(mesh) + "mtl", prefix_of(mesh) + "bin"};
-}
-
-bool Inputs::was_made_by_action(const ledger::Ledger& ledger, const std::string& level) const {
-  const int number = ledger.writer_of(level, {}, entries_.at(level).id);
-  const ledger::Run* writer = number == 0 ? nullptr : ledger.run(number);
+// The step may replace such a level unseen, which spares its download.
+bool Inputs::is_own_level_in_lfs(const std::string& level, const git::Entry& entry) {
+  if (repository_.blob_size(entry.id) > git::LfsPointer::kLongest || !git::is_in_lfs(repository_, run_.commit, level))
+    return false;
+  const ledger::Ledger& ledger = ledger_ ? *ledger_ : ledger_.emplace(repository_, ledger_commit_);
+  const ledger::Run* writer = ledger.run(ledger.writer_of(level, {}, entry.id));
   return writer != nullptr && writer->action_file == run_.action_file && !writer->settings.empty();
-}
-
-// Asks for no file twice.
-void Inputs::fetch(git::Lfs::Files untried) {
-  std::erase_if(untried, [&](const auto& file) { return unavailable_.contains(file.first); });
-  unavailable_.merge(lfs_.download(untried));
-  for (const auto& [path, pointer] : untried) {
-    if (!unavailable_.contains(path)) downloaded_.insert(withheld_.extract(path));
-  }
-}
-
-git::Lfs::Files Inputs::withheld_among(const Needs& needs) const {
-  git::Lfs::Files files;
-  for (const auto& [mesh, paths] : needs) {
-    for (const std::string& path : paths) {
-      if (const auto file = withheld_.find(path); file != withheld_.end()) files.insert(*file);
-    }
-  }
-  return files;
 }
 
 }  // namespace runner::machine

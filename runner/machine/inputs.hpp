@@ -9,48 +9,50 @@
 #include "actions/action.hpp"
 #include "runner/git/lfs.hpp"
 #include "runner/ledger/ledger.hpp"
+#include "runner/machine/readable.hpp"
 #include "runner/workspace/workspace.hpp"
 
 namespace runner::machine {
 
-// The files of a run's commit that its steps get. Scripts get the bytes of all that is in Git LFS. Built-in steps get
-// the bytes that they are known to need, and pointers for the rest.
+// The files of a run's commit that its steps get. Scripts get all that they may read. Built-in steps get the run's
+// meshes, their levels and the side files that they seem to name, and the rest is withheld until they ask for it.
 class Inputs {
  public:
-  using Needs = std::map<std::string, std::vector<std::string>>;  // The files that each mesh needs.
-  using Failures = std::map<std::string, std::string>;            // Why each of these meshes cannot be cut.
+  using Failures = std::map<std::string, std::string>;  // Why each of these meshes cannot be cut.
 
-  Inputs(git::Repository& repository, git::Lfs& lfs, const ledger::Run& run, const actions::Action& action);
+  Inputs(git::Repository& repository, git::Lfs& lfs, const ledger::Run& run, const actions::Action& action,
+         git::Id ledger_commit);
 
-  // They are left out.
-  const std::vector<std::string>& links() const { return links_; }
+  // Downloads what is in Git LFS. Throws Error if a script would lack a file.
+  Failures fill(workspace::Workspace& workspace);
+  // They were left out.
+  const std::set<std::string>& links() const { return readable_.links(); }
 
-  // Downloads what is needed for certain, and what was needed last time. Throws Error if a script would lack a file.
-  Failures download(const git::Id& ledger_commit);
-  // Whether the steps got a pointer, in place of one of these files or at all.
-  bool withholds(const Needs& needs) const;
-  bool withholds_any() const { return !withheld_.empty(); }
-  Failures download(const Needs& needs);
-
-  void fill(workspace::Workspace& workspace) const;
+  // Takes the side files that the steps looked for, by mesh. Returns one that was withheld, if any: the next `fill`
+  // gives them all.
+  std::optional<std::string> ask_for(const std::map<std::string, std::vector<std::string>>& side_files);
 
  private:
-  std::vector<std::string> withheld_levels_of(const std::string& mesh) const;
-  std::vector<std::string> likely_side_files(const ledger::Ledger& ledger, const std::string& mesh) const;
-  bool was_made_by_action(const ledger::Ledger& ledger, const std::string& level) const;
-  void fetch(git::Lfs::Files untried);
-  git::Lfs::Files withheld_among(const Needs& needs) const;
+  using Files = Readable::Files;
+
+  void fill_for_scripts(workspace::Workspace& workspace);
+  void fill_for_built_in_steps(workspace::Workspace& workspace);
+  Files note_needs_of_meshes();
+  Files mentioned_by(const std::string& file, const std::string& mesh);
+  void give(workspace::Workspace& workspace, const Files& files);
+
+  bool is_own_level_in_lfs(const std::string& level, const git::Entry& entry);
 
   git::Repository& repository_;
   git::Lfs& lfs_;
   const ledger::Run& run_;
   const actions::Action& action_;
-  std::map<std::string, git::Entry> entries_;
-  std::vector<std::string> links_;
-  git::Lfs::Files withheld_;
-  git::Lfs::Files downloaded_;
-  std::set<std::string> own_levels_;
-  Failures unavailable_;  // By the file's own path.
+  git::Id ledger_commit_;
+  std::optional<ledger::Ledger> ledger_;
+  Readable readable_;
+  std::map<std::string, Files> needs_;                  // What each mesh cannot be cut without.
+  std::map<std::string, std::set<std::string>> given_;  // Each with the names that it mentions.
+  Failures unavailable_;                                // By the file's own path.
 };
 
 }  // namespace runner::machine

@@ -23,13 +23,6 @@ bool is_executable(const struct stat& status) {
   return (status.st_mode & S_IXUSR) != 0;
 }
 
-bool is_untouched(const struct stat& before, const struct stat& now) {
-  const auto stamp = [](const struct stat& s) {
-    return std::tuple(s.st_ino, s.st_size, s.st_mode, s.st_mtim.tv_sec, s.st_ctim.tv_sec, s.st_ctim.tv_nsec);
-  };
-  return stamp(before) == stamp(now);
-}
-
 void add_note(std::vector<std::string>& notes, std::string_view heading, std::vector<std::string> paths) {
   if (paths.empty()) return;
   std::ranges::sort(paths);
@@ -47,7 +40,7 @@ class Surveyor {
       : root_(root), given_(given), action_(action), in_project_(in_project) {}
 
   Survey take() && {
-    chmod(root_.c_str(), S_IRWXU);
+    if (struct stat status{}; lstat(root_.c_str(), &status) == 0) allow("", status, S_IRWXU);
     walk("");
     if (output_bytes_ > kLargestSave || survey_.differences.size() > kMostOutputs) return refusal();
     for (const auto& [path, file] : given_.files) {

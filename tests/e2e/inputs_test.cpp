@@ -1,0 +1,47 @@
+// Which of the files in `read` a run's workspace gets, and when.
+#include "tests/support/lfs.hpp"
+#include "tests/support/studio.hpp"
+
+namespace test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+using Inputs = Studio;
+
+TEST_F(Inputs, BuiltInStepGetsSideFilesWhetherOrNotTheirNamesCanBeGuessed) {
+  maker.remove(kCopyFile);
+  maker.write(".interlinked/actions/meshes.yml", kLfsMeshAction);
+  maker.write("Shared/My Paint.mtl", "newmtl red\nKd 1 0 0\nmap_Kd -s 1 1 1 skin.png\n");
+  maker.write("Shared/skin.png", "no image");
+  settle("art/hero.obj", "mtllib ..\\shared\\my paint.MTL\nusemtl red\n" + hill(3));
+  EXPECT_THAT(maker.runner({"runs", "log", "1"}), AllOf(HasSubstr("skin.png"), Not(HasSubstr("Starting again"))));
+
+  maker.write("art/odd.materials", "newmtl red\nKd 1 0 0\n");
+  settle("art/odd.obj", "mtllib odd.materials\nusemtl red\n" + hill(3));
+  EXPECT_THAT(maker.runner({"runs", "log", "2"}), HasSubstr("Starting again with art/odd.materials"));
+  EXPECT_EQ(hub.saved("art/odd.materials"), "newmtl red\nKd 1 0 0\n");
+  EXPECT_THAT(statuses_of(maker), testing::ElementsAre("succeeded", "succeeded"));
+}
+
+TEST_F(Inputs, ScriptsSeeTheCommitInAWorkspaceThatWasKept) {
+  maker.write(kCopyFile, R"(on: {push: {paths: [in/a]}}
+needs: {read: [in/**], write: [out]}
+steps:
+  - run: |
+      echo $(ls -A . in) $(cat in/a in/b) > out
+      touch in/scratch
+)");
+  maker.write("in/large", std::string(2 << 20, 'x'));
+  maker.write("in/b", "b");
+  maker.write("in/gone", "");
+  settle("in/a", "1");
+  maker.remove("in/gone");
+  settle("in/a", "2");
+  EXPECT_EQ(hub.saved("out"), ".: .interlinked in in: a b large 2b\n");
+}
+
+}  // namespace
+}  // namespace test
