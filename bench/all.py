@@ -15,7 +15,7 @@ def main() -> None:
     plain, attributed, gltf = (str(options.meshes / name) for name in ("plain", "obj", "gltf"))
     commands = [["lod.py", options.ifile, plain], ["lod.py", options.ifile, attributed],
                 ["quality.py", options.ifile, plain], ["scale.py", options.ifile],
-                ["batch.py", str(options.meshes)], ["gltfpack.py", gltf], ["overhead.py"]]
+                ["batch.py", str(options.meshes)], ["gltfpack.py", gltf], ["overhead.py"], ["growth.py"]]
     failed = False
     for script, *arguments in commands:
         print(f"\n$ bench/{script}", *arguments, flush=True)
