@@ -108,13 +108,6 @@ CommitFacts Repository::facts(const Id& commit) const {
   return facts;
 }
 
-bool Repository::is_behind(const Id& ancestor, const Id& commit) const {
-  if (!has_commit(ancestor) || !has_commit(commit)) return false;
-  const git_oid older = to_oid(ancestor);
-  const git_oid newer = to_oid(commit);
-  return ancestor == commit || check(git_graph_descendant_of(handle_, &newer, &older), "walk the history") == 1;
-}
-
 Id Repository::merge_base(const Id& one, const Id& other) const {
   return one.empty() || other.empty() ? Id{} : nearest_fork(one, {other});
 }
