@@ -126,9 +126,11 @@ Inputs::Files Inputs::note_needs_of_meshes() {
   for (const ledger::DueFile& file : run_.files) {
     const std::string prefix = prefix_of(file.path);
     for (const auto& [path, entry] : readable_.starting_with(prefix)) {
-      const bool is_read =
-          path == file.path || (is_level_ending(path.substr(prefix.size())) && !is_own_level_in_lfs(path, entry));
-      (is_read ? needs_[file.path] : namesakes).emplace(path, entry);
+      const bool is_level = is_level_ending(path.substr(prefix.size()));
+      const bool is_spared = is_level && is_own_level_in_lfs(path, entry);
+      // Its stand-in is all that the step asks of it.
+      if (is_spared) given_.try_emplace(path);
+      (path == file.path || (is_level && !is_spared) ? needs_[file.path] : namesakes).emplace(path, entry);
     }
   }
   return namesakes;
