@@ -64,6 +64,7 @@ TEST_F(Formats, Ledger1KeepsItsSummaryBranchesAndFiles) {
   const ledger::Summary& summary = ledger.summary();
   EXPECT_THAT(std::tie(summary.last_run, summary.open_runs, summary.commits, summary.first_tips),
               FieldsAre(106, ElementsAre(105, 106), 12, ElementsAre(Pair("main", id('c')))));
+  EXPECT_THAT(std::tie(summary.pruned, summary.spared), FieldsAre(100, ElementsAre(7)));
   const auto declined = ElementsAre(ledger::Decline{"main", "upload.yml", "waits for a secret"});
   EXPECT_THAT(summary.machines.at("0123456789abcdef studio-pc"),
               FieldsAre("studio-pc", ElementsAre("team"), 4, 4102444800, declined));
