@@ -167,7 +167,7 @@ class Model : public Studio, public testing::WithParamInterface<int> {
     const std::string& base = pushed_.at(branch);
     std::string parent = base;
     const std::string tip = hub.tip(branch);
-    for (const std::string& line : lines_of(hub.git({"log", "--reverse", "--format=%H %P %ae", base + ".." + tip}))) {
+    for (const std::string& line : lines_of(hub.git({"log", "--reverse", "--format=%H %P %ae", tip, "--not", base}))) {
       saves_.push_back(line.substr(0, line.find(' ')));
       EXPECT_EQ(line, fmt::format("{} {} runner@runner.invalid", saves_.back(), parent));
       parent = saves_.back();
