@@ -167,7 +167,11 @@ void split(const Joined& joined, const Model& model, std::span<const uint32_t> p
     if (!source.normals.empty()) {
       mesh.normals.push_back(unit_or(get<Vec3>(row + joined.layout.normal), source.normals[origin]));
     }
-    if (!source.uvs.empty()) mesh.uvs.push_back(joined.uv(i));
+    if (!source.uvs.empty()) {
+      // Fitting overflows on UVs near the largest float.
+      const Vec2 uv = joined.uv(i);
+      mesh.uvs.push_back(std::isfinite(uv[0]) && std::isfinite(uv[1]) ? uv : source.uvs[origin]);
+    }
     if (!source.colours.empty()) mesh.colours.push_back(get<Vec4>(row + joined.layout.colour));
   }
   for (const uint32_t vertex : joined.indices) shape[joined.origins[vertex].part].indices.push_back(in_part[vertex]);
