@@ -109,7 +109,8 @@ Inputs record_seeds() {
                                      .count = 1,
                                      .files = {file},
                                      .outputs = {{"a.lod0.obj", id, id}}}),
-          ledger::encode(ledger::Summary{7, {7}, 3, {{"main", id}}, {{"m", {"m", {"a"}, 2, 5, {{"main", "a", "b"}}}}}}),
+          ledger::encode(
+              ledger::Summary{7, {7}, 2, {1}, 3, {{"main", id}}, {{"m", {"m", {"a"}, 2, 5, {{"main", "a", "b"}}}}}}),
           ledger::encode(ledger::BranchProgress{{"a.yml", {id, {file}, true, id}}}),
           ledger::encode(ledger::FileHistories{{"a.obj", {{{id, 1}}, {{id, 2}}, {"b.obj"}}}})};
 }
