@@ -41,7 +41,7 @@ void add_share_network(CLI::App& app, bool& share) {
 
 void add_size(CLI::App& app, const char* name, std::uint64_t& bytes, const char* help) {
   const auto to_bytes = [](std::string& text) -> std::string {
-    const std::string mistake = text + " is not a size from 1MB in whole units, such as 500MB or 8GB";
+    std::string mistake = text + " is not a size from 1MB in whole units, such as 500MB or 8GB";
     try {
       CLI::AsSizeValue(false)(text);
     } catch (const CLI::ValidationError&) {

@@ -72,7 +72,7 @@ TEST_F(Chains, DeletedMeshTakesItsChainButNotAPersonsLevel) {
   settle("README", "gone");
   EXPECT_FALSE(maker.has("Characters/hero.lod0.obj"));
   EXPECT_TRUE(maker.has("Characters/hero.lod1.obj"));
-  EXPECT_THAT(hub.git({"log", "-1", "--format=%s"}), testing::AllOf(HasSubstr("0 meshes"), Not(HasSubstr("{"))));
+  EXPECT_THAT(hub.git({"log", "-1", "--format=%s"}), testing::AllOf(HasSubstr(": 0 "), Not(HasSubstr("{"))));
 }
 
 TEST_F(Chains, LevelsThatAPersonPushesAreNotCounted) {

@@ -118,7 +118,7 @@ void Recovery::expect_promises_kept() const {
 void Recovery::expect_no_leftovers() const {
   // A draft that was written a moment ago may be in use.
   for (const auto& entry : fs::recursive_directory_iterator(cache())) {
-    fs::last_write_time(entry, fs::file_time_type::clock::now() - std::chrono::minutes(1));
+    if (!entry.is_symlink()) fs::last_write_time(entry, fs::file_time_type::clock::now() - std::chrono::minutes(1));
   }
   work();
   for (const fs::path& folder : {maker.home(), hub.path()}) {
