@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <regex>
 #include <sstream>
 
 #include <fmt/core.h>
@@ -54,15 +55,16 @@ bool wants_password(std::string_view errors) {
   return has_any(errors, {"terminal prompts disabled", "Authentication failed"}) || has_http_status(errors, {"401"});
 }
 
-// The hub's own lines begin with "remote:", and the folder of a mirror with "hub-".
+// The hub's own lines begin with "remote:".
 bool tells_of_damage(const std::string& errors) {
+  static const std::regex kMirrorsFolder("/hub-[0-9a-f]{16}\\.git");
   std::istringstream lines(errors);
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with("remote:")) continue;
-    if (has_any(line,
-                {"/hub-", "not a git repository:", "bad object", "bad tree object", "is corrupt", "unable to read ",
-                 "Could not read ", "missing blob object", "did not send all necessary objects",
-                 "inflate:", "unresolved delta", "unable to update local ref", "nonexistent object"}) &&
+    if ((std::regex_search(line, kMirrorsFolder) ||
+         has_any(line, {"not a git repository:", "bad object", "bad tree object", "is corrupt", "unable to read ",
+                        "Could not read ", "missing blob object", "did not send all necessary objects",
+                        "inflate:", "unresolved delta", "unable to update local ref", "nonexistent object"})) &&
         !has_any(line, {"://", "from remote repository", "askpass"})) {
       return true;
     }

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runner/git/repository.hpp"
 #include "runner/os/files.hpp"
 
 namespace runner::git {
@@ -31,6 +32,12 @@ std::vector<fs::path> named_like(const fs::path& folder, std::string_view prefix
   for (fs::directory_iterator entry(folder, gone), end; entry != end; entry.increment(gone)) {
     if (entry->path().filename().native().starts_with(prefix)) found.push_back(*entry);
   }
+  return found;
+}
+
+std::vector<fs::path> quarantines_in(const fs::path& hub) {
+  std::vector<fs::path> found = named_like(hub / "objects", "tmp_objdir-incoming-");
+  std::ranges::copy(named_like(hub / "objects", "incoming-"), std::back_inserter(found));
   return found;
 }
 
@@ -58,11 +65,9 @@ class DeadPush {
   // Git takes every lock and writes the new values into them before it renames the first.
   void clear() const {
     const std::vector<fs::path> leftovers = lasting(suspects());
-    const bool is_half_done =
-        std::ranges::any_of(moves_, [&](const RefMove& move) { return first_word_of(hub_ / move.ref) == move.to; });
     for (const fs::path& leftover : leftovers) {
       std::error_code denied;
-      if (is_half_done && leftover.extension() == ".lock" && !first_word_of(leftover).empty()) {
+      if (leftover.extension() == ".lock" && !first_word_of(leftover).empty() && is_half_done()) {
         fs::rename(leftover, fs::path(leftover).replace_extension(), denied);
       } else {
         os::remove_tree(leftover);
@@ -71,6 +76,25 @@ class DeadPush {
   }
 
  private:
+  // A person may have pushed on top since.
+  bool is_half_done() const {
+    const Repository hub(hub_);
+    return std::ranges::any_of(moves_, [&](const RefMove& move) { return hub.is_behind(move.to, hub.ref(move.ref)); });
+  }
+
+  // A person's push can stand still for long, in a hook or on a large pack. But it has a file by then, and none of
+  // ours.
+  bool is_ours(const fs::path& quarantine) const {
+    const auto time = time_of(quarantine);
+    if (time < began_ || time >= began_ + kLongestStart) return false;
+    std::error_code gone;
+    const auto is_there = [&](const RefMove& move) {
+      return move.to.size() > 2 && fs::exists(quarantine / move.to.substr(0, 2) / move.to.substr(2), gone);
+    };
+    return std::ranges::any_of(moves_, is_there) ||
+           (named_like(quarantine, "").size() <= 1 && named_like(quarantine / "pack", "").empty());
+  }
+
   std::vector<fs::path> suspects() const {
     std::vector<fs::path> found;
     bool is_rivalled = false;
@@ -84,13 +108,12 @@ class DeadPush {
       }
     }
     // Git locks it along with the branch that it names.
-    if (!is_rivalled) found.push_back(hub_ / "HEAD.lock");
+    const bool moves_a_branch =
+        std::ranges::any_of(moves_, [](const RefMove& move) { return move.ref.starts_with("refs/heads/"); });
+    if (!is_rivalled && moves_a_branch) found.push_back(hub_ / "HEAD.lock");
     std::erase_if(found, [&](const fs::path& lock) { return time_of(lock) < began_; });
-    for (const char* prefix : {"tmp_objdir-incoming-", "incoming-"}) {
-      for (const fs::path& quarantine : named_like(hub_ / "objects", prefix)) {
-        const auto time = time_of(quarantine);
-        if (time >= began_ && time < began_ + kLongestStart) found.push_back(quarantine);
-      }
+    for (const fs::path& quarantine : quarantines_in(hub_)) {
+      if (is_ours(quarantine)) found.push_back(quarantine);
     }
     return found;
   }
@@ -140,6 +163,10 @@ void PushNote::close(bool has_ended) {
 }
 
 void clear_dead_pushes(const fs::path& hub) {
+  // No push takes this long, whoever's it was.
+  for (const fs::path& quarantine : quarantines_in(hub)) {
+    if (time_of(quarantine) < fs::file_time_type::clock::now() - 24h) os::remove_tree(quarantine);
+  }
   for (const fs::path& note : named_like(hub / kNotes, kNotePrefix)) {
     const os::Descriptor file(open(note.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     if (!file || flock(file.get(), LOCK_EX | LOCK_NB) != 0 || time_of(note) == fs::file_time_type::min()) continue;

@@ -155,6 +155,7 @@ class Execution {
     for (ledger::DueFile& file : run_.files) {
       if (const auto sides = outcome.side_files.find(file.path); sides != outcome.side_files.end()) {
         file.side_files = sides->second;
+        for (std::string& path : file.side_files) path = inputs_.spelled(path);
       }
     }
   }

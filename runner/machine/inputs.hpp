@@ -31,6 +31,8 @@ class Inputs {
   // Takes the side files that the steps looked for, by mesh. Returns one that was withheld, if any: the next `fill`
   // gives them all.
   std::optional<std::string> ask_for(const std::map<std::string, std::vector<std::string>>& side_files);
+  // A step that finds no such file cannot know the letter case of folders that the workspace lacks.
+  std::string spelled(const std::string& side_file) { return readable_.spelled(side_file); }
 
  private:
   using Files = Readable::Files;

@@ -53,6 +53,16 @@ Readable::Files Readable::named(const fs::path& path) {
   return files;
 }
 
+std::string Readable::spelled(const fs::path& path) {
+  fs::path result;
+  for (const fs::path& part : path) {
+    const auto [first, end] = names_in(result).equal_range(lower_case(part));
+    const bool is_exact = std::any_of(first, end, [&](const auto& name) { return name.second == part.native(); });
+    result /= first == end || is_exact ? part.native() : first->second;
+  }
+  return result;
+}
+
 Readable::Files Readable::starting_with(const std::string& prefix) {
   const fs::path folder = fs::path(prefix).parent_path();
   const std::string start = fs::path(prefix).filename();

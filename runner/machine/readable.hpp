@@ -22,6 +22,8 @@ class Readable {
   // In any letter case.
   Files named(const std::filesystem::path& path);
   Files starting_with(const std::string& prefix);
+  // With the commit's letter case, as far as it has the path.
+  std::string spelled(const std::filesystem::path& path);
 
   // Those that were met so far. They are never among the files.
   const std::set<std::string>& links() const { return links_; }

@@ -77,7 +77,7 @@ Warden::Breach Warden::look() {
     return past(size_in_words(most_memory_) + " of memory", "--max-memory");
   }
   if (auto breach = look_at_disk(processes.ids, Clock::now() + kTimeForDisk)) return breach;
-  return look_at_machine();
+  return look_at_machine(processes.memory);
 }
 
 Warden::Breach Warden::look_at_disk(std::span<const pid_t> processes, Clock::time_point until) {
@@ -90,13 +90,14 @@ Warden::Breach Warden::look_at_disk(std::span<const pid_t> processes, Clock::tim
 }
 
 // This also catches what the counts cannot see, and several runs that each keep to their limits.
-Warden::Breach Warden::look_at_machine() const {
+Warden::Breach Warden::look_at_machine(std::uint64_t own_memory) const {
   const Room room = room_at(job_.workspace);
   // A machine that was short from the start can still run small steps.
   const auto is_short = [&](std::uint64_t Room::* part) {
     return room.*part < std::min(kReserve.*part, room_at_start_.*part / 2);
   };
-  if (is_short(&Room::memory)) {
+  // Stopping a small run would not help a machine whose memory another program took.
+  if (is_short(&Room::memory) && own_memory > kReserve.memory) {
     return fmt::format("left only {} of this machine's memory (use less, or free some)", size_in_words(room.memory));
   }
   if (!is_short(&Room::disk) && !is_short(&Room::files)) return std::nullopt;

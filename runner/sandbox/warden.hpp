@@ -31,7 +31,7 @@ class Warden {
   void watch(const std::stop_token& stop);
   Breach look();
   Breach look_at_disk(std::span<const pid_t> processes, std::chrono::steady_clock::time_point until);
-  Breach look_at_machine() const;
+  Breach look_at_machine(std::uint64_t own_memory) const;
 
   const Job& job_;
   pid_t sandbox_;

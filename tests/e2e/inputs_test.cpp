@@ -26,6 +26,16 @@ TEST_F(Inputs, BuiltInStepGetsSideFilesWhetherOrNotTheirNamesCanBeGuessed) {
   EXPECT_THAT(statuses_of(maker), testing::ElementsAre("succeeded", "succeeded"));
 }
 
+TEST_F(Inputs, ATextureThatComesLaterCutsItsMeshAgainWhateverTheCaseOfItsFolder) {
+  maker.remove(kCopyFile);
+  maker.runner({"init", "--template", "roblox"});
+  maker.write("Characters/Textures/other.png", "no image");
+  maker.write("Characters/orc.mtl", "newmtl fur\nmap_Kd fur.png\n");
+  settle("Characters/orc.obj", "mtllib orc.mtl\nusemtl fur\n" + hill(3));
+  settle("Characters/Textures/fur.png", "no image");
+  EXPECT_THAT(maker.runner({"runs", "log", "2"}), HasSubstr("Characters/orc.obj: 2048 triangles"));
+}
+
 TEST_F(Inputs, ScriptsSeeTheCommitInAWorkspaceThatWasKept) {
   maker.write(kCopyFile, R"(on: {push: {paths: [in/a]}}
 needs: {read: [in/**], write: [out]}

@@ -120,6 +120,10 @@ void Recovery::expect_no_leftovers() const {
   for (const auto& entry : fs::recursive_directory_iterator(cache())) {
     if (!entry.is_symlink()) fs::last_write_time(entry, fs::file_time_type::clock::now() - std::chrono::minutes(1));
   }
+  // A quarantine that may be another push's gets a day.
+  for (const auto& entry : fs::directory_iterator(hub / "objects")) {
+    fs::last_write_time(entry, fs::file_time_type::clock::now() - std::chrono::hours(25));
+  }
   work();
   for (const fs::path& folder : {maker.home(), hub.path()}) {
     for (const auto& entry : fs::recursive_directory_iterator(folder)) {
