@@ -72,13 +72,14 @@ void expect_outputs_current(const Folder& hub, const std::string& branch) {
 }
 
 void expect_runs_sound(const Folder& clone, const Words& saves) {
-  std::multiset<std::string> recorded;
+  // Two branches can get the very same save within a second.
+  std::set<std::string> recorded;
   for (const RunRecord& run : runs_of(clone)) {
     EXPECT_EQ(run.action, "Copy") << "run " << run.number;
     EXPECT_THAT(run.status, testing::AnyOf("succeeded", "superseded", "cancelled")) << run.reason;
     recorded.insert(run.save);
   }
-  for (const std::string& save : saves) EXPECT_EQ(recorded.count(save), 1) << save;
+  for (const std::string& save : saves) EXPECT_TRUE(recorded.contains(save)) << save;
 }
 
 Recovery::Recovery() {
