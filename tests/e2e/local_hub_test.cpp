@@ -1,4 +1,5 @@
 // The short cuts that a hub and a clone on this disk allow must give Git's own answers.
+#include "tests/support/hooks.hpp"
 #include "tests/support/studio.hpp"
 
 namespace test {
@@ -6,13 +7,7 @@ namespace {
 
 using testing::ElementsAre;
 
-class LocalHub : public Studio {
- protected:
-  void add_hook(const std::string& name, const std::string& script) const {
-    hub.write("hooks/" + name, "#!/bin/sh\n" + script + "\n");
-    std::filesystem::permissions(hub / ("hooks/" + name), std::filesystem::perms::owner_all);
-  }
-};
+using LocalHub = Studio;
 
 TEST_F(LocalHub, ALooseRefGoesBeforeAPackedOne) {
   settle("in/a", "a");
@@ -58,7 +53,7 @@ TEST_F(LocalHub, ASaveMadeInAnotherWorktreeIsTheMakers) {
 TEST_F(LocalHub, NoStepStartsBeforeItsClaimHolds) {
   settle("in/a", "a");
   push("in/a", "slow");
-  add_hook("pre-receive", R"([ -e "$HOME/seen" ] && exit 1
+  add_hook(hub, "pre-receive", R"([ -e "$HOME/seen" ] && exit 1
 set -- "$HOME"/.cache/runner/projects/*/runs/*
 for turn in $(seq 3000); do [ -e "$1/scratch/exchange" ] && break; sleep 0.01; done
 sleep 0.1

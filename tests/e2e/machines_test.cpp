@@ -2,6 +2,7 @@
 #include <csignal>
 #include <list>
 
+#include "tests/support/hooks.hpp"
 #include "tests/support/studio.hpp"
 
 namespace test {
@@ -13,11 +14,6 @@ using testing::SizeIs;
 
 class Machines : public Studio {
  protected:
-  static void add_hook(const Folder& git_folder, const std::string& name, const std::string& script) {
-    git_folder.write("hooks/" + name, "#!/bin/sh\n" + script + "\n");
-    std::filesystem::permissions(git_folder / ("hooks/" + name), std::filesystem::perms::owner_all);
-  }
-
   // A hub that is no folder, as far as runner can tell.
   void reach_hub_by_url() const {
     maker.git({"remote", "set-url", "origin", "studio:game"});

@@ -7,6 +7,7 @@
 
 #include "runner/os/files.hpp"
 #include "tests/recovery/promises.hpp"
+#include "tests/support/hooks.hpp"
 
 namespace test {
 namespace {
@@ -54,8 +55,7 @@ TEST_P(Recovery, AHubThatDiesDuringAPushLosesNothing) {
   for (const std::string& hook : hooks) {
     SCOPED_TRACE(hook);
     push_a_change();
-    hub.write("hooks/" + hook, "#!/bin/sh\ngrep -q refs/heads/main || exit 0\nrm \"$0\"\nkill -KILL $PPID\n");
-    fs::permissions(hub / ("hooks/" + hook), fs::perms::owner_all);
+    add_hook(hub, hook, "grep -q refs/heads/main || exit 0\nrm \"$0\"\nkill -KILL $PPID");
     work();
     EXPECT_FALSE(hub.has("hooks/" + hook));
     expect_promises_kept();

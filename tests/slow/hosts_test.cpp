@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "tests/support/hooks.hpp"
 #include "tests/support/studio.hpp"
 
 namespace test {
@@ -12,8 +13,7 @@ class Hosts : public Studio {
  protected:
   // Runs `script` for each ref of a push, with $ref, $old and $new.
   void set_hook(const std::string& name, const std::string& script) const {
-    hub.write("hooks/" + name, "#!/bin/sh\nwhile read -r old new ref; do\n" + script + "\ndone\n");
-    std::filesystem::permissions(hub / ("hooks/" + name), std::filesystem::perms::owner_all);
+    test::add_hook(hub, name, "while read -r old new ref; do\n" + script + "\ndone");
   }
 
   std::string refs() const { return hub.git({"for-each-ref", "--format=%(refname)"}); }
