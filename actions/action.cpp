@@ -10,7 +10,7 @@
 namespace actions {
 namespace {
 
-constexpr std::array<std::string_view, 3> kKindNames{"added", "changed", "deleted"};
+constexpr std::array<std::string_view, 3> kind_names{"added", "changed", "deleted"};
 
 // The path as some collaborator's disk would read it: Windows takes `\` for a folder's end and drops a name's final
 // dots, blanks and `:stream`; macOS skips zero-width characters.
@@ -33,13 +33,13 @@ std::string as_any_disk_reads(std::string_view path) {
 }  // namespace
 
 std::string_view name_of(Kind kind) {
-  return kKindNames.at(static_cast<std::size_t>(kind));
+  return kind_names.at(static_cast<std::size_t>(kind));
 }
 
 std::optional<Kind> kind_named(std::string_view name) {
-  const auto* found = std::ranges::find(kKindNames, name);
-  if (found == kKindNames.end()) return std::nullopt;
-  return static_cast<Kind>(found - kKindNames.begin());
+  const auto* found = std::ranges::find(kind_names, name);
+  if (found == kind_names.end()) return std::nullopt;
+  return static_cast<Kind>(found - kind_names.begin());
 }
 
 bool Action::runs_on_branch(std::string_view branch) const {
@@ -51,7 +51,7 @@ bool Action::watches(std::string_view path) const {
 }
 
 bool Action::may_read(std::string_view path) const {
-  return (path.starts_with(kActionsFolder) && path.substr(kActionsFolder.size()).starts_with('/')) ||
+  return (path.starts_with(actions_folder) && path.substr(actions_folder.size()).starts_with('/')) ||
          read.matches(path);
 }
 
@@ -73,20 +73,20 @@ std::string Action::built_in_settings() const {
 
 bool is_protected(std::string_view path) {
   // Each also as a folder. Names with `~1` are Windows' short forms.
-  static const GlobList kProtected({
+  static const GlobList protected_paths({
       "**/{.interlinked,interl~1,.git,git~1}{,/**}",
       "**/.{gitattributes,gitignore,gitmodules,lfsconfig,mailmap}{,/**}",
       ".{github,gitlab,gitea,forgejo,circleci,buildkite,woodpecker,builds,azure-pipelines}{,/**}",
       "{.gitlab-ci,.travis,.drone,.woodpecker,.cirrus,.build,.appveyor,appveyor}.{yml,yaml}{,/**}",
       "{{azure,.azure,bitbucket}-pipelines.{yml,yaml},Jenkinsfile}{,/**}",
   });
-  return kProtected.matches(as_any_disk_reads(path));
+  return protected_paths.matches(as_any_disk_reads(path));
 }
 
 bool is_action_file(std::string_view path) {
   // Names that start with a dot are editors' locks and macOS's `._` files.
-  static const GlobList kActionFiles({fmt::format("{}/[!.]*.{{yml,yaml}}", kActionsFolder)});
-  return path.starts_with(kActionsFolder) && kActionFiles.matches(path);
+  static const GlobList action_files({fmt::format("{}/[!.]*.{{yml,yaml}}", actions_folder)});
+  return path.starts_with(actions_folder) && action_files.matches(path);
 }
 
 }  // namespace actions

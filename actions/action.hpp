@@ -13,9 +13,9 @@
 
 namespace actions {
 
-inline constexpr std::string_view kActionsFolder = ".interlinked/actions";
+inline constexpr std::string_view actions_folder = ".interlinked/actions";
 // The values of `runs-on` that name no machine.
-inline constexpr std::array<std::string_view, 3> kPlacesToRun{"maker", "team", "hosted"};
+inline constexpr std::array<std::string_view, 3> places_to_run{"maker", "team", "hosted"};
 
 enum class Kind { added, changed, deleted };
 std::string_view name_of(Kind kind);

@@ -19,15 +19,15 @@ struct GlobList::Compiled {
   std::vector<Rule> rules;
 
   void add(std::string_view written) {
-    if (written.size() > kMaxPatternBytes) {
-      throw std::invalid_argument(fmt::format("it is longer than {} bytes", kMaxPatternBytes));
+    if (written.size() > max_pattern_bytes) {
+      throw std::invalid_argument(fmt::format("it is longer than {} bytes", max_pattern_bytes));
     }
     const bool excludes = written.starts_with('!');
     std::u32string text = decode(written.substr(excludes ? 1 : 0));
     std::ranges::replace(text, U'\\', U'/');
     for (const auto& alternative : expand_braces(text)) rules.push_back({Pattern(alternative), excludes});
-    if (rules.size() > kMaxPatterns) {
-      throw std::invalid_argument(fmt::format("the list has over {} patterns, with braces expanded", kMaxPatterns));
+    if (rules.size() > max_patterns) {
+      throw std::invalid_argument(fmt::format("the list has over {} patterns, with braces expanded", max_patterns));
     }
   }
 };
@@ -63,12 +63,12 @@ std::vector<std::string> GlobList::examples() const {
   std::vector<std::string> paths;
   if (!compiled_) return paths;
   // Each example is matched against whole lists, so a long list is only sampled.
-  constexpr std::size_t kMostSamples = 64;
+  constexpr std::size_t most_samples = 64;
   std::vector<const Pattern*> including;
   for (const auto& [pattern, excludes] : compiled_->rules) {
     if (!excludes) including.push_back(&pattern);
   }
-  for (std::size_t at = 0; at < including.size(); at += 1 + including.size() / kMostSamples) {
+  for (std::size_t at = 0; at < including.size(); at += 1 + including.size() / most_samples) {
     for (const auto* folders : {U"", U"folder/"}) {
       std::string path = including[at]->example(folders);
       if (matches(path)) paths.push_back(std::move(path));

@@ -16,32 +16,33 @@ namespace {
 using yaml::Node;
 
 Reader reader_for(std::string_view file) {
-  return Reader(fmt::format("{}/{}", kActionsFolder, file));
+  return Reader(fmt::format("{}/{}", actions_folder, file));
 }
 
-constexpr NumberRule kSplit{"a whole number from 1 to 256", [](double value) {
-                              return value >= 1 && value <= 256 && value == static_cast<int>(value);
-                            }};
+constexpr NumberRule split_rule{"a whole number from 1 to 256", [](double value) {
+                                  return value >= 1 && value <= 256 && value == static_cast<int>(value);
+                                }};
 
 class ActionReader {
  public:
   ActionReader(Reader& reader, Action& action) : reader_(reader), action_(action) {}
 
   void read(const Node& root) {
-    reader_.block(
-        root,
-        {
-            {"name", [&](const Node& value) { action_.name = one_line(trimmed(reader_.text(value))); }},
-            {"on", [&](const Node& value) { read_on(value); }},
-            {"runs-on", [&](const Node& value) { read_runs_on(value); }},
-            {"needs", [&](const Node& value) { read_needs(value); }},
-            {"env", [&](const Node& value) { action_.env = read_env(reader_, value); }},
-            {"timeout-minutes", [&](const Node& value) { action_.timeout = read_timeout(reader_, value); }},
-            {"steps", [&](const Node& value) { action_.steps = read_steps(reader_, value); }},
-            {"save", [&](const Node& value) { read_save(value); }},
-            {"split",
-             [&](const Node& value) { action_.split = static_cast<int>(reader_.number(value, kSplit).value_or(1)); }},
-        });
+    reader_.block(root,
+                  {
+                      {"name", [&](const Node& value) { action_.name = one_line(trimmed(reader_.text(value))); }},
+                      {"on", [&](const Node& value) { read_on(value); }},
+                      {"runs-on", [&](const Node& value) { read_runs_on(value); }},
+                      {"needs", [&](const Node& value) { read_needs(value); }},
+                      {"env", [&](const Node& value) { action_.env = read_env(reader_, value); }},
+                      {"timeout-minutes", [&](const Node& value) { action_.timeout = read_timeout(reader_, value); }},
+                      {"steps", [&](const Node& value) { action_.steps = read_steps(reader_, value); }},
+                      {"save", [&](const Node& value) { read_save(value); }},
+                      {"split",
+                       [&](const Node& value) {
+                         action_.split = static_cast<int>(reader_.number(value, split_rule).value_or(1));
+                       }},
+                  });
     if (root.type != Node::Type::map && root.type != Node::Type::empty) return;
     if (find_entry(root, "timeout-minutes") == nullptr) make_room_for_step_limits();
     require(root, "on", "Say when it runs:\n  on:\n    push:\n      paths: [Characters/**/*.obj]");
@@ -72,10 +73,10 @@ class ActionReader {
   }
 
   void read_on(const Node& node) {
-    static constexpr std::array<std::string_view, 1> kEvents{"push"};
+    static constexpr std::array<std::string_view, 1> known_events{"push"};
     if (node.type == Node::Type::text || node.type == Node::Type::list) {
       require_items(node);
-      for (const Node& event : reader_.texts(node)) reader_.choice(event, kEvents);
+      for (const Node& event : reader_.texts(node)) reader_.choice(event, known_events);
       return;
     }
     reader_.block(node, {{"push", [&](const Node& value) { read_push(value); }}});
@@ -102,7 +103,7 @@ class ActionReader {
   void read_runs_on(const Node& node) {
     action_.runs_on = reader_.text(node);
     const std::string lower = encode(folded(action_.runs_on));
-    if (std::ranges::count(kPlacesToRun, lower) > 0) action_.runs_on = lower;
+    if (std::ranges::count(places_to_run, lower) > 0) action_.runs_on = lower;
   }
 
   void read_needs(const Node& node) {
@@ -148,18 +149,18 @@ ParsedAction refuse_action(std::string_view file, std::string_view message, std:
 }
 
 ParsedAction refuse_oversized_action(std::string_view file) {
-  return refuse_action(file, fmt::format("an action file may have at most {} KB", kMaxActionBytes / 1024),
+  return refuse_action(file, fmt::format("an action file may have at most {} KB", max_action_bytes / 1024),
                        "Move long scripts into files of their own, beside the action.");
 }
 
 ParsedAction refuse_surplus_action(std::string_view file) {
   return refuse_action(
-      file, fmt::format("a project may have at most {} action files, so this and later ones never run", kMaxActions),
+      file, fmt::format("a project may have at most {} action files, so this and later ones never run", max_actions),
       "Merge actions that differ only in their paths.");
 }
 
 ParsedAction parse_action(std::string_view file, std::string_view text) {
-  if (text.size() > kMaxActionBytes) return refuse_oversized_action(file);
+  if (text.size() > max_action_bytes) return refuse_oversized_action(file);
   Reader reader = reader_for(file);
   Action action{.file = std::string(file),
                 .name = one_line(file.substr(0, file.rfind('.'))),

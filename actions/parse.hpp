@@ -33,13 +33,13 @@ struct ParsedAction {
 // `file` is the name within the actions folder.
 ParsedAction parse_action(std::string_view file, std::string_view text);
 
-inline constexpr std::size_t kMaxActionBytes = std::size_t{256} * 1024;
-inline constexpr std::size_t kMaxActions = 1000;
+inline constexpr std::size_t max_action_bytes = std::size_t{256} * 1024;
+inline constexpr std::size_t max_actions = 1000;
 
 // The result for a file that is not worth reading.
 ParsedAction refuse_action(std::string_view file, std::string_view message, std::string cure);
 ParsedAction refuse_oversized_action(std::string_view file);
-// For the first file past kMaxActions. Those after it are not read.
+// For the first file past max_actions. Those after it are not read.
 ParsedAction refuse_surplus_action(std::string_view file);
 
 }  // namespace actions

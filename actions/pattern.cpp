@@ -20,7 +20,7 @@ std::size_t end_of_set(std::u32string_view text, std::size_t open) {
 }
 
 void check_count(std::size_t count) {
-  if (count > kMaxPatterns) throw std::invalid_argument(fmt::format("its braces make over {} patterns", kMaxPatterns));
+  if (count > max_patterns) throw std::invalid_argument(fmt::format("its braces make over {} patterns", max_patterns));
 }
 
 // Consumes `rest` up to its end or, within braces, up to the `,` or `}` that ends the alternative.

@@ -20,7 +20,7 @@ namespace {
 using yaml::Node;
 using Type = Node::Type;
 
-constexpr std::size_t kMaxDiagnostics = 100;
+constexpr std::size_t max_diagnostics = 100;
 
 std::string shown(std::string_view text) {
   constexpr std::size_t longest = 80;
@@ -47,7 +47,7 @@ std::string suggest(std::string_view word, std::span<const std::string_view> cho
 
 // Where a key of the language belongs, for one that is found elsewhere.
 std::optional<std::string_view> home_of(std::string_view key) {
-  static const std::map<std::string_view, std::vector<std::string_view>> kHomes{
+  static const std::map<std::string_view, std::vector<std::string_view>> homes_of_keys{
       {"at the left margin", {"on", "runs-on", "needs", "steps", "save"}},
       {"under `on:`", {"push"}},
       {"under `push:`", {"paths", "kinds", "branches"}},
@@ -55,7 +55,7 @@ std::optional<std::string_view> home_of(std::string_view key) {
       {"in a step, lined up with the key after its `- `", {"run", "uses", "with", "each"}},
       {"under `save:`", {"message"}},
   };
-  for (const auto& [home, keys] : kHomes) {
+  for (const auto& [home, keys] : homes_of_keys) {
     if (std::ranges::count(keys, key) > 0) return home;
   }
   return std::nullopt;
@@ -78,12 +78,12 @@ std::optional<std::string_view> nearest(std::string_view word, std::span<const s
 
 void Reader::error(yaml::Position at, std::string_view message, std::string cure) {
   failed_ = true;
-  if (diagnostics_.size() == kMaxDiagnostics) return;
+  if (diagnostics_.size() == max_diagnostics) return;
   diagnostics_.push_back({Diagnostic::Severity::error, file_, at.line, at.column, one_line(message), std::move(cure)});
 }
 
 void Reader::warn(yaml::Position at, std::string_view message, std::string cure) {
-  if (diagnostics_.size() >= kMaxDiagnostics / 2) return;
+  if (diagnostics_.size() >= max_diagnostics / 2) return;
   diagnostics_.push_back(
       {Diagnostic::Severity::warning, file_, at.line, at.column, one_line(message), std::move(cure)});
 }
@@ -187,14 +187,14 @@ std::optional<bool> Reader::boolean(const Node& node) {
 
 bool Reader::count_patterns(const GlobList& list, yaml::Position at) {
   for (const std::string& pattern : list.patterns()) patterns_ += expand_braces(decode(pattern)).size();
-  if (patterns_ <= kMaxPatternsInFile) return true;
-  error(at, fmt::format("the file has over {} patterns, with braces expanded", kMaxPatternsInFile),
+  if (patterns_ <= max_patterns_in_file) return true;
+  error(at, fmt::format("the file has over {} patterns, with braces expanded", max_patterns_in_file),
         "Cover more files with each, by * and **.");
   return false;
 }
 
 GlobList Reader::globs(const Node& node) {
-  if (patterns_ > kMaxPatternsInFile) return {};
+  if (patterns_ > max_patterns_in_file) return {};
   const std::vector<Node> items = texts(node);
   std::vector<std::string> patterns(items.size());
   std::ranges::transform(items, patterns.begin(), &Node::text);
@@ -213,7 +213,7 @@ GlobList Reader::globs(const Node& node) {
   } catch (const std::invalid_argument&) {
     // Find which patterns are at fault; if none is alone, the list is too long.
     const std::size_t before = diagnostics_.size();
-    for (const Node& item : std::span(items).first(std::min(items.size(), kMaxDiagnostics))) {
+    for (const Node& item : std::span(items).first(std::min(items.size(), max_diagnostics))) {
       compile({item.text}, item.at, "the pattern " + shown(item.text));
     }
     return diagnostics_.size() == before ? compile(patterns, node.at, shown(node.key)) : GlobList();

@@ -11,23 +11,24 @@ namespace {
 using yaml::Node;
 using Values = std::vector<std::string>;
 
-constexpr NumberRule kCount{"a whole number from 1 to 1000000000",
-                            [](double value) { return value >= 1 && value <= 1e9 && value == std::floor(value); }};
-constexpr NumberRule kPositive{"a number above 0", [](double value) { return value > 0; }};
-constexpr NumberRule kFraction{"a number from 0 to 1", [](double value) { return value >= 0 && value <= 1; }};
+constexpr NumberRule count_rule{"a whole number from 1 to 1000000000",
+                                [](double value) { return value >= 1 && value <= 1e9 && value == std::floor(value); }};
+constexpr NumberRule positive_rule{"a number above 0", [](double value) { return value > 0; }};
+constexpr NumberRule fraction_rule{"a number from 0 to 1", [](double value) { return value >= 0 && value <= 1; }};
 
-constexpr auto kFormats = std::to_array<std::string_view>({"obj", "glb", "mesh"});
-constexpr auto kPresets = std::to_array<std::string_view>({"mesh", "accessory", "body", "head", "torso", "arm", "leg"});
-constexpr auto kCapScopes = std::to_array<std::string_view>({"file", "object"});
+constexpr auto level_formats = std::to_array<std::string_view>({"obj", "glb", "mesh"});
+constexpr auto preset_names =
+    std::to_array<std::string_view>({"mesh", "accessory", "body", "head", "torso", "arm", "leg"});
+constexpr auto cap_scopes = std::to_array<std::string_view>({"file", "object"});
 
-template <const NumberRule& kRule>
+template <const NumberRule& Rule>
 Values number(Reader& reader, const Node& entry) {
-  return {fmt::format("{}", std::abs(reader.number(entry, kRule).value_or(0)))};
+  return {fmt::format("{}", std::abs(reader.number(entry, Rule).value_or(0)))};
 }
 
-template <const auto& kChoices>
+template <const auto& Choices>
 Values choice(Reader& reader, const Node& entry) {
-  return {reader.choice(entry, kChoices)};
+  return {reader.choice(entry, Choices)};
 }
 
 Values flag(Reader& reader, const Node& entry) {
@@ -44,17 +45,17 @@ struct Setting {
 };
 
 // schemas/action.schema.json and docs/lod.md list the same keys.
-constexpr std::array kSettings{
-    Setting{"cap", number<kCount>},
-    Setting{"floor", number<kCount>},
-    Setting{"levels", number<kCount>},
-    Setting{"budget", number<kPositive>},
-    Setting{"looks", number<kFraction>},
-    Setting{"surface", number<kFraction>},
+constexpr std::array known_settings{
+    Setting{"cap", number<count_rule>},
+    Setting{"floor", number<count_rule>},
+    Setting{"levels", number<count_rule>},
+    Setting{"budget", number<positive_rule>},
+    Setting{"looks", number<fraction_rule>},
+    Setting{"surface", number<fraction_rule>},
     Setting{"force", flag},
-    Setting{"format", choice<kFormats>},
-    Setting{"preset", choice<kPresets>},
-    Setting{"cap-per", choice<kCapScopes>},
+    Setting{"format", choice<level_formats>},
+    Setting{"preset", choice<preset_names>},
+    Setting{"cap-per", choice<cap_scopes>},
     Setting{"lock-borders", flag},
     Setting{"keep", globs},
     Setting{"sheet", flag},
@@ -62,16 +63,16 @@ constexpr std::array kSettings{
 };
 
 Values read_block(Reader& reader, const Node& node, std::vector<Field> fields) {
-  std::array<Values, kSettings.size()> values;
-  for (std::size_t index = 0; index < kSettings.size(); ++index) {
-    fields.push_back({kSettings[index].key,
-                      [&, index](const Node& entry) { values[index] = kSettings[index].values(reader, entry); }});
+  std::array<Values, known_settings.size()> values;
+  for (std::size_t index = 0; index < known_settings.size(); ++index) {
+    fields.push_back({known_settings[index].key,
+                      [&, index](const Node& entry) { values[index] = known_settings[index].values(reader, entry); }});
   }
   reader.block(node, fields);
   Values options;
-  for (std::size_t index = 0; index < kSettings.size(); ++index) {
+  for (std::size_t index = 0; index < known_settings.size(); ++index) {
     for (const std::string& value : values[index])
-      options.push_back(fmt::format("--{}={}", kSettings[index].key, value));
+      options.push_back(fmt::format("--{}={}", known_settings[index].key, value));
   }
   return options;
 }

@@ -15,21 +15,21 @@ namespace {
 
 using yaml::Node;
 
-constexpr std::array<std::string_view, 1> kBuiltInSteps{"lod-chain"};
-constexpr std::array<std::string_view, 1> kEach{"changed"};
-constexpr std::array<std::string_view, 3> kRunnersVariables{"FILE", "FILE_KIND", "IFILE_OUTPUT"};
-constexpr std::array<std::string_view, 3> kSandboxVariables{"PATH", "HOME", "TMPDIR"};
+constexpr std::array<std::string_view, 1> built_in_steps{"lod-chain"};
+constexpr std::array<std::string_view, 1> each_choices{"changed"};
+constexpr std::array<std::string_view, 3> runners_variables{"FILE", "FILE_KIND", "IFILE_OUTPUT"};
+constexpr std::array<std::string_view, 3> sandbox_variables{"PATH", "HOME", "TMPDIR"};
 
-constexpr NumberRule kMinutes{"a number above 0 and up to 10080 (a week)",
-                              [](double value) { return value > 0 && value <= 10080; }};
+constexpr NumberRule minutes_rule{"a number above 0 and up to 10080 (a week)",
+                                  [](double value) { return value > 0 && value <= 10080; }};
 
-constexpr std::size_t kMaxSteps = 4096;
+constexpr std::size_t max_steps = 4096;
 // Linux takes no argument or variable over 128 KB.
-constexpr std::size_t kMaxArgumentBytes = std::size_t{127} * 1024;
+constexpr std::size_t max_argument_bytes = std::size_t{127} * 1024;
 
 std::string read_argument(Reader& reader, const Node& node) {
-  if (node.key.size() + node.text.size() > kMaxArgumentBytes) {
-    reader.error(node.at, fmt::format("a script or variable may have at most {} KB", kMaxArgumentBytes / 1024),
+  if (node.key.size() + node.text.size() > max_argument_bytes) {
+    reader.error(node.at, fmt::format("a script or variable may have at most {} KB", max_argument_bytes / 1024),
                  "Move it into a file of its own, beside the action.");
   }
   return reader.text(node);
@@ -53,15 +53,16 @@ Step read_step(Reader& reader, const Node& node) {
     reader.error(node.at, "a step is a block of keys", "Write `- run: COMMAND` or `- uses: lod-chain`.");
     return step;
   }
-  reader.block(node, {
-                         {"name", [&](const Node& value) { step.name = one_line(trimmed(reader.text(value))); }},
-                         {"run", [&](const Node& value) { step.run = read_argument(reader, value); }},
-                         {"uses", [&](const Node& value) { step.uses = reader.choice(value, kBuiltInSteps); }},
-                         {"with", [&](const Node& value) { step.with = read_settings(reader, value); }},
-                         {"each", [&](const Node& value) { step.each_changed = !reader.choice(value, kEach).empty(); }},
-                         {"env", [&](const Node& value) { step.env = read_env(reader, value); }},
-                         {"timeout-minutes", [&](const Node& value) { step.timeout = read_timeout(reader, value); }},
-                     });
+  reader.block(
+      node, {
+                {"name", [&](const Node& value) { step.name = one_line(trimmed(reader.text(value))); }},
+                {"run", [&](const Node& value) { step.run = read_argument(reader, value); }},
+                {"uses", [&](const Node& value) { step.uses = reader.choice(value, built_in_steps); }},
+                {"with", [&](const Node& value) { step.with = read_settings(reader, value); }},
+                {"each", [&](const Node& value) { step.each_changed = !reader.choice(value, each_choices).empty(); }},
+                {"env", [&](const Node& value) { step.env = read_env(reader, value); }},
+                {"timeout-minutes", [&](const Node& value) { step.timeout = read_timeout(reader, value); }},
+            });
   check_kind_of_step(reader, node);
   if (!step.uses.empty()) step.each_changed = true;
   if (step.name.empty()) step.name = step.uses.empty() ? one_line(split(trimmed(step.run), '\n').front()) : step.uses;
@@ -79,7 +80,7 @@ bool check_variable_name(Reader& reader, const std::string& name, yaml::Position
                  "Use letters, digits and `_`, and no digit first.");
     return false;
   }
-  const bool is_taken = std::ranges::count(kRunnersVariables, name) > 0;
+  const bool is_taken = std::ranges::count(runners_variables, name) > 0;
   if (is_taken) reader.error(at, fmt::format("`{}` is set by runner itself", name), "Choose another name.");
   return !is_taken;
 }
@@ -92,8 +93,8 @@ std::vector<Step> read_steps(Reader& reader, const Node& node) {
     reader.error(node.at, "`steps` needs a list of at least one step", "Start each with a dash: `- run: COMMAND`.");
     return steps;
   }
-  if (node.children.size() > kMaxSteps) {
-    reader.error(node.children[kMaxSteps].at, fmt::format("an action may have at most {} steps", kMaxSteps),
+  if (node.children.size() > max_steps) {
+    reader.error(node.children[max_steps].at, fmt::format("an action may have at most {} steps", max_steps),
                  "Put several commands in one `run`, or use `each: changed`.");
     return steps;
   }
@@ -110,7 +111,7 @@ std::set<std::string> read_secrets(Reader& reader, const Node& node) {
     return names;
   }
   for (const Node& name : reader.texts(node)) {
-    if (std::ranges::count(kSandboxVariables, name.text) > 0) {
+    if (std::ranges::count(sandbox_variables, name.text) > 0) {
       reader.error(name.at, fmt::format("`{}` cannot be a secret, since every step needs it", name.text),
                    "Choose another name.");
     } else if (check_variable_name(reader, name.text, name.at)) {
@@ -133,7 +134,7 @@ Variables read_env(Reader& reader, const Node& node) {
 }
 
 std::chrono::milliseconds read_timeout(Reader& reader, const Node& node) {
-  const std::chrono::duration<double, std::ratio<60>> minutes(reader.number(node, kMinutes).value_or(0));
+  const std::chrono::duration<double, std::ratio<60>> minutes(reader.number(node, minutes_rule).value_or(0));
   return std::max(std::chrono::round<std::chrono::milliseconds>(minutes), std::chrono::milliseconds(1));
 }
 

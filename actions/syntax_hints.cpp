@@ -9,14 +9,14 @@
 namespace actions::yaml {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
+constexpr std::size_t nowhere = std::string_view::npos;
 
 // The column from 0 at which the line's value starts, after any `- ` and `key: `.
 std::size_t value_start(std::string_view line) {
   const std::size_t key = std::min(line.find_first_not_of("- "), line.size());
   const std::size_t colon =
       line.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-", key);
-  if (colon == kNowhere || !line.substr(colon).starts_with(": ")) return key;
+  if (colon == nowhere || !line.substr(colon).starts_with(": ")) return key;
   return std::min(line.find_first_not_of(' ', colon + 1), line.size());
 }
 
@@ -27,13 +27,13 @@ std::size_t unquoted_glob_in_list(std::string_view list) {
     const char letter = list[at];
     if (item_starts && (letter == '"' || letter == '\'')) {
       at = list.find(letter, at + 1);
-      if (at == kNowhere) break;
+      if (at == nowhere) break;
     } else if (std::string_view(item_starts ? "*!?[" : "{?[").contains(letter)) {
       return at;
     }
     if (letter != ' ') item_starts = letter == ',';
   }
-  return kNowhere;
+  return nowhere;
 }
 
 std::optional<Mistake> explain_line(std::string_view line, int number) {
@@ -41,7 +41,7 @@ std::optional<Mistake> explain_line(std::string_view line, int number) {
   if (const std::size_t tab = line.find('\t'); tab < line.find_first_not_of(" \t")) {
     return Mistake{at(tab), "this line is indented with a tab", "YAML allows only spaces: use two for each level."};
   }
-  if (const std::size_t space = line.find("\u00A0"); space != kNowhere) {
+  if (const std::size_t space = line.find("\u00A0"); space != nowhere) {
     return Mistake{at(space), "this line has no-break spaces, as text pasted from a web page may",
                    "Replace them with ordinary spaces."};
   }
@@ -51,7 +51,7 @@ std::optional<Mistake> explain_line(std::string_view line, int number) {
   if (value.empty() || std::string_view("\"'#").contains(value[0])) return std::nullopt;
   if (value[0] == '[') {
     const std::size_t glob = unquoted_glob_in_list(value);
-    if (glob == kNowhere) return std::nullopt;
+    if (glob == nowhere) return std::nullopt;
     return Mistake{at(start + glob), fmt::format("an unquoted `{}` here is YAML syntax, not a pattern", value[glob]),
                    "Put each pattern in quotes: [\"*.obj\", \"Props/*.{obj,glb}\"]."};
   }
@@ -59,7 +59,7 @@ std::optional<Mistake> explain_line(std::string_view line, int number) {
   if (std::string_view("*!@`%").contains(value[0]) || (value[0] == '{' && !value.contains(": "))) {
     return Mistake{at(start), fmt::format("a value that starts with `{}` needs quotes", value[0]), cure};
   }
-  if (const std::size_t colon = value.find(": "); colon != kNowhere && value[0] != '{') {
+  if (const std::size_t colon = value.find(": "); colon != nowhere && value[0] != '{') {
     return Mistake{at(start + colon), "a value that holds `: ` needs quotes", cure};
   }
   return std::nullopt;

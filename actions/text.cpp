@@ -8,10 +8,10 @@
 namespace actions {
 namespace {
 
-constexpr char32_t kStrayBytes = 0xDC00;  // Surrogates, which UTF-8 cannot spell.
+constexpr char32_t stray_bytes = 0xDC00;  // Surrogates, which UTF-8 cannot spell.
 
 bool is_stray(char32_t point) {
-  return point >= kStrayBytes && point <= kStrayBytes + 0xFF;
+  return point >= stray_bytes && point <= stray_bytes + 0xFF;
 }
 
 std::vector<utf8proc_int32_t> code_points(std::string_view text) {
@@ -21,7 +21,7 @@ std::vector<utf8proc_int32_t> code_points(std::string_view text) {
     const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
     utf8proc_int32_t point = 0;
     const auto length = utf8proc_iterate(bytes, std::ssize(text), &point);
-    points.push_back(length > 0 ? point : kStrayBytes + bytes[0]);
+    points.push_back(length > 0 ? point : stray_bytes + bytes[0]);
     text.remove_prefix(length > 0 ? length : 1);
   }
   return points;

@@ -21,13 +21,14 @@ const Node* find_below(const Node& root, std::initializer_list<std::string_view>
 using Formats = std::vector<std::pair<GlobList, std::string>>;
 
 Formats formats_of(const Step& step) {
-  constexpr std::string_view kFor = "--for=", kFormat = "--format=";
+  constexpr std::string_view for_option = "--for=", format_option = "--format=";
   Formats formats;
   formats.emplace_back(GlobList({"**/*.fbx"}), "glb");
   std::string pattern = "**";
   for (const std::string& option : step.with) {
-    if (option.starts_with(kFor)) pattern = option.substr(kFor.size());
-    if (option.starts_with(kFormat)) formats.emplace_back(GlobList({pattern}), option.substr(kFormat.size()));
+    if (option.starts_with(for_option)) pattern = option.substr(for_option.size());
+    if (option.starts_with(format_option))
+      formats.emplace_back(GlobList({pattern}), option.substr(format_option.size()));
   }
   return formats;
 }
@@ -132,7 +133,7 @@ class Review {
   }
 
   void check_machine() {
-    const auto meant = action_.runs_on.ends_with("-latest") ? "hosted" : nearest(action_.runs_on, kPlacesToRun);
+    const auto meant = action_.runs_on.ends_with("-latest") ? "hosted" : nearest(action_.runs_on, places_to_run);
     if (!meant || *meant == action_.runs_on) return;
     warn({"runs-on"}, fmt::format("runs will wait for a machine named `{}`", action_.runs_on),
          fmt::format("Did you mean `{}`?", *meant));

@@ -16,8 +16,8 @@
 namespace actions::yaml {
 namespace {
 
-constexpr std::size_t kMaxDepth = 32;
-constexpr std::size_t kMaxExpandedBytes = std::size_t{4} << 20;
+constexpr std::size_t max_depth = 32;
+constexpr std::size_t max_expanded_bytes = std::size_t{4} << 20;
 
 Position position_of(const YAML::Mark& mark) {
   return {std::max(mark.line, 0) + 1, std::max(mark.column, 0) + 1};
@@ -79,9 +79,9 @@ class Builder : public YAML::EventHandler {
   }
 
   void charge(const Node& node, Position at, std::size_t depth) {
-    if (depth > kMaxDepth) throw Refusal(at, fmt::format("this is nested over {} deep", kMaxDepth), "Flatten it.");
+    if (depth > max_depth) throw Refusal(at, fmt::format("this is nested over {} deep", max_depth), "Flatten it.");
     bytes_ += sizeof(Node) + node.key.size() + node.text.size();
-    if (bytes_ > kMaxExpandedBytes) {
+    if (bytes_ > max_expanded_bytes) {
       throw Refusal(at, "the file has too many values, with its aliases expanded", "Move long lists into a script.");
     }
   }

@@ -16,7 +16,7 @@ namespace runner::ci {
 namespace {
 
 // GitHub drops a summary of more than 1 MiB.
-constexpr std::size_t kSummaryLimit = 900 << 10;
+constexpr std::size_t summary_limit = 900 << 10;
 
 using os::replaced;
 
@@ -112,7 +112,7 @@ void Console::write_summary() const {
   if (job_.summary_file.empty()) return;
   std::string page = fmt::format("### runner {}\n\n", failed_ ? "failed" : "passed");
   for (const std::string& item : summary_) {
-    if (page.size() + item.size() > kSummaryLimit) {
+    if (page.size() + item.size() > summary_limit) {
       page += "- The job's log has the rest.\n";
       break;
     }

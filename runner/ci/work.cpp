@@ -15,12 +15,12 @@ namespace {
 
 using ledger::Status;
 
-constexpr auto kPause = std::chrono::seconds(2);
+constexpr auto pause_between_tries = std::chrono::seconds(2);
 
 void pause(const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, kPause, [] { return false; });
+  std::condition_variable_any().wait_for(lock, stop, pause_between_tries, [] { return false; });
 }
 
 class Shift {

@@ -29,9 +29,9 @@ void replace_once(std::string& text, std::string_view from, std::string_view to)
 }  // namespace
 
 Workflow workflow_for(const std::string& host, const std::string& source, const std::string& ref) {
-  Workflow workflow{".gitlab-ci.yml", kGitlabExample};
-  if (host == "github") workflow = {".github/workflows/runner.yml", kGithubExample};
-  if (host == "gitea") workflow = {".gitea/workflows/runner.yml", kGiteaExample};
+  Workflow workflow{".gitlab-ci.yml", gitlab_example};
+  if (host == "github") workflow = {".github/workflows/runner.yml", github_example};
+  if (host == "gitea") workflow = {".gitea/workflows/runner.yml", gitea_example};
 
   require_plain("--source-ref", ref);
   if (host == "gitlab") {
@@ -46,10 +46,10 @@ Workflow workflow_for(const std::string& host, const std::string& source, const 
     throw UsageError(fmt::format("{} cannot fetch runner from {}", host, source),
                      host == "github" ? "Give OWNER/REPOSITORY." : "Give the repository's URL.");
   }
-  const std::size_t place = workflow.text.find(kSourcePlaceholder);
+  const std::size_t place = workflow.text.find(source_placeholder);
   const std::size_t reminder = workflow.text.find(" #", place);
   workflow.text.erase(reminder, workflow.text.find('\n', reminder) - reminder);
-  workflow.text.replace(place, kSourcePlaceholder.size(), source);
+  workflow.text.replace(place, source_placeholder.size(), source);
   return workflow;
 }
 

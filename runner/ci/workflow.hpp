@@ -6,7 +6,7 @@
 namespace runner::ci {
 
 // Stands for runner's own repository in examples/. No account on a host can have this name.
-inline constexpr std::string_view kSourcePlaceholder = "__REPLACE_ME__/runner";
+inline constexpr std::string_view source_placeholder = "__REPLACE_ME__/runner";
 
 struct Workflow {
   std::string path;  // From the project's root.

@@ -20,14 +20,14 @@ int check(const ProjectOptions& options) {
   const auto files = project::load_actions(project::Project::around(options.in));
   if (files.empty()) {
     fmt::print("There are no action files in {}/. `runner init --template roblox` adds one.\n",
-               actions::kActionsFolder);
+               actions::actions_folder);
   }
   bool failed = false;
   for (const actions::ParsedAction& parsed : files) {
     for (const auto& diagnostic : parsed.diagnostics) fmt::print("{}\n", coloured(diagnostic));
     failed = failed || !parsed.action;
     if (parsed.action && parsed.diagnostics.empty()) {
-      fmt::print("{}/{}: {} ({})\n", actions::kActionsFolder, parsed.file, painted(os::Tone::good, "ok"),
+      fmt::print("{}/{}: {} ({})\n", actions::actions_folder, parsed.file, painted(os::Tone::good, "ok"),
                  parsed.action->name);
     }
   }

@@ -41,9 +41,9 @@ class Examination {
 
  private:
   static void print(const std::string& subject, const Finding& finding) {
-    constexpr std::array kLabels{std::pair(os::Tone::good, "ok     "), std::pair(os::Tone::warning, "warning"),
-                                 std::pair(os::Tone::bad, "failed ")};
-    const auto [tone, label] = kLabels.at(std::to_underlying(finding.verdict));
+    constexpr std::array verdict_labels{std::pair(os::Tone::good, "ok     "), std::pair(os::Tone::warning, "warning"),
+                                        std::pair(os::Tone::bad, "failed ")};
+    const auto [tone, label] = verdict_labels.at(std::to_underlying(finding.verdict));
     std::string margin =
         fmt::format("{}  {}: ", painted(tone, label), painted(os::Tone::strong, os::printable(subject)));
     std::istringstream lines(finding.text + '\n' + finding.cure);

@@ -11,12 +11,12 @@
 namespace runner::cli {
 namespace {
 
-constexpr const char* kDescription =
+constexpr const char* program_description =
     "Turns a push into finished assets: runs a project's actions and saves what they make\n"
     "`runner help COMMAND` explains one command. The exit status is 0 when done, 1 when a run, mesh, check or command "
     "failed, and 2 for wrong usage. Colour shows only on a terminal, and not with `NO_COLOR` set or `TERM=dumb`.";
 
-constexpr const char* kWalkthrough = R"(runner init my-game --template roblox
+constexpr const char* walkthrough = R"(runner init my-game --template roblox
 runner link my-game
 runner start --in my-game    # leave it running in a second terminal
 cp hero.obj my-game/Characters/
@@ -89,7 +89,7 @@ int misplaced_lod(const HelpOptions&) {
 
 class Grammar : public Parser {
  public:
-  Grammar() : Parser(kDescription, kWalkthrough) {
+  Grammar() : Parser(program_description, walkthrough) {
     root().set_version_flag("--version", "runner " RUNNER_VERSION, "Print the version");
     add_setting_up();
     add_saving();

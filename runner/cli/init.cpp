@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 using project::Project;
 
-constexpr std::string_view kRobloxAction =
+constexpr std::string_view roblox_action =
     R"(# yaml-language-server: $schema=../action.schema.json
 # Each mesh pushed into Characters/ gets its levels beside it: hero.lod0.obj, hero.lod1.obj and on.
 # For another folder, change paths, read and write together. `runner check` finds mistakes.
@@ -41,8 +41,8 @@ save:
   message: "LOD chains: {count} updated, worst visual error {score} on a scale of 0 to 1"
 )";
 
-constexpr std::string_view kNoMergeRule = "*.obj -merge";
-constexpr std::string_view kOtherFormatsRules = "*.gltf -merge\n*.fbx binary\n*.glb binary\n*.mesh binary\n";
+constexpr std::string_view no_merge_rule = "*.obj -merge";
+constexpr std::string_view other_formats_rules = "*.gltf -merge\n*.fbx binary\n*.glb binary\n*.mesh binary\n";
 
 os::Finished git_in(const fs::path& folder, std::vector<std::string> arguments) {
   os::Command command = git::git_command(std::move(arguments));
@@ -58,7 +58,7 @@ void refuse_part_of_a_repository(const fs::path& folder) {
     throw Error(fmt::format("{} holds Git's own data", folder.string()), "Choose another folder for the project.");
   }
   const Project outer = Project::around(folder);
-  if (fs::exists(outer.root() / actions::kActionsFolder) || !git_in(folder, {"ls-files"}).output.empty()) {
+  if (fs::exists(outer.root() / actions::actions_folder) || !git_in(folder, {"ls-files"}).output.empty()) {
     throw Error(fmt::format("{} is already part of the project {}", folder.string(), outer.root().string()),
                 fmt::format("Choose a folder outside it, or use `{}`.", command_line("init", outer.root())));
   }
@@ -80,25 +80,25 @@ void make_repository(const fs::path& folder) {
 }
 
 void add_roblox_template(const Project& project) {
-  const std::string stem = fmt::format("{}/meshes", actions::kActionsFolder);
+  const std::string stem = fmt::format("{}/meshes", actions::actions_folder);
   const std::string action = stem + (is_on_disk(project, stem + ".yaml") ? ".yaml" : ".yml");
   if (is_on_disk(project, action)) {
     fmt::print("Kept your {}.\n", action);
   } else {
-    os::write_file(project.root() / action, kRobloxAction);
+    os::write_file(project.root() / action, roblox_action);
     fmt::print("Added {}: each mesh in Characters/ gets a LOD chain.\n", action);
   }
 
   // Saved with the project, so that editors find it in every clone and with no network.
   const std::string schema = ".interlinked/action.schema.json";
-  if (!is_on_disk(project, schema)) os::write_file(project.root() / schema, kActionSchema);
+  if (!is_on_disk(project, schema)) os::write_file(project.root() / schema, action_schema);
 
   const fs::path attributes = project.root() / ".gitattributes";
   std::string rules = fs::exists(attributes) ? os::read_file(attributes) : "";
-  if (!("\n" + rules).contains(fmt::format("\n{}", kNoMergeRule))) {
+  if (!("\n" + rules).contains(fmt::format("\n{}", no_merge_rule))) {
     if (!rules.empty() && !rules.ends_with('\n')) rules += '\n';
     os::write_file(attributes, fmt::format("{}# Two edits of a mesh, merged by line, corrupt it.\n{}\n{}", rules,
-                                           kNoMergeRule, kOtherFormatsRules));
+                                           no_merge_rule, other_formats_rules));
   }
 
   // Git keeps no empty folder, and other clones need this one too.
@@ -116,9 +116,9 @@ void add_workflow(const Project& project, ci::Workflow workflow) {
   os::write_file(project.root() / workflow.path, workflow.text);
   fmt::print("Added {}: a CI job runs the actions on each push.\n", workflow.path);
   if (needs_include) fmt::print("Add `- local: {}` under `include:` in your .gitlab-ci.yml.\n", workflow.path);
-  if (workflow.text.contains(ci::kSourcePlaceholder)) {
+  if (workflow.text.contains(ci::source_placeholder)) {
     fmt::print("Before you push it, replace {} with the repository that holds runner's source.\n",
-               ci::kSourcePlaceholder);
+               ci::source_placeholder);
   }
 }
 
@@ -133,10 +133,10 @@ int init(const InitOptions& options) {
       options.ci.empty() ? ci::Workflow{} : ci::workflow_for(options.ci, options.source, options.source_ref);
   if (!fs::exists(folder / ".git")) make_repository(folder);
   const Project project = Project::around(folder);
-  fs::create_directories(project.root() / actions::kActionsFolder);
+  fs::create_directories(project.root() / actions::actions_folder);
   fmt::print("{} is a project.\n", folder.string());
   if (options.template_name.empty()) {
-    fmt::print("Its actions go in {}/; `--template roblox` adds one.\n", actions::kActionsFolder);
+    fmt::print("Its actions go in {}/; `--template roblox` adds one.\n", actions::actions_folder);
   } else {
     add_roblox_template(project);
   }

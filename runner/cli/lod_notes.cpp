@@ -9,14 +9,14 @@
 namespace runner::cli {
 namespace {
 
-constexpr std::size_t kMostNamed = 3;
+constexpr std::size_t most_named = 3;
 
 // What a note says before and after a texture's name, and what it says of several.
 struct Wording {
   std::string_view before, after, several;
 };
 
-constexpr std::array kWordings{
+constexpr std::array wordings{
     Wording{"cannot find the texture ", "; levels are measured without it",
             "cannot find {} textures ({}); levels are measured without them"},
     Wording{"cannot find the texture ", "", "cannot find {} textures ({})"},
@@ -31,7 +31,7 @@ constexpr std::array kWordings{
 };
 
 std::string some_of(std::span<const std::string> names) {
-  const auto named = names.first(std::min(names.size(), kMostNamed));
+  const auto named = names.first(std::min(names.size(), most_named));
   const std::size_t rest = names.size() - named.size();
   return fmt::format("{}{}", fmt::join(named, ", "), rest == 0 ? "" : fmt::format(" and {} more", rest));
 }
@@ -39,7 +39,7 @@ std::string some_of(std::span<const std::string> names) {
 }  // namespace
 
 std::vector<std::string> gathered(std::vector<std::string> notes) {
-  for (const Wording& wording : kWordings) {
+  for (const Wording& wording : wordings) {
     const std::size_t fixed = wording.before.size() + wording.after.size();
     const auto fits = [&](const std::string& note) {
       return note.size() > fixed && note.starts_with(wording.before) && note.ends_with(wording.after);

@@ -62,14 +62,14 @@ class Overrides {
 }  // namespace
 
 std::optional<LodOptions> parse_lod_options(const Arguments& arguments) {
-  constexpr std::string_view kFor = "--for=";
+  constexpr std::string_view for_option = "--for=";
   Arguments general;
   std::vector<Override> overrides;
   bool only_paths = false;
   for (auto word = arguments.begin(); word != arguments.end(); ++word) {
     only_paths = only_paths || *word == "--";
-    if (!only_paths && word->starts_with(kFor)) {
-      overrides.push_back({globs_of({word->substr(kFor.size())})});
+    if (!only_paths && word->starts_with(for_option)) {
+      overrides.push_back({globs_of({word->substr(for_option.size())})});
     } else if (!only_paths && *word == "--for" && word + 1 != arguments.end()) {
       overrides.push_back({globs_of({*++word})});
     } else {

@@ -17,16 +17,16 @@ namespace {
 // pages. The threads of one mesh share that heap; those of many would wait for its lock.
 void prepare_heap([[maybe_unused]] size_t meshes) {
 #ifdef __GLIBC__
-  constexpr int kStretch = 64 << 20;
+  constexpr int heap_stretch = 64 << 20;
   if (meshes == 1) mallopt(M_ARENA_MAX, 1);
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
-  mallopt(M_TRIM_THRESHOLD, 2 * kStretch);
-  mallopt(M_TOP_PAD, kStretch);
+  mallopt(M_TRIM_THRESHOLD, 2 * heap_stretch);
+  mallopt(M_TOP_PAD, heap_stretch);
   // One block makes the heap grow, and another fills it up to the first huge page. Neither is touched or freed.
-  constexpr size_t kBlock = 256 << 10, kHugePage = 2 << 20;
-  static char* volatile const block = static_cast<char*>(std::malloc(kBlock));
-  const size_t gap = kHugePage - (reinterpret_cast<uintptr_t>(block) + kBlock) % kHugePage;
-  madvise(block + kBlock + gap, kStretch - gap, MADV_HUGEPAGE);
+  constexpr size_t block_bytes = 256 << 10, huge_page = 2 << 20;
+  static char* volatile const block = static_cast<char*>(std::malloc(block_bytes));
+  const size_t gap = huge_page - (reinterpret_cast<uintptr_t>(block) + block_bytes) % huge_page;
+  madvise(block + block_bytes + gap, heap_stretch - gap, MADV_HUGEPAGE);
   [[maybe_unused]] static void* volatile const filler = std::malloc(gap);
 #endif
 }

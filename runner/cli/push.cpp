@@ -10,8 +10,8 @@
 namespace runner::cli {
 namespace {
 
-constexpr int kMostRaces = 20;
-constexpr int kInterrupted = 130;
+constexpr int most_races = 20;
+constexpr int interrupted_status = 130;
 
 std::optional<std::string> try_push(const project::Project& project, const project::HubBranch& branch,
                                     const std::optional<std::string>& tip) {
@@ -22,7 +22,7 @@ std::optional<std::string> try_push(const project::Project& project, const proje
 // Syncs and pushes until no other push gets in between.
 Pushed send(const project::Project& project, project::HubBranch& branch) {
   auto tip = fetch(project, branch);
-  for (int race = 0; race < kMostRaces; ++race) {
+  for (int race = 0; race < most_races; ++race) {
     if (tip) take(project, branch, *tip);
     Pushed pushed{branch.name(), tip, commit_of(project, "HEAD").value()};
     const auto refusal = pushed.to == tip ? std::nullopt : try_push(project, branch, tip);
@@ -59,7 +59,7 @@ int wait_and_sync(const project::Project& project, project::HubBranch& branch, c
   if (waited == Waited::interrupted) {
     fmt::print("\nStopped waiting; the runs go on. `{} --wait` waits again, and `{}` stops one.\n",
                command_line("push", in), command_line("runs cancel N", in));
-    return kInterrupted;
+    return interrupted_status;
   }
   if (waited == Waited::nothing_to_do) explain_no_runs(project, pushed, in);
   // The person may have moved on meanwhile, and the hub's saves belong on the branch that was pushed.

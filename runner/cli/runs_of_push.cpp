@@ -8,7 +8,7 @@ namespace runner::cli {
 namespace {
 
 // The most runs that can have begun between a push and the first look after it.
-constexpr int kLookBack = 200;
+constexpr int look_back = 200;
 
 }  // namespace
 
@@ -21,7 +21,7 @@ RunsOfPush::RunsOfPush(machine::Site& site, Pushed pushed) : site_(site), pushed
   const git::Repository& repository = site_.hub().repository();
   // Someone may have rewound the branch already.
   if (!repository.has_commit(pushed_.to)) return;
-  first_number_ = std::max(1, first_number_ - kLookBack);
+  first_number_ = std::max(1, first_number_ - look_back);
   base_ = pushed_.to;
   const git::Id from = pushed_.from.value_or("");
   for (const git::Id& commit : repository.commits_between(from, base_)) causes_.insert(commit);

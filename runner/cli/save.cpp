@@ -13,7 +13,7 @@
 namespace runner::cli {
 namespace {
 
-constexpr std::size_t kMostNamed = 10;
+constexpr std::size_t most_named = 10;
 
 void refuse_harmful_save(const project::Project& project, bool allow_large) {
   std::string causes;
@@ -27,11 +27,11 @@ void refuse_harmful_save(const project::Project& project, bool allow_large) {
   if (!allow_large) begin(project::find_oversized_files);
   for (auto& check : checks) {
     const std::vector<Error> findings = check.get();
-    for (const Error& finding : std::span(findings).first(std::min(findings.size(), kMostNamed))) {
+    for (const Error& finding : std::span(findings).first(std::min(findings.size(), most_named))) {
       causes += "\n  " + std::string(finding.what());
       if (!cures.contains(finding.cure())) cures += (cures.empty() ? "" : "\n") + finding.cure();
     }
-    if (findings.size() > kMostNamed) causes += fmt::format("\n  and {} more like it", findings.size() - kMostNamed);
+    if (findings.size() > most_named) causes += fmt::format("\n  and {} more like it", findings.size() - most_named);
   }
   if (!causes.empty()) throw Error("nothing was saved:" + causes, cures);
 }

@@ -19,9 +19,9 @@ namespace {
 
 using secrets::Grant;
 
-constexpr std::ptrdiff_t kShortestValue = 4;
-constexpr std::size_t kLongestValue = 64 << 10;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+constexpr std::ptrdiff_t shortest_value = 4;
+constexpr std::size_t longest_value = 64 << 10;
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 std::string branches_of(const Grant& grant) {
   return grant.branches.empty() ? "the default branch" : fmt::format("{}", fmt::join(grant.branches, ", "));
@@ -42,17 +42,17 @@ void check_branches(const Grant& grant) {
 
 std::string read_value(const std::string& name) {
   std::string value = isatty(STDIN_FILENO) != 0 ? os::ask_unseen(fmt::format("The value of {} (not shown): ", name))
-                                                : os::read_all(STDIN_FILENO, kLongestValue + 1);
-  if (value.size() > kLongestValue) throw Error("a secret may have at most 64 KB");
+                                                : os::read_all(STDIN_FILENO, longest_value + 1);
+  if (value.size() > longest_value) throw Error("a secret may have at most 64 KB");
   // What `echo` and editors add is no part of it, but some programs refuse a key file without its last line end.
-  if (value.starts_with(kByteOrderMark)) value.erase(0, kByteOrderMark.size());
+  if (value.starts_with(byte_order_mark)) value.erase(0, byte_order_mark.size());
   if (const auto end = value.find_last_not_of("\r\n") + 1; value.find('\n') >= end) value.erase(end);
   if (value.contains('\0')) {
     throw Error("a secret cannot hold a zero byte, as binary and UTF-16 files do",
                 "Save it as UTF-8, or encode it with `base64` and decode it in the step.");
   }
-  if (std::ranges::count_if(value, [](unsigned char byte) { return byte > ' '; }) < kShortestValue) {
-    throw Error(fmt::format("a secret needs at least {} characters, or it cannot be masked", kShortestValue),
+  if (std::ranges::count_if(value, [](unsigned char byte) { return byte > ' '; }) < shortest_value) {
+    throw Error(fmt::format("a secret needs at least {} characters, or it cannot be masked", shortest_value),
                 "Give the value on standard input, or type it at the prompt.");
   }
   return value;

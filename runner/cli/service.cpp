@@ -11,10 +11,10 @@
 namespace runner::cli {
 namespace {
 
-constexpr const char* kUnit = "runner.service";
+constexpr const char* unit_name = "runner.service";
 
 std::filesystem::path unit_file() {
-  return os::config_folder().parent_path() / "systemd/user" / kUnit;
+  return os::config_folder().parent_path() / "systemd/user" / unit_name;
 }
 
 // See systemd.syntax(7). `%` starts a specifier everywhere, and `$` a variable in a command line.
@@ -82,8 +82,8 @@ int service_install(const StartOptions& options) {
       "The unit is in place: `systemctl --user enable --now runner` starts it from a login session.";
   try {
     systemctl({"daemon-reload"}, cure);
-    systemctl({"enable", kUnit}, cure);
-    systemctl({"restart", kUnit}, cure);
+    systemctl({"enable", unit_name}, cure);
+    systemctl({"restart", unit_name}, cure);
   } catch (const Error& failure) {
     fmt::print("It is not running yet, since {}\n{}\n", failure.what(), failure.cure());
     return 0;
@@ -96,7 +96,7 @@ int service_install(const StartOptions& options) {
 
 int service_remove(const ProjectOptions&) {
   if (!std::filesystem::exists(unit_file())) throw Error("the service is not installed");
-  systemctl({"disable", "--now", kUnit}, fmt::format("If it is not running, delete {}.", unit_file().string()));
+  systemctl({"disable", "--now", unit_name}, fmt::format("If it is not running, delete {}.", unit_file().string()));
   std::filesystem::remove(unit_file());
   fmt::print("The service is stopped and removed.\n");
   return 0;

@@ -23,8 +23,8 @@ using ledger::Run;
 using ledger::Status;
 
 // How long a run may stand still: for a machine that is just being switched on, and for its turn or a CI job.
-constexpr auto kMoment = 2s;
-constexpr auto kLongWait = 10min;
+constexpr auto a_moment = 2s;
+constexpr auto long_wait = 10min;
 
 // A run's log goes to the hub, which anyone who can push can write.
 void print_log_lines(int number, std::string_view lines) {
@@ -83,12 +83,12 @@ class Follower {
     for (const Run& run : runs) {
       if (!run.is_open()) continue;
       // A machine elsewhere needs a few looks at the hub before it is listed there.
-      Clock::duration patience = kMoment + 3 * between_looks();
+      Clock::duration patience = a_moment + 3 * between_looks();
       if (run.status == Status::running) {
         // A machine that is alive renews its lease. A running run has a reason only when it was abandoned here.
-        if (run.reason.empty()) patience = std::chrono::seconds(run.lease.seconds) + kMoment;
+        if (run.reason.empty()) patience = std::chrono::seconds(run.lease.seconds) + a_moment;
       } else if (machine::is_in_line(run) || (machine::waits_for_ci(run) && !site_.hub().settings().folder)) {
-        patience = kLongWait;
+        patience = long_wait;
       }
       longest = std::max(longest, patience);
     }

@@ -21,7 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 using enum AttributeCall::Change;
 
-constexpr auto kCalls = std::to_array<AttributeCall>({
+constexpr auto known_calls = std::to_array<AttributeCall>({
     {SCMP_SYS(chmod), mode, false, true},
     {SCMP_SYS(fchmod), mode, true, false},
     {SCMP_SYS(fchmodat), mode, true, true},
@@ -63,8 +63,8 @@ class Caller {
     if (strnlen(bytes.data(), count) == count) fail(ENAMETOOLONG);
     const std::string path = bytes.data();
     // The C library names an open file in this way.
-    constexpr std::string_view kSelf = "/proc/self/";
-    return path.starts_with(kSelf) ? folder_ + path.substr(kSelf.size()) : path;
+    constexpr std::string_view own_process = "/proc/self/";
+    return path.starts_with(own_process) ? folder_ + path.substr(own_process.size()) : path;
   }
 
   os::Descriptor file(int descriptor) const {
@@ -119,7 +119,7 @@ int apply(AttributeCall::Change change, const char* path, std::uint64_t value, c
 }  // namespace
 
 std::span<const AttributeCall> attribute_calls() {
-  return kCalls;
+  return known_calls;
 }
 
 int change_attribute(const AttributeCall& call, const seccomp_notif& asked, const Rules& rules) try {

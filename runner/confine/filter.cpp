@@ -21,10 +21,10 @@ namespace runner::confine {
 namespace {
 
 // Calls from Linux 5.17 on, some of which change attributes, are absent: programs fall back to the older ones.
-constexpr int kFirstNewCall = 450;
-constexpr int kLastNewCall = 640;
+constexpr int first_new_call = 450;
+constexpr int last_new_call = 640;
 
-constexpr std::uint64_t kInt = 0xffffffff;  // The kernel ignores the upper half of an int argument.
+constexpr std::uint64_t int_mask = 0xffffffff;  // The kernel ignores the upper half of an int argument.
 
 scmp_arg_cmp has(unsigned argument, std::uint64_t mask, std::uint64_t value) {
   return {argument, SCMP_CMP_MASKED_EQ, mask, value};
@@ -76,10 +76,10 @@ void close_shared_services(Filter& filter) {
   filter.refuse(EPERM, {SCMP_SYS(bpf), SCMP_SYS(perf_event_open), SCMP_SYS(userfaultfd), SCMP_SYS(syslog),
                         SCMP_SYS(unshare), SCMP_SYS(setns)});
   filter.refuse(EPERM, {SCMP_SYS(clone)}, {has(0, CLONE_NEWUSER, CLONE_NEWUSER)});
-  for (const int request : {TIOCSTI, TIOCLINUX}) filter.refuse(EPERM, {SCMP_SYS(ioctl)}, {has(1, kInt, request)});
+  for (const int request : {TIOCSTI, TIOCLINUX}) filter.refuse(EPERM, {SCMP_SYS(ioctl)}, {has(1, int_mask, request)});
   // A filter cannot read these two's flags.
   filter.refuse(ENOSYS, {SCMP_SYS(clone3), SCMP_SYS(openat2)});
-  for (int call = kFirstNewCall; call <= kLastNewCall; ++call) filter.refuse(ENOSYS, {call});
+  for (int call = first_new_call; call <= last_new_call; ++call) filter.refuse(ENOSYS, {call});
 }
 
 void guard_files(Filter& filter) {
@@ -107,12 +107,12 @@ void guard_processes(Filter& filter, bool judge_signals) {
     if (judge_signals || !call.is_signal) filter.ask(call.number, {is_not(call.target, 0)});
   }
   filter.refuse(EPERM, {SCMP_SYS(setpriority)}, {is_not(0, PRIO_PROCESS), has(1, ~0ULL, 0)});
-  filter.refuse(EPERM, {SCMP_SYS(ioprio_set)}, {is_not(0, kIoPriorityOfProcess), has(1, ~0ULL, 0)});
+  filter.refuse(EPERM, {SCMP_SYS(ioprio_set)}, {is_not(0, io_priority_of_process), has(1, ~0ULL, 0)});
   if (!judge_signals) return;
   filter.refuse(ENOSYS, {SCMP_SYS(pidfd_open), SCMP_SYS(pidfd_send_signal)});
   // A descriptor's owner is sent a signal when it becomes ready.
-  for (const int order : {F_SETOWN, F_SETOWN_EX}) filter.refuse(EPERM, {SCMP_SYS(fcntl)}, {has(1, kInt, order)});
-  for (const int order : {FIOSETOWN, SIOCSPGRP}) filter.refuse(EPERM, {SCMP_SYS(ioctl)}, {has(1, kInt, order)});
+  for (const int order : {F_SETOWN, F_SETOWN_EX}) filter.refuse(EPERM, {SCMP_SYS(fcntl)}, {has(1, int_mask, order)});
+  for (const int order : {FIOSETOWN, SIOCSPGRP}) filter.refuse(EPERM, {SCMP_SYS(ioctl)}, {has(1, int_mask, order)});
 }
 
 void guard_sockets(Filter& filter, bool network) {
@@ -121,11 +121,11 @@ void guard_sockets(Filter& filter, bool network) {
   for (const int type : {SOCK_DGRAM, SOCK_RAW}) filter.refuse(EACCES, {SCMP_SYS(socketpair)}, {has(1, 0xf, type)});
   if (!network) return filter.refuse(EACCES, {SCMP_SYS(socket)});
   for (int family = 0; family < AF_NETLINK; ++family) {
-    if (family != AF_INET && family != AF_INET6) filter.refuse(EACCES, {SCMP_SYS(socket)}, {has(0, kInt, family)});
+    if (family != AF_INET && family != AF_INET6) filter.refuse(EACCES, {SCMP_SYS(socket)}, {has(0, int_mask, family)});
   }
   filter.refuse(EACCES, {SCMP_SYS(socket)}, {{0, SCMP_CMP_GT, AF_NETLINK, 0}});
   // The resolver asks this one for the machine's addresses.
-  filter.refuse(EACCES, {SCMP_SYS(socket)}, {has(0, kInt, AF_NETLINK), is_not(2, NETLINK_ROUTE)});
+  filter.refuse(EACCES, {SCMP_SYS(socket)}, {has(0, int_mask, AF_NETLINK), is_not(2, NETLINK_ROUTE)});
 }
 
 }  // namespace

@@ -18,25 +18,25 @@ namespace {
 using Rights = std::uint64_t;
 
 // The kernel's headers may be older than the kernel.
-constexpr Rights kRefer = 1 << 13;
-constexpr Rights kTruncate = 1 << 14;
-constexpr Rights kScopeSocketsAndSignals = 0b11;
+constexpr Rights refer_right = 1 << 13;
+constexpr Rights truncate_right = 1 << 14;
+constexpr Rights scope_sockets_and_signals = 0b11;
 struct Ruleset {
   Rights files = 0;
   Rights ports = 0;
   Rights scopes = 0;
 };
 
-constexpr Rights kRead = LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
-constexpr Rights kMakeDevices = LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK;
-constexpr Rights kOfPlainFiles =
-    LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | kTruncate;
+constexpr Rights read_rights = LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
+constexpr Rights make_devices = LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_BLOCK;
+constexpr Rights of_plain_files =
+    LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | truncate_right;
 
 void allow(int ruleset, const std::filesystem::path& path, Rights rights) {
   const os::Descriptor file(open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0 || S_ISLNK(status.st_mode)) return;
-  const landlock_path_beneath_attr rule{S_ISDIR(status.st_mode) ? rights : rights & kOfPlainFiles, file.get()};
+  const landlock_path_beneath_attr rule{S_ISDIR(status.st_mode) ? rights : rights & of_plain_files, file.get()};
   if (syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) != 0) {
     os::throw_errno("make a Landlock rule for " + path.string());
   }
@@ -53,12 +53,12 @@ int landlock_abi() {
 }
 
 void apply_landlock(const Rules& rules, int abi) {
-  const Ruleset handled{.files = (kRefer - 1) | kRefer | (abi >= 3 ? kTruncate : 0),
-                        .scopes = landlock_holds_signals(abi) ? kScopeSocketsAndSignals : 0};
+  const Ruleset handled{.files = (refer_right - 1) | refer_right | (abi >= 3 ? truncate_right : 0),
+                        .scopes = landlock_holds_signals(abi) ? scope_sockets_and_signals : 0};
   const os::Descriptor ruleset(static_cast<int>(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0)));
   if (!ruleset) os::throw_errno("make Landlock's rules");
-  for (const auto& path : rules.readable) allow(ruleset.get(), path, kRead);
-  for (const auto& path : rules.writable) allow(ruleset.get(), path, handled.files & ~kMakeDevices);
+  for (const auto& path : rules.readable) allow(ruleset.get(), path, read_rights);
+  for (const auto& path : rules.writable) allow(ruleset.get(), path, handled.files & ~make_devices);
   if (syscall(SYS_landlock_restrict_self, ruleset.get(), 0) != 0) os::throw_errno("apply Landlock's rules");
 }
 

@@ -29,7 +29,7 @@
 namespace runner::confine {
 namespace {
 
-constexpr int kListener = worker::kChildren + 1;
+constexpr int listener_descriptor = worker::children_descriptor + 1;
 
 // Leaves `words` at the program.
 Rules parse(char**& words) {
@@ -57,8 +57,8 @@ void give_up_privileges() {
 }
 
 os::Descriptor open_children() {
-  os::Descriptor children(open(worker::kChildrenList, O_RDONLY | O_CLOEXEC));
-  if (!children) os::throw_errno(std::string("open ") + worker::kChildrenList);
+  os::Descriptor children(open(worker::children_list, O_RDONLY | O_CLOEXEC));
+  if (!children) os::throw_errno(std::string("open ") + worker::children_list);
   if (std::filesystem::read_symlink("/proc/self") != std::to_string(getpid())) {
     throw Error("/proc describes another PID namespace");
   }
@@ -68,10 +68,10 @@ os::Descriptor open_children() {
 [[noreturn]] void become(char** program, const Rules& rules) try {
   const int abi = landlock_abi();
   setsid();
-  dup2(open_children().get(), worker::kChildren);
+  dup2(open_children().get(), worker::children_descriptor);
   worker::be_first_to_go();
   apply_landlock(rules, abi);
-  dup3(apply_filter(rules.network, !landlock_holds_signals(abi)), kListener, O_CLOEXEC);
+  dup3(apply_filter(rules.network, !landlock_holds_signals(abi)), listener_descriptor, O_CLOEXEC);
   std::array<char*, 1> no_variables{};
   execve(program[0], program, no_variables.data());
   os::throw_errno(std::string("start ") + program[0]);
@@ -81,7 +81,7 @@ os::Descriptor open_children() {
   _exit(1);
 }
 
-// The child shares our descriptors up to its exec, for which we wait. That is how kListener gets here.
+// The child shares our descriptors up to its exec, for which we wait. That is how listener_descriptor gets here.
 pid_t start(char** program, const Rules& rules) {
   const auto child = static_cast<pid_t>(syscall(SYS_clone, CLONE_FILES | CLONE_VFORK | SIGCHLD, 0, 0, 0, 0));
   if (child < 0) os::throw_errno("start the worker");
@@ -91,7 +91,7 @@ pid_t start(char** program, const Rules& rules) {
 
 void answer(const Rules& rules) {
   seccomp_notif asked{};
-  if (ioctl(kListener, SECCOMP_IOCTL_NOTIF_RECV, &asked) != 0) return;
+  if (ioctl(listener_descriptor, SECCOMP_IOCTL_NOTIF_RECV, &asked) != 0) return;
   seccomp_notif_resp reply{.id = asked.id, .error = -EPERM};
   for (const AttributeCall& call : attribute_calls()) {
     if (call.number == asked.data.nr) reply.error = -change_attribute(call, asked, rules);
@@ -102,13 +102,14 @@ void answer(const Rules& rules) {
     reply.error = is_allowed ? 0 : -ESRCH;
     reply.flags = is_allowed ? SECCOMP_USER_NOTIF_FLAG_CONTINUE : 0;
   }
-  ioctl(kListener, SECCOMP_IOCTL_NOTIF_SEND, &reply);
+  ioctl(listener_descriptor, SECCOMP_IOCTL_NOTIF_SEND, &reply);
 }
 
 // Returns our exit status. A worker that a step has paused counts as ended.
 int serve(pid_t child, int signals, const Rules& rules) {
   while (true) {
-    std::array<pollfd, 3> events{{{worker::kControl, 0, 0}, {signals, POLLIN, 0}, {kListener, POLLIN, 0}}};
+    std::array<pollfd, 3> events{
+        {{worker::control_descriptor, 0, 0}, {signals, POLLIN, 0}, {listener_descriptor, POLLIN, 0}}};
     poll(events.data(), events.size(), -1);
     if (events[0].revents != 0) return 1;
     if ((events[2].revents & POLLIN) != 0) answer(rules);
@@ -123,7 +124,7 @@ int serve(pid_t child, int signals, const Rules& rules) {
 
 int confine(char** words) {
   const Rules rules = parse(words);
-  for (const int reserved : {worker::kChildren, kListener}) dup2(STDIN_FILENO, reserved);
+  for (const int reserved : {worker::children_descriptor, listener_descriptor}) dup2(STDIN_FILENO, reserved);
   give_up_privileges();
   const auto children = open_children();
   if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) os::throw_errno("adopt the steps' processes");

@@ -12,7 +12,7 @@
 namespace runner::confine {
 namespace {
 
-constexpr auto kCalls = std::to_array<ProcessCall>({
+constexpr auto known_calls = std::to_array<ProcessCall>({
     {SCMP_SYS(kill), 0, true},
     {SCMP_SYS(tkill), 0, true},
     {SCMP_SYS(tgkill), 0, true},
@@ -59,12 +59,12 @@ bool is_group_inside(pid_t group) {
 }  // namespace
 
 std::span<const ProcessCall> process_calls() {
-  return kCalls;
+  return known_calls;
 }
 
 bool stays_inside(const ProcessCall& call, const seccomp_data& asked) {
   if (call.number == SCMP_SYS(setpriority) && asked.args[0] != PRIO_PROCESS) return false;
-  if (call.number == SCMP_SYS(ioprio_set) && asked.args[0] != kIoPriorityOfProcess) return false;
+  if (call.number == SCMP_SYS(ioprio_set) && asked.args[0] != io_priority_of_process) return false;
   const auto target = static_cast<pid_t>(asked.args[call.target]);
   if (target >= 0) return target == 0 || is_descendant(target);
   return call.number == SCMP_SYS(kill) && target != -1 && is_group_inside(static_cast<pid_t>(-asked.args[0]));

@@ -6,7 +6,7 @@
 
 namespace runner::confine {
 
-inline constexpr int kIoPriorityOfProcess = 1;  // IOPRIO_WHO_PROCESS, whose header is not valid C++.
+inline constexpr int io_priority_of_process = 1;  // IOPRIO_WHO_PROCESS, whose header is not valid C++.
 
 // A system call that acts on the process that its argument number `target` names.
 struct ProcessCall {

@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 using Verdict = Finding::Verdict;
 
 // The first to read settings from GIT_CONFIG_COUNT.
-constexpr std::pair kOldestGit{2, 31};
+constexpr std::pair oldest_git{2, 31};
 
 std::string first_line(const std::string& text) {
   return text.substr(0, text.find('\n'));
@@ -78,14 +78,14 @@ Finding check_installation() {
 
 Finding check_git() {
   const std::string cure =
-      fmt::format("Install Git {}.{} or later: sudo apt install git", kOldestGit.first, kOldestGit.second);
+      fmt::format("Install Git {}.{} or later: sudo apt install git", oldest_git.first, oldest_git.second);
   if (!os::find_program("git")) throw Error("it is not on the PATH", cure);
   const os::Finished said = os::run(git::git_command({"version"}));
   if (!said.ok()) throw Error(git::words_of(said), "Mend that, until `git version` works.");
   std::pair<int, int> version;
   std::istringstream words(said.output.substr(std::min(said.output.find_first_of("0123456789"), said.output.size())));
   (words >> version.first).ignore() >> version.second;
-  if (version < kOldestGit) throw Error(first_line(said.output) + " is too old", cure);
+  if (version < oldest_git) throw Error(first_line(said.output) + " is too old", cure);
   return {.text = first_line(said.output)};
 }
 

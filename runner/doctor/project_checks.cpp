@@ -30,7 +30,7 @@ void try_pushing(git::Hub& hub) {
     }
   }
   os::Command command = hub_command(hub.settings(), hub.repository().folder(),
-                                    {"push", "--dry-run", "--porcelain", git::kHubRemote, ":refs/runner/doctor"});
+                                    {"push", "--dry-run", "--porcelain", git::hub_remote, ":refs/runner/doctor"});
   command.time_limit = std::chrono::seconds(30);
   const os::Finished tried = os::run(command);
   if (tried.ok()) return;

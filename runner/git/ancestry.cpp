@@ -14,7 +14,7 @@ class Ancestry {
  public:
   // Walks down from both, newest first, until all that is left lies behind `ancestor`. Wrong clocks only cost time.
   bool is_behind(git_repository* repository, const Id& ancestor, const Id& commit) {
-    if (nodes_.size() > kMostCommits) nodes_.clear();
+    if (nodes_.size() > most_commits) nodes_.clear();
     repository_ = repository;
     queue_ = {};
     hopeful_ = 0;
@@ -36,7 +36,7 @@ class Ancestry {
   }
 
  private:
-  static constexpr std::size_t kMostCommits = 50'000;
+  static constexpr std::size_t most_commits = 50'000;
 
   enum class Side { commit, ancestor };
 

@@ -57,11 +57,11 @@ bool wants_password(std::string_view errors) {
 
 // The hub's own lines begin with "remote:".
 bool tells_of_damage(const std::string& errors) {
-  static const std::regex kMirrorsFolder("/hub-[0-9a-f]{16}\\.git");
+  static const std::regex mirrors_folder("/hub-[0-9a-f]{16}\\.git");
   std::istringstream lines(errors);
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with("remote:")) continue;
-    if ((std::regex_search(line, kMirrorsFolder) ||
+    if ((std::regex_search(line, mirrors_folder) ||
          has_any(line, {"not a git repository:", "bad object", "bad tree object", "is corrupt", "unable to read ",
                         "Could not read ", "missing blob object", "did not send all necessary objects",
                         "inflate:", "unresolved delta", "unable to update local ref", "nonexistent object"})) &&

@@ -16,8 +16,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kMostFetches = 8;
-constexpr auto kSigningLimit = 20s;
+constexpr int most_fetches = 8;
+constexpr auto signing_limit = 20s;
 
 }  // namespace
 
@@ -61,8 +61,8 @@ Tips Hub::list(const std::stop_token& stop) {
   }
   // Version 0 sends the refs with its greeting, which saves a request. Version 2 would list them all as well.
   const os::Finished listed =
-      git({"-c", "protocol.version=0", "ls-remote", "--symref", kHubRemote, "HEAD", branch_ref("*"), kLedgerRef},
-          kListLimit, stop);
+      git({"-c", "protocol.version=0", "ls-remote", "--symref", hub_remote, "HEAD", branch_ref("*"), hidden_ledger_ref},
+          list_limit, stop);
   if (!listed.ok()) fail("cannot reach the hub", complaint_of(listed));
   return tips_in_listing(listed.output);
 }
@@ -83,11 +83,11 @@ void Hub::refresh(const std::stop_token& stop) {
   for (int fetches = 0; !settings_.folder && !is_mirrored(tips); ++fetches) {
     if (fetches > 0) tips = list(stop);
     const os::FolderLock lock(repository_->folder());
-    const os::Finished fetched = git({"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", kHubRemote,
+    const os::Finished fetched = git({"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", hub_remote,
                                       "+refs/heads/*:refs/heads/*", "+refs/runner/*:refs/runner/*"},
-                                     kTransferLimit, stop);
+                                     transfer_limit, stop);
     if (!fetched.ok()) fail("cannot reach the hub", complaint_of(fetched));
-    if (fetches == kMostFetches) throw Damage("cannot read the hub: no fetch brought the commits that it lists");
+    if (fetches == most_fetches) throw Damage("cannot read the hub: no fetch brought the commits that it lists");
   }
   // Anew each time, since packs that are open outlast their deletion.
   if (settings_.folder) repository_->borrow_from(*settings_.folder / "objects");
@@ -110,7 +110,7 @@ Id Hub::write_save(const NewCommit& save) {
       hub_command(settings_, repository_->folder(),
                   {"-c", "i18n.commitEncoding=UTF-8", "commit-tree", "--gpg-sign", "-p", save.base, plain + "^{tree}"});
   command.input = repository_->facts(plain).message;
-  command.time_limit = kSigningLimit;
+  command.time_limit = signing_limit;
   command.environment.insert({{"GIT_AUTHOR_NAME", save.author.name},
                               {"GIT_AUTHOR_EMAIL", save.author.email},
                               {"GIT_COMMITTER_NAME", save.committer.name},
@@ -128,14 +128,14 @@ Id Hub::write_save(const NewCommit& save) {
 void Hub::try_fetch(const Id& commit) {
   if (settings_.folder) return;
   const os::FolderLock lock(repository_->folder());
-  git({"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", kHubRemote, commit}, kTransferLimit);
+  git({"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", hub_remote, commit}, transfer_limit);
 }
 
 void Hub::purge() {
   const os::FolderLock lock(repository_->folder());
   const os::Finished collected =
       git({"-c", "gc.reflogExpire=now", "-c", "gc.reflogExpireUnreachable=now", "gc", "--quiet", "--prune=now"},
-          kTransferLimit);
+          transfer_limit);
   if (!collected.ok())
     throw Error(fmt::format("cannot clean {}: {}", repository_->folder().string(), words_of(collected)));
 }
@@ -143,7 +143,7 @@ void Hub::purge() {
 void Hub::tidy() {
   // The mirror of any other hub is packed by `git fetch`.
   if (!settings_.folder) return;
-  git({"prune", "--expire=1.day.ago"}, kTransferLimit);
+  git({"prune", "--expire=1.day.ago"}, transfer_limit);
   // Its packs hold outputs, which the hub has by now.
   const auto yesterday = std::filesystem::file_time_type::clock::now() - 24h;
   std::error_code gone;

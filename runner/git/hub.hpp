@@ -64,8 +64,8 @@ class Hub {
   void purge();
 
  private:
-  static constexpr std::chrono::seconds kListLimit{30};
-  static constexpr std::chrono::seconds kTransferLimit{3600};
+  static constexpr std::chrono::seconds list_limit{30};
+  static constexpr std::chrono::seconds transfer_limit{3600};
 
   using Move = RefMove;
 

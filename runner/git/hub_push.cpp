@@ -14,14 +14,14 @@ namespace {
 using namespace std::chrono_literals;
 using Kind = Complaint::Kind;
 
-constexpr const char* kPushCure =
+constexpr const char* push_cure =
     "A machine must be allowed to push to the branch, and to refs/runner/ledger or the branch runner-ledger.";
-constexpr int kTries = 4;
+constexpr int most_tries = 4;
 // A host's replicas can list a ref as it was a moment ago.
-constexpr int kTriesWhenStale = 7;
+constexpr int tries_when_stale = 7;
 // A proxy may hang up on a large push every time, and give no reason.
-constexpr auto kPatienceWithASave = 15min;
-constexpr int kSecondsLeftToOwner = 10;
+constexpr auto patience_with_a_save = 15min;
+constexpr int seconds_left_to_owner = 10;
 
 // Ends a push that has sent nothing.
 class LacksAtomic : public std::exception {};
@@ -72,7 +72,7 @@ void Hub::settle(bool is_own) {
     if (tips_.of(pending.branch) == parent) move({{branch_ref(pending.branch), parent, pending.save}});
   } catch (const Refusal&) {
     // The machine that made the save may have rights that this one lacks.
-    for (int waited = 0; !is_own && tips_.ledger_head == head && waited < kSecondsLeftToOwner; ++waited) {
+    for (int waited = 0; !is_own && tips_.ledger_head == head && waited < seconds_left_to_owner; ++waited) {
       std::this_thread::sleep_for(1s);
       refresh();
     }
@@ -84,7 +84,7 @@ void Hub::settle(bool is_own) {
 }
 
 bool Hub::move_ledger(const Id& commit, const std::optional<Move>& branch, bool purges) {
-  if (tips_.ledger_ref != kLedgerRef) return move_ledger_in_place(commit, branch, purges);
+  if (tips_.ledger_ref != hidden_ledger_ref) return move_ledger_in_place(commit, branch, purges);
   const bool is_new = tips_.ledger_head.empty();
   try {
     if (!move_ledger_in_place(commit, branch, purges)) return false;
@@ -96,7 +96,7 @@ bool Hub::move_ledger(const Id& commit, const std::optional<Move>& branch, bool 
   if (!is_new) return true;
   // A host can take a ref, and then hide it.
   refresh();
-  return tips_.ledger_head.empty() ? move_ledger_to_branch(commit) : tips_.ledger_ref == kLedgerRef;
+  return tips_.ledger_head.empty() ? move_ledger_to_branch(commit) : tips_.ledger_ref == hidden_ledger_ref;
 }
 
 bool Hub::move_ledger_in_place(const Id& commit, const std::optional<Move>& branch, bool purges) {
@@ -124,14 +124,14 @@ bool Hub::move_ledger_in_place(const Id& commit, const std::optional<Move>& bran
 bool Hub::move_ledger_to_branch(const Id& commit) {
   // Hosts make the first branch that they get their default.
   if (tips_.branches.empty()) throw Refusal("the hub has no branch yet", "Push the project first.");
-  if (!move({{branch_ref(kLedgerBranch), {}, commit}})) return false;
+  if (!move({{branch_ref(ledger_branch), {}, commit}})) return false;
   // Where this works, a machine that has yet to see the branch can no longer write to the old place.
-  git({"push", "--quiet", kHubRemote, fmt::format(":{}", kLedgerRef)}, kListLimit);
+  git({"push", "--quiet", hub_remote, fmt::format(":{}", hidden_ledger_ref)}, list_limit);
   return true;
 }
 
 bool Hub::move(const std::vector<Move>& moves) {
-  std::vector<std::string> arguments{"push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", kHubRemote};
+  std::vector<std::string> arguments{"push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", hub_remote};
   if (moves.size() > 1) arguments.insert(arguments.begin() + 1, "--atomic");
   for (const auto& [ref, from, to] : moves) {
     arguments.insert(arguments.begin() + 1, fmt::format("--force-with-lease={}:{}", ref, from));
@@ -150,7 +150,7 @@ bool Hub::move(const std::vector<Move>& moves) {
     if (tips_.at(moves[0].ref) == moves[0].to) return true;
     if (tips_.ledger_head != ledger || std::ranges::any_of(moves, has_moved)) return false;
     if (complaint.kind == Kind::full_disk) fail("cannot push to the hub", complaint);
-    if (attempt >= (complaint.kind == Kind::stale ? kTriesWhenStale : kTries)) give_up(moves.back(), complaint);
+    if (attempt >= (complaint.kind == Kind::stale ? tries_when_stale : most_tries)) give_up(moves.back(), complaint);
     std::this_thread::sleep_for(20ms * attempt * attempt);
   }
   note_moves(moves);
@@ -158,10 +158,10 @@ bool Hub::move(const std::vector<Move>& moves) {
 }
 
 os::Finished Hub::send(const std::vector<std::string>& arguments, const std::vector<Move>& moves) const {
-  if (!settings_.folder) return git(arguments, kTransferLimit);
+  if (!settings_.folder) return git(arguments, transfer_limit);
   PushNote note(*settings_.folder, moves);
   os::Command command = hub_command(settings_, repository_->folder(), arguments);
-  command.time_limit = kTransferLimit;
+  command.time_limit = transfer_limit;
   command.descriptors = note.descriptors();
   os::Finished pushed = os::run(command);
   // Git clears up after a push that it turns down.
@@ -170,14 +170,14 @@ os::Finished Hub::send(const std::vector<std::string>& arguments, const std::vec
 }
 
 void Hub::give_up(const Move& last, const Complaint& complaint) {
-  const bool saves = last.to != last.from && last.ref != kLedgerRef && last.ref != branch_ref(kLedgerBranch);
+  const bool saves = last.to != last.from && last.ref != hidden_ledger_ref && last.ref != branch_ref(ledger_branch);
   const auto now = std::chrono::steady_clock::now();
   if (saves && !save_failing_since_) save_failing_since_ = now;
   const bool is_lasting = complaint.kind == Kind::refusal || (complaint.kind == Kind::stale && !saves) ||
-                          (saves && now - save_failing_since_.value_or(now) > kPatienceWithASave);
+                          (saves && now - save_failing_since_.value_or(now) > patience_with_a_save);
   if (!is_lasting) fail("cannot push to the hub", complaint);
   save_failing_since_.reset();
-  throw Refusal("the hub refused a push: " + complaint.words, complaint.cure.empty() ? kPushCure : complaint.cure);
+  throw Refusal("the hub refused a push: " + complaint.words, complaint.cure.empty() ? push_cure : complaint.cure);
 }
 
 void Hub::note_moves(const std::vector<Move>& moves) {

@@ -13,9 +13,9 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_about_transport(std::string_view key) {
-  constexpr std::array kPrefixes{"credential.",     "http.",        "url.",          "ssh.", "protocol.",
-                                 "core.sshcommand", "core.askpass", "core.gitproxy", "lfs."};
-  return std::ranges::any_of(kPrefixes, [&](const char* prefix) { return key.starts_with(prefix); });
+  constexpr std::array kept_prefixes{"credential.",     "http.",        "url.",          "ssh.", "protocol.",
+                                     "core.sshcommand", "core.askpass", "core.gitproxy", "lfs."};
+  return std::ranges::any_of(kept_prefixes, [&](const char* prefix) { return key.starts_with(prefix); });
 }
 
 // The user's own settings apply to our repository too, but for those under `includeIf`. Repeating them does no harm,
@@ -28,8 +28,8 @@ bool is_header_sent_anyway(const project::Project& project, const std::string& k
 }  // namespace
 
 std::optional<fs::path> git_folder_at(std::string url) {
-  constexpr std::string_view kFileScheme = "file://";
-  if (url.starts_with(kFileScheme)) url.erase(0, kFileScheme.size());
+  constexpr std::string_view file_scheme = "file://";
+  if (url.starts_with(file_scheme)) url.erase(0, file_scheme.size());
   if (!project::is_local_path(url)) return std::nullopt;
   // In the order in which Git tries them.
   for (const char* ending : {"/.git", "", ".git/.git", ".git"}) {
@@ -44,7 +44,7 @@ HubSettings hub_settings_of(const project::Project& project) {
   const project::Config config = project.config();
   HubSettings settings{.clone = project.root(), .remote = project.remote(config), .url = project.hub_url(config)};
   settings.folder = git_folder_at(settings.url);
-  settings.config = {{fmt::format("remote.{}.url", kHubRemote), settings.url}, {"core.hooksPath", "/dev/null"}};
+  settings.config = {{fmt::format("remote.{}.url", hub_remote), settings.url}, {"core.hooksPath", "/dev/null"}};
   // Searching outputs for deltas and squeezing them hard takes Git longer than it took to make them.
   settings.config.insert(settings.config.end(), {{"pack.window", "0"}, {"pack.compression", "1"}});
 
@@ -66,7 +66,7 @@ HubSettings hub_settings_of(const project::Project& project) {
     for (const char* name :
          {"pushurl", "proxy", "proxyauthmethod", "uploadpack", "receivepack", "lfsurl", "lfspushurl"}) {
       if (key == remote_prefix + name)
-        settings.config.emplace_back(fmt::format("remote.{}.{}", kHubRemote, name), value);
+        settings.config.emplace_back(fmt::format("remote.{}.{}", hub_remote, name), value);
     }
   }
   const auto is_signable = [](const std::string& text) {

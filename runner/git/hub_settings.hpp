@@ -14,7 +14,7 @@
 namespace runner::git {
 
 // The hub's name in our own repository.
-inline constexpr const char* kHubRemote = "runner-hub";
+inline constexpr const char* hub_remote = "runner-hub";
 
 // How the clone reaches its hub.
 struct HubSettings {

@@ -15,14 +15,14 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-constexpr auto kTransferLimit = 1h;
-constexpr auto kListLimit = 60s;
-constexpr std::size_t kObjectsInACommand = 1000;
+constexpr auto transfer_limit = 1h;
+constexpr auto list_limit = 60s;
+constexpr std::size_t objects_in_a_command = 1000;
 
-constexpr std::uintmax_t kStoreLimit = std::uintmax_t{2} << 30;
-constexpr auto kLongestIdle = std::chrono::days(30);
+constexpr std::uintmax_t store_limit = std::uintmax_t{2} << 30;
+constexpr auto longest_idle = std::chrono::days(30);
 // Another run may still need what is newer than this.
-constexpr auto kShortestIdle = 2 * kTransferLimit;
+constexpr auto shortest_idle = 2 * transfer_limit;
 
 // The line of git-lfs's complaints that is about this object, or else its first.
 std::string cause_in(const os::Finished& finished, const std::string& oid) {
@@ -47,7 +47,7 @@ void trim(const fs::path& store) {
   for (const auto& [used, path] : files) {
     if (const std::uintmax_t size = fs::file_size(path, gone); !gone) total += size;
     const auto idle = fs::file_time_type::clock::now() - used;
-    if (idle > (total > kStoreLimit ? kShortestIdle : kLongestIdle)) fs::remove(path, gone);
+    if (idle > (total > store_limit ? shortest_idle : longest_idle)) fs::remove(path, gone);
   }
 }
 
@@ -68,7 +68,7 @@ Lfs::Lfs(HubSettings hub, const Repository& mirror, Id commit, std::string branc
       store_((hub_.folder ? folder_ : mirror.folder()) / "lfs"),
       stop_(std::move(stop)) {
   // `.lfsconfig` knows the hub by the name that it has in clones.
-  const std::string ours = fmt::format("remote.{}.", kHubRemote);
+  const std::string ours = fmt::format("remote.{}.", hub_remote);
   for (auto& [key, value] : hub_.config) {
     if (key.starts_with(ours)) key = fmt::format("remote.{}.{}", hub_.remote, key.substr(ours.size()));
   }
@@ -121,7 +121,7 @@ Id Lfs::prepare(const Files& files) {
 os::Finished Lfs::run(std::vector<std::string> arguments) const {
   const bool is_transfer = arguments.front() == "lfs";
   os::Command command = hub_command(hub_, folder_, std::move(arguments));
-  command.time_limit = is_transfer ? kTransferLimit : kListLimit;
+  command.time_limit = is_transfer ? transfer_limit : list_limit;
   command.stop = stop_;
   return os::run(command);
 }
@@ -187,7 +187,8 @@ void Lfs::send(const Files& files) {
   for (auto file = files.begin(); file != files.end();) {
     const auto& [first_path, first] = *file;
     std::vector<std::string> arguments{"lfs", "push", "--object-id", "--", hub_.remote};
-    for (; file != files.end() && arguments.size() < kObjectsInACommand; ++file) arguments.push_back(file->second.oid);
+    for (; file != files.end() && arguments.size() < objects_in_a_command; ++file)
+      arguments.push_back(file->second.oid);
     const os::Finished pushed = run(std::move(arguments));
     if (pushed.ok()) continue;
     require_hub();

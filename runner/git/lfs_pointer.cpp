@@ -10,8 +10,8 @@ namespace runner::git {
 
 bool LfsPointer::begins(std::string_view blob) {
   // The second is from before git-lfs had its name.
-  return blob.size() <= kLongest && (blob.starts_with("version https://git-lfs.github.com/spec/v1") ||
-                                     blob.starts_with("version https://hawser.github.com/spec/v1"));
+  return blob.size() <= longest_text && (blob.starts_with("version https://git-lfs.github.com/spec/v1") ||
+                                         blob.starts_with("version https://hawser.github.com/spec/v1"));
 }
 
 LfsPointer LfsPointer::to(std::string_view bytes) {
@@ -23,9 +23,9 @@ LfsPointer LfsPointer::to(std::string_view bytes) {
 std::optional<LfsPointer> LfsPointer::parse(std::string_view blob) {
   if (!begins(blob)) return std::nullopt;
   // Like git-lfs, this takes CRLF.
-  static const std::regex kPointer(R"(version \S+\s+oid sha256:([0-9a-f]{64})\s+size (\d{1,18})\s*)");
+  static const std::regex pointer_syntax(R"(version \S+\s+oid sha256:([0-9a-f]{64})\s+size (\d{1,18})\s*)");
   std::match_results<std::string_view::const_iterator> match;
-  if (!std::regex_match(blob.begin(), blob.end(), match, kPointer)) return std::nullopt;
+  if (!std::regex_match(blob.begin(), blob.end(), match, pointer_syntax)) return std::nullopt;
   return LfsPointer{match[1], std::stoull(match[2])};
 }
 

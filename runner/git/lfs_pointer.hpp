@@ -12,7 +12,7 @@ struct LfsPointer {
   std::string oid;  // The file's SHA-256, in hexadecimal.
   std::uintmax_t size = 0;
 
-  static constexpr std::size_t kLongest = 1023;
+  static constexpr std::size_t longest_text = 1023;
 
   // Whether a file starts as a pointer does.
   static bool begins(std::string_view blob);

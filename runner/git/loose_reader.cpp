@@ -16,8 +16,8 @@
 namespace runner::git {
 namespace {
 
-constexpr int kBeforeOtherReaders = 3;
-constexpr std::size_t kBestCompression = 1032;
+constexpr int before_other_readers = 3;
+constexpr std::size_t best_compression = 1032;
 
 struct LooseReader : git_odb_backend {
   std::string objects;
@@ -41,7 +41,7 @@ bool unpack(std::string_view packed, void*& data, std::size_t& size, git_object_
   if (blank == std::string::npos) return false;
   type = git_object_string2type(header.substr(0, blank).c_str());
   const auto parsed = std::from_chars(&header[blank + 1], &header[header.size()], size);
-  if (parsed.ec != std::errc() || type == GIT_OBJECT_INVALID || size / kBestCompression > packed.size()) return false;
+  if (parsed.ec != std::errc() || type == GIT_OBJECT_INVALID || size / best_compression > packed.size()) return false;
 
   const std::size_t start = header.size() + 1;
   const Owned<libdeflate_decompressor, libdeflate_free_decompressor> inflater(libdeflate_alloc_decompressor());
@@ -76,7 +76,7 @@ void guard_loose_objects(git_repository* repository, const std::filesystem::path
   const auto objects = acquire<Owned<git_odb, git_odb_free>>(doing, git_repository_odb, repository);
   auto* const reader = new LooseReader{{.version = GIT_ODB_BACKEND_VERSION, .read = read}, folder / "objects/"};
   reader->free = [](git_odb_backend* backend) { delete static_cast<LooseReader*>(backend); };
-  check(git_odb_add_backend(objects.get(), reader, kBeforeOtherReaders), doing);
+  check(git_odb_add_backend(objects.get(), reader, before_other_readers), doing);
 }
 
 }  // namespace runner::git

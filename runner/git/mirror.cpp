@@ -18,10 +18,10 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 // Written last and removed first, so a mirror that has it was laid out whole.
-constexpr const char* kEditionFile = "edition";
+constexpr const char* edition_file = "edition";
 // Where the fault is the hub's, fetching it over and over must not fill the machine's day.
-constexpr int kRestPerRefill = 10;
-constexpr auto kCheapRefill = 5s;
+constexpr int rest_per_refill = 10;
+constexpr auto cheap_refill = 5s;
 
 // A CI job has a token of its own in the URL. An SSH user can stand for another repository, and stays.
 std::string without_credentials(std::string url) {
@@ -79,9 +79,9 @@ Mirror::Mirror(const HubSettings& hub, const fs::path& cache)
 }
 
 void Mirror::lay_out() {
-  edition_ = text_of(folder_ / kEditionFile);
+  edition_ = text_of(folder_ / edition_file);
   if (edition_.empty() || !fs::is_directory(folder_ / "objects") || !fs::is_directory(folder_ / "refs")) {
-    os::remove_tree(folder_ / kEditionFile);
+    os::remove_tree(folder_ / edition_file);
     for (const fs::path& entry : entries_of(folder_)) {
       // Each object in there is checked as it is read.
       if (entry.filename() != "lfs") os::remove_tree(entry);
@@ -94,7 +94,7 @@ void Mirror::lay_out() {
   restore(folder_ / "config", "[core]\n\trepositoryformatversion = 0\n\tbare = true\n");
   // A hub on this disk lends its objects, so that nothing is ever fetched or stored twice.
   if (lender_) restore(folder_ / "objects/info/alternates", (*lender_ / "objects\n").string());
-  restore(folder_ / kEditionFile, edition_);
+  restore(folder_ / edition_file, edition_);
 }
 
 bool Mirror::sweep() const {
@@ -130,9 +130,9 @@ bool Mirror::mend() {
   const bool was_locked = sweep();
   const os::FolderLock lock(folder_);
   // Otherwise another process has emptied it, which is what this one took for damage.
-  if (!was_locked && text_of(folder_ / kEditionFile) == edition_) {
+  if (!was_locked && text_of(folder_ / edition_file) == edition_) {
     if (Clock::now() < keep_until_) return false;
-    os::remove_tree(folder_ / kEditionFile);
+    os::remove_tree(folder_ / edition_file);
     emptied_ = Clock::now();
   }
   lay_out();
@@ -142,7 +142,7 @@ bool Mirror::mend() {
 void Mirror::note_filled() {
   if (!emptied_) return;
   const auto took = Clock::now() - *emptied_;
-  if (took > kCheapRefill) keep_until_ = Clock::now() + (kRestPerRefill * took);
+  if (took > cheap_refill) keep_until_ = Clock::now() + (rest_per_refill * took);
   emptied_.reset();
 }
 

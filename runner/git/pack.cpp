@@ -16,7 +16,7 @@
 namespace runner::git {
 namespace {
 
-constexpr std::uint64_t kHeaderSize = 12, kFarOffset = 1U << 31;
+constexpr std::uint64_t header_size = 12, far_offset = 1U << 31;
 
 class Digest {
  public:
@@ -48,8 +48,8 @@ std::string big_endian(std::uint64_t value, int bytes = 4) {
 }
 
 std::string entry_of(std::string_view blob) {
-  constexpr std::size_t kBlobType = 0x30;
-  std::string entry(1, static_cast<char>(kBlobType | (blob.size() & 15)));
+  constexpr std::size_t blob_type = 0x30;
+  std::string entry(1, static_cast<char>(blob_type | (blob.size() & 15)));
   for (std::size_t rest = blob.size() >> 4; rest > 0; rest >>= 7) {
     entry.back() |= '\x80';
     entry += static_cast<char>(rest & 127);
@@ -68,8 +68,8 @@ std::string entry_of(std::string_view blob) {
 PackWriter::PackWriter(const std::filesystem::path& repository)
     : draft_(repository / "objects/pack/tmp_pack_XXXXXX"),
       file_(mkostemp(draft_.data(), O_CLOEXEC)),
-      size_(kHeaderSize) {
-  if (!file_ || lseek(file_.get(), kHeaderSize, SEEK_SET) < 0) os::throw_errno("write " + draft_);
+      size_(header_size) {
+  if (!file_ || lseek(file_.get(), header_size, SEEK_SET) < 0) os::throw_errno("write " + draft_);
 }
 
 PackWriter::~PackWriter() {
@@ -95,8 +95,8 @@ std::string PackWriter::index(const std::string& pack_digest) const {
     ++counts[static_cast<unsigned char>(digest[0])];
     digests += digest;
     checksums += big_endian(place.checksum);
-    offsets += big_endian(place.offset < kFarOffset ? place.offset : kFarOffset + far_offsets.size() / 8);
-    if (place.offset >= kFarOffset) far_offsets += big_endian(place.offset, 8);
+    offsets += big_endian(place.offset < far_offset ? place.offset : far_offset + far_offsets.size() / 8);
+    if (place.offset >= far_offset) far_offsets += big_endian(place.offset, 8);
   }
   std::string text = "\377tOc" + big_endian(2);
   for (std::uint32_t sum = 0; const std::uint32_t count : counts) text += big_endian(sum += count);

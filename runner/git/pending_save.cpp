@@ -3,7 +3,7 @@
 namespace runner::git {
 namespace {
 
-constexpr std::string_view kSubject = "Saving to ";
+constexpr std::string_view subject_start = "Saving to ";
 
 }  // namespace
 
@@ -11,7 +11,7 @@ Id write_pending_save(Repository& repository, const PendingSave& pending) {
   const Person author = repository.facts(pending.ledger_after).author;
   return repository.write_commit({.base = pending.ledger_before,
                                   .parents = {pending.ledger_before, pending.ledger_after, pending.save},
-                                  .message = std::string(kSubject) + pending.branch,
+                                  .message = std::string(subject_start) + pending.branch,
                                   .author = author,
                                   .committer = author});
 }
@@ -19,8 +19,8 @@ Id write_pending_save(Repository& repository, const PendingSave& pending) {
 std::optional<PendingSave> read_pending_save(const Repository& repository, const Id& commit) {
   if (!repository.has_commit(commit)) return std::nullopt;
   const CommitFacts facts = repository.facts(commit);
-  if (facts.parents.size() != 3 || !facts.message.starts_with(kSubject)) return std::nullopt;
-  return PendingSave{facts.message.substr(kSubject.size(), facts.message.find('\n') - kSubject.size()),
+  if (facts.parents.size() != 3 || !facts.message.starts_with(subject_start)) return std::nullopt;
+  return PendingSave{facts.message.substr(subject_start.size(), facts.message.find('\n') - subject_start.size()),
                      facts.parents[0], facts.parents[1], facts.parents[2]};
 }
 

@@ -11,9 +11,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kSshOptions = " -o BatchMode=yes -o ConnectTimeout=20 -o ServerAliveInterval=20";
+constexpr const char* ssh_options = " -o BatchMode=yes -o ConnectTimeout=20 -o ServerAliveInterval=20";
 // Editors and CI systems answer through an askpass program at once; one that takes longer is asking a person.
-constexpr const char* kBriefAskpass = "#!/bin/sh\nexec timeout --signal=KILL 3 \"$RUNNER_ASKPASS\" \"$@\"\n";
+constexpr const char* brief_askpass = "#!/bin/sh\nexec timeout --signal=KILL 3 \"$RUNNER_ASKPASS\" \"$@\"\n";
 
 // As in Git, the variable goes before the setting.
 std::string chosen(const HubSettings& settings, const char* variable, std::string_view key) {
@@ -31,14 +31,14 @@ void limit_ssh(HubSettings& settings) {
   if (command.empty() && std::getenv("GIT_SSH") == nullptr) command = "ssh";
   // Any other program may not know OpenSSH's options.
   if (fs::path(command.substr(0, command.find(' '))).filename() == "ssh") {
-    settings.environment["GIT_SSH_COMMAND"] = command + kSshOptions;
+    settings.environment["GIT_SSH_COMMAND"] = command + ssh_options;
   }
 }
 
 void limit_askpass(HubSettings& settings, const fs::path& script) {
   const std::string program = chosen(settings, "GIT_ASKPASS", "core.askpass");
   if (program.empty()) return;
-  os::write_file(script, kBriefAskpass);
+  os::write_file(script, brief_askpass);
   fs::permissions(script, fs::perms::owner_all);
   settings.environment["RUNNER_ASKPASS"] = program;
   settings.environment["GIT_ASKPASS"] = script.string();

@@ -19,12 +19,12 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-constexpr const char* kNotes = "objects/info";
-constexpr std::string_view kNotePrefix = "runner-push-";
+constexpr const char* notes_folder = "objects/info";
+constexpr std::string_view note_prefix = "runner-push-";
 // Someone else's push may be under way, and would be done with its files by then.
-constexpr auto kPatience = 1s;
+constexpr auto patience = 1s;
 // What is much newer than a note is not its push's.
-constexpr auto kLongestStart = 30s;
+constexpr auto longest_start = 30s;
 
 std::vector<fs::path> named_like(const fs::path& folder, std::string_view prefix) {
   std::vector<fs::path> found;
@@ -86,7 +86,7 @@ class DeadPush {
   // ours.
   bool is_ours(const fs::path& quarantine) const {
     const auto time = time_of(quarantine);
-    if (time < began_ || time >= began_ + kLongestStart) return false;
+    if (time < began_ || time >= began_ + longest_start) return false;
     std::error_code gone;
     const auto is_there = [&](const RefMove& move) {
       return move.to.size() > 2 && fs::exists(quarantine / move.to.substr(0, 2) / move.to.substr(2), gone);
@@ -120,7 +120,7 @@ class DeadPush {
 
   static std::vector<fs::path> lasting(std::vector<fs::path> files) {
     const auto newest = fs::file_time_type::clock::now();
-    for (const auto end = std::chrono::steady_clock::now() + kPatience;
+    for (const auto end = std::chrono::steady_clock::now() + patience;
          !files.empty() && std::chrono::steady_clock::now() < end;) {
       std::this_thread::sleep_for(10ms);
       std::erase_if(files, [&](const fs::path& file) {
@@ -145,7 +145,7 @@ PushNote::PushNote(const fs::path& hub, const std::vector<RefMove>& moves) {
   }
   // Until it is locked, another machine can take it for a dead push's, and remove it.
   for (struct stat status{}; status.st_nlink == 0;) {
-    path_ = hub / kNotes / fmt::format("{}XXXXXX", kNotePrefix);
+    path_ = hub / notes_folder / fmt::format("{}XXXXXX", note_prefix);
     file_ = os::Descriptor(mkostemp(path_.data(), O_CLOEXEC));
     if (!file_ || flock(file_.get(), LOCK_EX) != 0 || fstat(file_.get(), &status) != 0) return;
   }
@@ -167,7 +167,7 @@ void clear_dead_pushes(const fs::path& hub) {
   for (const fs::path& quarantine : quarantines_in(hub)) {
     if (time_of(quarantine) < fs::file_time_type::clock::now() - 24h) os::remove_tree(quarantine);
   }
-  for (const fs::path& note : named_like(hub / kNotes, kNotePrefix)) {
+  for (const fs::path& note : named_like(hub / notes_folder, note_prefix)) {
     const os::Descriptor file(open(note.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     if (!file || flock(file.get(), LOCK_EX | LOCK_NB) != 0 || time_of(note) == fs::file_time_type::min()) continue;
     DeadPush(hub, note).clear();

@@ -125,18 +125,18 @@ Id Repository::nearest_fork(const Id& one, const std::vector<Id>& others) const 
 }
 
 std::vector<Id> Repository::commits_between(const Id& base, const Id& tip) const {
-  constexpr std::string_view kDoing = "walk the history";
-  const auto walk = acquire<Owned<git_revwalk, git_revwalk_free>>(kDoing, git_revwalk_new, handle_);
+  constexpr std::string_view walking = "walk the history";
+  const auto walk = acquire<Owned<git_revwalk, git_revwalk_free>>(walking, git_revwalk_new, handle_);
   git_revwalk_sorting(walk.get(), GIT_SORT_TOPOLOGICAL | GIT_SORT_TIME);
   git_oid oid = to_oid(tip);
-  check(git_revwalk_push(walk.get(), &oid), kDoing);
+  check(git_revwalk_push(walk.get(), &oid), walking);
   if (!base.empty()) {
     oid = to_oid(base);
-    check(git_revwalk_hide(walk.get(), &oid), kDoing);
+    check(git_revwalk_hide(walk.get(), &oid), walking);
   }
   std::vector<Id> commits;
   for (int status = 0; (status = git_revwalk_next(&oid, walk.get())) != GIT_ITEROVER;) {
-    check(status, kDoing);
+    check(status, walking);
     commits.push_back(to_id(oid));
   }
   return commits;

@@ -8,13 +8,13 @@
 
 namespace runner::git {
 
-inline constexpr const char* kLedgerRef = "refs/runner/ledger";
+inline constexpr const char* hidden_ledger_ref = "refs/runner/ledger";
 // Where it exists, this is the ledger, and no branch of the project.
-inline constexpr const char* kLedgerBranch = "runner-ledger";
-inline constexpr std::string_view kHeads = "refs/heads/";
+inline constexpr const char* ledger_branch = "runner-ledger";
+inline constexpr std::string_view heads_prefix = "refs/heads/";
 
 inline std::string branch_ref(std::string_view branch) {
-  return std::string(kHeads).append(branch);
+  return std::string(heads_prefix).append(branch);
 }
 
 // Where the hub's refs stood at one moment.
@@ -22,7 +22,7 @@ struct Tips {
   std::map<std::string, Id> branches;
   std::string default_branch;
   Id ledger;
-  std::string ledger_ref = kLedgerRef;
+  std::string ledger_ref = hidden_ledger_ref;
   Id ledger_head;  // What that ref holds: `ledger`, or a pending save.
 
   // None for a branch that does not exist.
@@ -33,15 +33,15 @@ struct Tips {
 
   Id at(const std::string& ref) const {
     if (ref == ledger_ref) return ledger_head;
-    return ref.starts_with(kHeads) ? of(ref.substr(kHeads.size())) : Id{};
+    return ref.starts_with(heads_prefix) ? of(ref.substr(heads_prefix.size())) : Id{};
   }
 
   void set(const std::string& ref, const Id& commit) {
-    if (ref == branch_ref(kLedgerBranch)) ledger_ref = ref;
+    if (ref == branch_ref(ledger_branch)) ledger_ref = ref;
     if (ref == ledger_ref) {
       ledger_head = commit;
-    } else if (ref.starts_with(kHeads)) {
-      branches[ref.substr(kHeads.size())] = commit;
+    } else if (ref.starts_with(heads_prefix)) {
+      branches[ref.substr(heads_prefix.size())] = commit;
     }
   }
 };

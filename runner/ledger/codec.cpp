@@ -14,7 +14,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::array<std::string_view, 6> kStatusNames{"queued", "running",   "succeeded",
+constexpr std::array<std::string_view, 6> status_names{"queued", "running",   "succeeded",
                                                        "failed", "cancelled", "superseded"};
 
 // Each record lists its fields once, for both directions.
@@ -185,9 +185,9 @@ struct Reader {
   }
 
   static void read(const Json& json, Status& status) {
-    const auto* found = std::ranges::find(kStatusNames, json.get<std::string>());
-    if (found == kStatusNames.end()) throw std::invalid_argument(fmt::format("{} is no status", json.dump()));
-    status = static_cast<Status>(found - kStatusNames.begin());
+    const auto* found = std::ranges::find(status_names, json.get<std::string>());
+    if (found == status_names.end()) throw std::invalid_argument(fmt::format("{} is no status", json.dump()));
+    status = static_cast<Status>(found - status_names.begin());
   }
 
   template <typename T>
@@ -219,14 +219,14 @@ struct Reader {
 }  // namespace
 
 std::string_view name_of(Status status) {
-  return kStatusNames.at(static_cast<std::size_t>(status));
+  return status_names.at(static_cast<std::size_t>(status));
 }
 
 template <typename Record>
 std::string encode(const Record& record) {
   Record copy = record;
   Json json = Writer::write(copy);
-  if constexpr (std::is_same_v<Record, Summary>) json["version"] = kFormatVersion;
+  if constexpr (std::is_same_v<Record, Summary>) json["version"] = format_version;
   return json.dump() + '\n';
 }
 
@@ -235,8 +235,8 @@ Record decode(std::string_view text, std::string_view file) {
   try {
     const Json json = Json::parse(text);
     if constexpr (std::is_same_v<Record, Summary>) {
-      if (const int version = json.at("version"); version > kFormatVersion) {
-        throw Error(fmt::format("the hub's ledger has format {}, and this runner knows {}", version, kFormatVersion),
+      if (const int version = json.at("version"); version > format_version) {
+        throw Error(fmt::format("the hub's ledger has format {}, and this runner knows {}", version, format_version),
                     "Install the newest runner on this machine.");
       }
     }

@@ -26,12 +26,12 @@ std::string branch_file(std::string_view branch) {
     const bool plain = byte < 0x80 && (std::isalnum(byte) != 0 || byte == '-' || byte == '_');
     file += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
   }
-  return file += kJson;
+  return file += json_ending;
 }
 
 std::string branch_of_file(std::string_view name) {
   std::string branch;
-  for (name.remove_suffix(kJson.size()); !name.empty();) {
+  for (name.remove_suffix(json_ending.size()); !name.empty();) {
     unsigned char byte = name[0];
     const bool escaped = byte == '%' && name.size() >= 3;
     if (escaped) std::from_chars(name.data() + 1, name.data() + 3, byte, 16);

@@ -7,9 +7,9 @@
 
 namespace runner::ledger {
 
-inline constexpr const char* kSummaryFile = "ledger.json";
-inline constexpr std::string_view kJson = ".json";
-inline constexpr std::string_view kLog = ".log";
+inline constexpr const char* summary_file = "ledger.json";
+inline constexpr std::string_view json_ending = ".json";
+inline constexpr std::string_view log_ending = ".log";
 
 std::string run_file(int number, std::string_view ending);
 // From the path that `run_file` gave. 0 for any other.

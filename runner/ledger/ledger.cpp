@@ -16,12 +16,12 @@ std::string version_key(const git::Id& before, const git::Id& after) {
 
 Ledger::Ledger(git::Repository& repository, git::Id commit) : repository_(repository), commit_(std::move(commit)) {
   if (is_new()) return;
-  const git::Entry entry = repository_.entry(commit_, kSummaryFile);
-  summary_ = decode<Summary>(entry.is_file() ? repository_.blob(entry.id) : "", kSummaryFile);
+  const git::Entry entry = repository_.entry(commit_, summary_file);
+  summary_ = decode<Summary>(entry.is_file() ? repository_.blob(entry.id) : "", summary_file);
 }
 
 const Run* Ledger::run(int number) const {
-  const Run& found = load(runs_, run_file(number, kJson));
+  const Run& found = load(runs_, run_file(number, json_ending));
   return number > 0 && found.number == number ? &found : nullptr;
 }
 
@@ -39,7 +39,7 @@ int Ledger::put(Run run) {
   std::erase(summary_.open_runs, number);
   if (run.is_open()) summary_.open_runs.insert(std::ranges::lower_bound(summary_.open_runs, number), number);
   if (run.status == Status::succeeded || run.status == Status::failed) remember_files(run);
-  const std::string file = run_file(number, kJson);
+  const std::string file = run_file(number, json_ending);
   runs_[file] = std::move(run);
   edited_.insert(file);
   return number;
@@ -62,29 +62,29 @@ void Ledger::remember_files(const Run& run) {
 }
 
 std::string Ledger::log(int number) const {
-  const git::Entry entry = repository_.entry(commit_, run_file(number, kLog));
+  const git::Entry entry = repository_.entry(commit_, run_file(number, log_ending));
   return entry.is_file() ? repository_.blob(entry.id) : "";
 }
 
 void Ledger::put_log(int number, std::string_view text) {
-  logs_[run_file(number, kLog)] = repository_.write_blob(text);
+  logs_[run_file(number, log_ending)] = repository_.write_blob(text);
 }
 
 void Ledger::forget(int number, const std::string& notice) {
-  const std::string file = run_file(number, kJson);
+  const std::string file = run_file(number, json_ending);
   Run& run = load(runs_, file);
   if (!run.reason.empty()) run.reason = notice;
   // The machine of a cancelled run may not have stopped yet, and would still hand in its log.
   run.lease = {};
   edited_.insert(file);
   put_log(number, notice + '\n');
-  summary_.commits = kCommitsPerHistory;
+  summary_.commits = commits_per_history;
 }
 
 std::vector<std::string> Ledger::branches() const {
   std::vector<std::string> names;
   for (const std::string& name : repository_.names(commit_, "branches")) {
-    if (name.ends_with(kJson)) names.push_back(branch_of_file(name));
+    if (name.ends_with(json_ending)) names.push_back(branch_of_file(name));
   }
   return names;
 }
@@ -104,10 +104,10 @@ void Ledger::put_progress(const std::string& branch, BranchProgress progress) {
 }
 
 const FileHistory& Ledger::history(const std::string& path) const {
-  static const FileHistory kNone;
+  static const FileHistory no_history;
   const FileHistories& histories = load(histories_, history_file(path));
   const auto found = histories.find(path);
-  return found != histories.end() ? found->second : kNone;
+  return found != histories.end() ? found->second : no_history;
 }
 
 FileHistory& Ledger::edit_history(const std::string& path) {
@@ -126,13 +126,13 @@ int Ledger::writer_of(const std::string& path, const git::Id& before, const git:
 
 git::Id Ledger::write(const std::string& message, const git::Person& author) {
   git::NewCommit commit{.base = commit_, .message = message, .author = author, .committer = author};
-  if (!is_new() && summary_.commits < kCommitsPerHistory) commit.parents = {commit_};
+  if (!is_new() && summary_.commits < commits_per_history) commit.parents = {commit_};
   summary_.commits = commit.parents.empty() ? 1 : summary_.commits + 1;
 
   const auto store = [&](const std::string& file, const auto& record) {
     commit.edits.push_back({file, {repository_.write_blob(encode(record)), git::Mode::file}});
   };
-  store(kSummaryFile, summary_);
+  store(summary_file, summary_);
   for (const std::string& file : edited_) {
     if (runs_.contains(file)) {
       store(file, runs_.at(file));

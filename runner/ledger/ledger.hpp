@@ -15,7 +15,7 @@ namespace runner::ledger {
 // One version of the ledger, read as far as it is asked, with the changes made to it since.
 class Ledger {
  public:
-  static constexpr int kListedRuns = 1000;
+  static constexpr int listed_runs = 1000;
 
   // No commit gives an empty ledger.
   Ledger(git::Repository& repository, git::Id commit);
@@ -57,7 +57,7 @@ class Ledger {
 
  private:
   // A commit without a parent is pushed and fetched whole, so the history is cut seldom.
-  static constexpr int kCommitsPerHistory = 1000;
+  static constexpr int commits_per_history = 1000;
 
   template <typename Record>
   using Files = std::map<std::string, Record>;

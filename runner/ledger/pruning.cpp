@@ -9,7 +9,7 @@
 namespace runner::ledger {
 namespace {
 
-constexpr std::size_t kVersionsPerFile = 200;
+constexpr std::size_t versions_per_file = 200;
 
 std::vector<git::Change> files_below(const git::Repository& repository, const git::Id& commit, std::string_view top) {
   auto files = repository.changes({}, commit, [&](std::string_view folder) { return folder.starts_with(top); });
@@ -56,14 +56,14 @@ void Ledger::prune(const git::Tips& tips) {
     trim(history.taken, path, tips);
     trim(history.written, path, tips);
   }
-  if (summary_.commits >= kCommitsPerHistory && summary_.last_run > kListedRuns) prune_runs();
+  if (summary_.commits >= commits_per_history && summary_.last_run > listed_runs) prune_runs();
 }
 
 void Ledger::trim(std::vector<BlobOfRun>& versions, const std::string& path, const git::Tips& tips) const {
-  if (versions.size() <= kVersionsPerFile) return;
+  if (versions.size() <= versions_per_file) return;
   std::set<git::Id> at_tips;
   for (const git::Id& tip : tips.branches | std::views::values) at_tips.insert(repository_.entry(tip, path).id);
-  for (auto old = versions.begin(); versions.end() - old > std::ptrdiff_t{kVersionsPerFile};) {
+  for (auto old = versions.begin(); versions.end() - old > std::ptrdiff_t{versions_per_file};) {
     const auto repeats_it = [&](const BlobOfRun& later) {
       return later.blob == old->blob && do_the_same_work(run(old->run), run(later.run));
     };
@@ -111,18 +111,18 @@ void Ledger::prune_runs() {
   const std::set<int> unfinished = unfinished_business(listed);
   const std::set<int> consulted = runs_in_histories();
 
-  summary_.pruned = std::max(summary_.pruned, summary_.last_run - kListedRuns);
+  summary_.pruned = std::max(summary_.pruned, summary_.last_run - listed_runs);
   summary_.spared.clear();
   for (const int number : stored) {
     if (number <= 0 || number > summary_.pruned) continue;
-    const std::string file = run_file(number, kJson);
+    const std::string file = run_file(number, json_ending);
     const bool was_listed = std::ranges::binary_search(listed, number);
     // A run that ends in this very commit is yet to be seen by whoever waits for it.
     if (was_listed && (unfinished.contains(number) || edited_.contains(file))) {
       summary_.spared.push_back(number);
       continue;
     }
-    removed_.insert(run_file(number, kLog));
+    removed_.insert(run_file(number, log_ending));
     if (!consulted.contains(number)) {
       removed_.insert(file);
     } else if (const Run* whole = was_listed ? run(number) : nullptr) {

@@ -13,7 +13,7 @@
 
 namespace runner::ledger {
 
-inline constexpr int kFormatVersion = 1;
+inline constexpr int format_version = 1;
 
 enum class Status { queued, running, succeeded, failed, cancelled, superseded };
 std::string_view name_of(Status status);

@@ -11,7 +11,7 @@ namespace runner::machine {
 namespace {
 
 // How far another computer's clock may run ahead of ours.
-constexpr std::int64_t kClockSlack = 2L * 24 * 3600;
+constexpr std::int64_t clock_slack = 2L * 24 * 3600;
 
 // A reflog's message reads "COMMAND: DETAIL".
 bool tells_of_new_commit(std::string_view message) {
@@ -20,9 +20,9 @@ bool tells_of_new_commit(std::string_view message) {
   if (command.starts_with("commit")) return true;
   if (command == "cherry-pick" || command == "revert" || command == "am") return detail != ": fast-forward";
   if (!command.starts_with("merge") && !command.starts_with("pull") && !command.starts_with("rebase")) return false;
-  constexpr std::array kRebaseSteps{"(pick)", "(reword)", "(edit)", "(squash)", "(fixup)", "(merge)", "(continue)"};
+  constexpr std::array rebase_steps{"(pick)", "(reword)", "(edit)", "(squash)", "(fixup)", "(merge)", "(continue)"};
   return message.contains(": Merge made by") ||
-         std::ranges::any_of(kRebaseSteps, [&](const char* step) { return command.ends_with(step); });
+         std::ranges::any_of(rebase_steps, [&](const char* step) { return command.ends_with(step); });
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ void Authorship::read_reflogs() {
 }
 
 bool Authorship::pushed(const std::vector<Move>& moves, const git::Id& commit) const {
-  const std::int64_t earliest = repository_.facts(commit).time - kClockSlack;
+  const std::int64_t earliest = repository_.facts(commit).time - clock_slack;
   for (auto move = moves.begin(); move != moves.end() && move->time >= earliest; ++move) {
     if (!move->pushed || !repository_.is_behind(commit, move->to)) continue;
     // A rewind or a new branch sends no commit, yet sets files off in the name of its tip.

@@ -27,7 +27,7 @@ namespace {
 using End = sandbox::Outcome::End;
 using ledger::Status;
 
-constexpr std::uintmax_t kNoRoom = 64 << 10, kLittleRoom = std::uintmax_t{1} << 30;
+constexpr std::uintmax_t no_room = 64 << 10, little_room = std::uintmax_t{1} << 30;
 
 void note_stop(ledger::Run& run) {
   run.status = Status::superseded;
@@ -36,7 +36,7 @@ void note_stop(ledger::Run& run) {
 
 // A step may miss that a write failed, or make room again as it ends. Its words alone could be about anything.
 bool ran_out_of_room(const RunFolder& folder, bool is_said) {
-  return os::room_in(folder.path()) < (is_said ? kLittleRoom : kNoRoom);
+  return os::room_in(folder.path()) < (is_said ? little_room : no_room);
 }
 
 class Execution {
@@ -169,9 +169,9 @@ class Execution {
   }
 
   std::map<std::string, git::Id> store(const std::vector<workspace::Difference>& differences) {
-    constexpr std::size_t kFewestForAPack = 16;
+    constexpr std::size_t fewest_for_a_pack = 16;
     std::optional<git::PackWriter> pack;
-    if (differences.size() >= kFewestForAPack) pack.emplace(repository_.folder());
+    if (differences.size() >= fewest_for_a_pack) pack.emplace(repository_.folder());
     std::map<std::string, git::Id> blobs;
     for (const workspace::Difference& difference : differences) blobs[difference.path];
     git::in_parallel(repository_, differences, [&](git::Repository& repository, const workspace::Difference& file) {
@@ -263,10 +263,10 @@ Result execute(ledger::Run run, const actions::Action& action, const RunFolder& 
   }
   if (!folder.is_intact()) give_up(result, Mishap::damaged_cache);
   // The record of the run needs room too.
-  const bool was_short = result.run.reason.contains(sandbox::kShortOfDisk);
+  const bool was_short = result.run.reason.contains(sandbox::short_of_disk);
   if (was_short || ran_out_of_room(folder, true)) folder.empty();
   // Steps that had gigabytes to use up are at fault themselves.
-  if (was_short && os::room_in(folder.path()) < 2 * kLittleRoom) give_up(result, Mishap::full_disk);
+  if (was_short && os::room_in(folder.path()) < 2 * little_room) give_up(result, Mishap::full_disk);
   // Several values can add up to a secret.
   result.message = mask.conceal(result.message);
   return result;

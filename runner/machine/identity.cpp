@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
-constexpr int kSettingsVersion = 1;
+constexpr int settings_version = 1;
 
 // Null where the file is missing or damaged.
 Json settings_in(const fs::path& file) {
@@ -25,9 +25,9 @@ Json settings_in(const fs::path& file) {
   Json settings = Json::parse(os::read_file(file), nullptr, false);
   if (!settings.is_object()) return {};
   const Json version = settings.value("version", Json());
-  if (version.is_number_integer() && version > kSettingsVersion) {
+  if (version.is_number_integer() && version > settings_version) {
     throw Error(fmt::format("the machine's settings in {} have format {}, and this runner knows {}", file.string(),
-                            version.dump(), kSettingsVersion),
+                            version.dump(), settings_version),
                 "Install the newest runner on this machine.");
   }
   const Json id = settings.value("id", Json());
@@ -65,7 +65,7 @@ Identity load_identity(const fs::path& file, const fs::path& copy, const std::st
   // The copy never stands in for a missing file: CI jobs that share a cache must not share an id.
   const bool is_damaged = stored.is_null() && fs::exists(file);
   Json settings = is_damaged ? copied : stored;
-  if (settings.is_null()) settings = {{"version", kSettingsVersion}, {"id", random_token()}};
+  if (settings.is_null()) settings = {{"version", settings_version}, {"id", random_token()}};
   if (!name.empty()) settings["name"] = name;
   const Identity identity{settings.at("id"), settings.value("name", os::host_name())};
 

@@ -167,7 +167,7 @@ void Inputs::give(workspace::Workspace& workspace, const Files& files) {
   git::Lfs::Files pointers;
   git::in_parallel(repository_, paths, [&](const git::Repository& repository, const std::string& path) {
     const std::string blob = repository.blob(files.at(path).id);
-    const bool looks_like_pointer = blob.size() <= git::LfsPointer::kLongest && git::LfsPointer::begins(blob);
+    const bool looks_like_pointer = blob.size() <= git::LfsPointer::longest_text && git::LfsPointer::begins(blob);
     if (!looks_like_pointer || !git::is_in_lfs(repository, run_.commit, path)) {
       return add(path, blob, version_of(files.at(path), looks_like_pointer ? Stored::as_pointer : Stored::plainly));
     }
@@ -186,7 +186,8 @@ void Inputs::give(workspace::Workspace& workspace, const Files& files) {
 
 // The step may replace such a level unseen, which spares its download.
 bool Inputs::is_own_level_in_lfs(const std::string& level, const git::Entry& entry) {
-  if (repository_.blob_size(entry.id) > git::LfsPointer::kLongest || !git::is_in_lfs(repository_, run_.commit, level))
+  if (repository_.blob_size(entry.id) > git::LfsPointer::longest_text ||
+      !git::is_in_lfs(repository_, run_.commit, level))
     return false;
   const ledger::Ledger& ledger = ledger_ ? *ledger_ : ledger_.emplace(repository_, ledger_commit_);
   const ledger::Run* writer = ledger.run(ledger.writer_of(level, {}, entry.id));

@@ -106,7 +106,7 @@ bool waits_for_ci(const ledger::Run& run) {
 const ledger::Run& require_run(const ledger::Ledger& ledger, int number) {
   if (ledger.is_pruned(number)) {
     throw Error(fmt::format("run {} was pruned: the ledger keeps the records and logs of the newest {} runs", number,
-                            ledger::Ledger::kListedRuns),
+                            ledger::Ledger::listed_runs),
                 "Its save, if it made one, is still in the project's history.");
   }
   const ledger::Run* run = ledger.run(number);

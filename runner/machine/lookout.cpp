@@ -11,10 +11,10 @@ namespace {
 using namespace std::chrono_literals;
 using Depth = os::Watcher::Depth;
 
-constexpr auto kPollInterval = 2s;
-constexpr auto kFirstRetry = 250ms;
-constexpr int kMostDoublings = 8;
-constexpr int kDoublingsForRateLimit = 4;
+constexpr auto poll_interval = 2s;
+constexpr auto first_retry = 250ms;
+constexpr int most_doublings = 8;
+constexpr int doublings_for_rate_limit = 4;
 
 }  // namespace
 
@@ -35,7 +35,7 @@ void Lookout::begin_look() {
   const bool watched =
       hub_folder_ && watcher_.watch(*hub_folder_, Depth::folder) && watcher_.watch(*hub_folder_ / "refs", Depth::tree);
   if (hub_folder_) watcher_.watch(*hub_folder_ / "reftable", Depth::folder);
-  if (!watched) look_again_in(kPollInterval);
+  if (!watched) look_again_in(poll_interval);
 }
 
 void Lookout::look_again_in(Clock::duration delay) {
@@ -43,8 +43,8 @@ void Lookout::look_again_in(Clock::duration delay) {
 }
 
 int Lookout::back_off() {
-  const int doublings = failures_ + (hub_.take_rate_limit() ? kDoublingsForRateLimit : 0);
-  const auto delay = kFirstRetry * (1 << std::min(doublings, kMostDoublings));
+  const int doublings = failures_ + (hub_.take_rate_limit() ? doublings_for_rate_limit : 0);
+  const auto delay = first_retry * (1 << std::min(doublings, most_doublings));
   // Machines that met the same outage should not all come back at once.
   next_look_ = Clock::now() + delay + delay * (std::random_device()() % 25) / 100;
   return ++failures_;

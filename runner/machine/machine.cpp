@@ -21,9 +21,9 @@
 namespace runner::machine {
 namespace {
 
-constexpr int kRenewalsPerLease = 3;
-constexpr int kTriesBeforeLeaving = 4;
-constexpr auto kTidyInterval = std::chrono::hours(1);
+constexpr int renewals_per_lease = 3;
+constexpr int tries_before_leaving = 4;
+constexpr auto tidy_interval = std::chrono::hours(1);
 
 // A claimed run, whose steps have a thread of their own.
 struct ActiveRun {
@@ -89,7 +89,7 @@ class Machine {
     if (stop_.stop_requested() && active_.empty()) return true;
     const int failures = lookout_.back_off();
     const bool steps_running = std::ranges::any_of(active_, [](const ActiveRun& run) { return !run.done; });
-    if (is_leaving() && !steps_running && (active_.empty() || failures >= kTriesBeforeLeaving)) throw;
+    if (is_leaving() && !steps_running && (active_.empty() || failures >= tries_before_leaving)) throw;
     if (std::exchange(last_trouble_, trouble.what()) != trouble.what()) listener_.trouble(trouble);
     return false;
   }
@@ -138,7 +138,7 @@ class Machine {
   }
 
   Clock::time_point renewal_from_now() const {
-    return Clock::now() + Clock::duration(options_.lease) / kRenewalsPerLease;
+    return Clock::now() + Clock::duration(options_.lease) / renewals_per_lease;
   }
 
   std::optional<Clock::time_point> next_renewal() const {
@@ -249,7 +249,7 @@ class Machine {
     if (!untidy_ || Clock::now() < next_tidy_) return;
     site_.hub().tidy();
     untidy_ = false;
-    next_tidy_ = Clock::now() + kTidyInterval;
+    next_tidy_ = Clock::now() + tidy_interval;
   }
 
   Site& site_;

@@ -11,12 +11,12 @@
 namespace runner::machine {
 namespace {
 
-constexpr std::array kNamingFiles{".obj", ".mtl", ".gltf", ".glb", ".fbx"};
-constexpr std::array kSideFiles{".mtl", ".bin", ".png",  ".jpg", ".jpeg", ".tga",  ".bmp", ".gif",
+constexpr std::array naming_files{".obj", ".mtl", ".gltf", ".glb", ".fbx"};
+constexpr std::array side_files{".mtl", ".bin", ".png",  ".jpg", ".jpeg", ".tga",  ".bmp", ".gif",
                                 ".psd", ".tif", ".tiff", ".dds", ".webp", ".ktx2", ".exr", ".hdr"};
-constexpr std::size_t kLongestExtension = 5;
-constexpr std::size_t kLongestName = 400;
-constexpr int kMostMentions = 4096;
+constexpr std::size_t longest_extension = 5;
+constexpr std::size_t longest_name = 400;
+constexpr int most_mentions = 4096;
 
 bool is_among(const auto& extensions, const std::string& extension) {
   return std::ranges::any_of(extensions, [&](const char* known) { return os::same_but_for_case(known, extension); });
@@ -25,11 +25,11 @@ bool is_among(const auto& extensions, const std::string& extension) {
 // Of a side file's extension at the start of `text`, or 0.
 std::size_t extension_size(std::string_view text) {
   if (text.size() < 2 || text[1] < 'A') return 0;
-  text = text.substr(0, kLongestExtension + 1);
+  text = text.substr(0, longest_extension + 1);
   const std::string extension(text.begin(), std::find_if_not(text.begin() + 1, text.end(), [](unsigned char byte) {
                                 return std::isalnum(byte) != 0;
                               }));
-  return is_among(kSideFiles, extension) ? extension.size() : 0;
+  return is_among(side_files, extension) ? extension.size() : 0;
 }
 
 // glTF names files by URI.
@@ -48,7 +48,7 @@ std::string percent_decoded(std::string_view text) {
 // A name can hold blanks, and can follow a keyword and options, so each blank may be where it begins.
 void add_names_ending(std::string_view text, std::set<std::string>& names) {
   const auto is_border = [](unsigned char byte) { return (byte < ' ' && byte != '\t') || byte == '"'; };
-  text.remove_prefix(text.size() - std::min(text.size(), kLongestName));
+  text.remove_prefix(text.size() - std::min(text.size(), longest_name));
   text = {std::find_if(text.rbegin(), text.rend(), is_border).base(), text.end()};
   for (;;) {
     names.emplace(text);
@@ -63,9 +63,9 @@ void add_names_ending(std::string_view text, std::set<std::string>& names) {
 
 std::set<std::string> names_mentioned(const std::string& path, std::string_view bytes) {
   std::set<std::string> names;
-  if (!is_among(kNamingFiles, std::filesystem::path(path).extension())) return names;
+  if (!is_among(naming_files, std::filesystem::path(path).extension())) return names;
   int mentions = 0;
-  for (auto dot = bytes.find('.'); dot != std::string_view::npos && mentions < kMostMentions;
+  for (auto dot = bytes.find('.'); dot != std::string_view::npos && mentions < most_mentions;
        dot = bytes.find('.', dot + 1)) {
     const std::size_t size = extension_size(bytes.substr(dot));
     if (size == 0) continue;

@@ -9,9 +9,9 @@ namespace runner::machine {
 namespace {
 
 // In seconds. These rest on wall clocks, so they decide what is listed and never who may save.
-constexpr std::int64_t kSignInterval = 1800;
-constexpr std::int64_t kSilentAfter = 2 * kSignInterval + 300;
-constexpr std::int64_t kForgottenAfter = 7L * 24 * 3600;
+constexpr std::int64_t sign_interval = 1800;
+constexpr std::int64_t silent_after = 2 * sign_interval + 300;
+constexpr std::int64_t forgotten_after = 7L * 24 * 3600;
 
 }  // namespace
 
@@ -22,7 +22,7 @@ Presence::Presence(Site& site, std::vector<std::string> only, int jobs)
   site_.set_rider([this](ledger::Ledger& ledger) {
     record_.seen = unix_time();
     std::erase_if(ledger.machines(),
-                  [&](const auto& other) { return other.second.seen < record_.seen - kForgottenAfter; });
+                  [&](const auto& other) { return other.second.seen < record_.seen - forgotten_after; });
     ledger.machines()[key_] = record_;
   });
 }
@@ -37,12 +37,12 @@ std::chrono::seconds Presence::keep_up(const std::vector<ledger::Decline>& decli
       return std::ranges::count(listed->second.declined, decline) > 0;
     };
     const bool is_current = listed != ledger.machines().end() &&
-                            std::abs(unix_time() - listed->second.seen) < kSignInterval &&
+                            std::abs(unix_time() - listed->second.seen) < sign_interval &&
                             listed->second.only == record_.only && listed->second.jobs == record_.jobs &&
                             std::ranges::all_of(declined, is_told);
     return is_current ? std::nullopt : std::optional(Proposal{"List a machine"});
   });
-  return std::chrono::seconds(kSignInterval);
+  return std::chrono::seconds(sign_interval);
 }
 
 void Presence::leave() {
@@ -62,7 +62,7 @@ std::vector<ListedMachine> list_machines(Site& site) {
   for (const auto& [key, record] : ledger.summary().machines) {
     const std::string id = key.substr(0, key.find(' '));
     const bool is_on = id == site.identity().id ? os::FolderLock::is_held(site.switch_folder())
-                                                : unix_time() - record.seen < kSilentAfter;
+                                                : unix_time() - record.seen < silent_after;
     ListedMachine& machine = machines.emplace_back(record, is_on);
     for (const ledger::Run& run : ledger.open_runs()) {
       if (run.lease.nonce.starts_with(id) && run.machine == record.name) machine.runs.push_back(run.number);

@@ -33,7 +33,7 @@ Readable::Files Readable::all() {
 
 Readable::Files Readable::action_files() {
   Files files;
-  add_all_at(files, std::string(actions::kActionsFolder));
+  add_all_at(files, std::string(actions::actions_folder));
   return files;
 }
 

@@ -11,11 +11,11 @@ namespace {
 
 using ledger::DueFile;
 
-constexpr const char* kPushFirst = "Runs work on what the hub has: `runner save` and `runner push` first.";
+constexpr const char* push_first = "Runs work on what the hub has: `runner save` and `runner push` first.";
 
 const actions::Action& action_on(const scheduling::Plan& plan, const std::string& name) {
-  if (plan.tip().empty()) throw Error(fmt::format("the hub has no branch {}", plan.branch()), kPushFirst);
-  if (plan.actions().empty()) throw Error(fmt::format("the hub has no actions on {}", plan.branch()), kPushFirst);
+  if (plan.tip().empty()) throw Error(fmt::format("the hub has no branch {}", plan.branch()), push_first);
+  if (plan.actions().empty()) throw Error(fmt::format("the hub has no actions on {}", plan.branch()), push_first);
   const actions::Action& action = project::find_action(plan.actions(), name);
   if (!action.runs_on_branch(plan.branch())) {
     throw Error(fmt::format("{} does not run on the branch {}", action.name, plan.branch()),
@@ -33,7 +33,7 @@ std::vector<DueFile> named_files(const scheduling::View& view, const scheduling:
       throw Error(fmt::format("{} is a folder", path), "Name the files in it, or none to take every matching file.");
     }
     if (!entry.is_file()) {
-      throw Error(fmt::format("the hub has no file {} on {}", path, plan.branch()), kPushFirst);
+      throw Error(fmt::format("the hub has no file {} on {}", path, plan.branch()), push_first);
     }
     if (!action.watches(path)) {
       throw Error(fmt::format("{} is not a file of {}", path, action.name),
@@ -53,7 +53,7 @@ Proposal queue(const Site& site, ledger::Ledger& ledger, scheduling::Plan& plan,
   for (DueFile& file : files) file = {.path = file.path, .kind = file.kind, .maker = site.identity().id};
   queued = plan.run_of(action, std::move(files));
   if (queued.files.empty())
-    throw Error(fmt::format("the hub has no files on {} for {}", plan.branch(), action.name), kPushFirst);
+    throw Error(fmt::format("the hub has no files on {} for {}", plan.branch(), action.name), push_first);
   plan.take(queued);
   ledger.put_progress(plan.branch(), plan.progress());
   std::vector<std::vector<DueFile>> shares(std::min<std::size_t>(action.split, queued.files.size()));

@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kSeal = "claim";
+constexpr const char* seal_file = "claim";
 
 fs::path all_runs(const Site& site) {
   return site.cache() / "runs";
@@ -37,12 +37,12 @@ RunFolder::RunFolder(const Site& site) : nonce_(site.identity().id + random_toke
   const os::FolderLock against_sweeps(all_runs(site));
   lock_ = std::make_unique<os::FolderLock>(path_);
   fs::permissions(path_, fs::perms::owner_all);
-  os::write_file(path_ / kSeal, nonce_);
+  os::write_file(path_ / seal_file, nonce_);
 }
 
 bool RunFolder::is_intact() const {
   std::string sealed;
-  std::ifstream(path_ / kSeal) >> sealed;
+  std::ifstream(path_ / seal_file) >> sealed;
   return sealed == nonce_;
 }
 

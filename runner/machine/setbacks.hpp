@@ -14,11 +14,11 @@ class Setbacks {
   bool note_run(Clock::time_point began, bool had_mishap) {
     if (began < last_mishap_) return false;
     if (had_mishap) last_mishap_ = Clock::now();
-    constexpr int kMostDoublings = 10;
-    constexpr std::chrono::milliseconds kFirstRest{250};
+    constexpr int most_doublings = 10;
+    constexpr std::chrono::milliseconds first_rest{250};
     in_a_row_ = had_mishap ? in_a_row_ + 1 : 0;
     rest_until_ = Clock::now();
-    if (in_a_row_ > 1) rest_until_ += kFirstRest * (1 << std::min(in_a_row_ - 2, kMostDoublings));
+    if (in_a_row_ > 1) rest_until_ += first_rest * (1 << std::min(in_a_row_ - 2, most_doublings));
     return true;
   }
 

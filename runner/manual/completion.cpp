@@ -12,7 +12,7 @@ namespace {
 using os::replaced;
 using os::shell_word;
 
-constexpr std::string_view kBash = R"sh(# bash completion for runner
+constexpr std::string_view bash_script = R"sh(# bash completion for runner
 _runner() {{
   local cur=${{COMP_WORDS[COMP_CWORD]}} prev=${{COMP_WORDS[COMP_CWORD - 1]}}
   local command=runner words='' options='' paths='' i
@@ -35,7 +35,7 @@ _runner() {{
 complete -F _runner runner
 )sh";
 
-constexpr std::string_view kFish = R"sh(# fish completion for runner
+constexpr std::string_view fish_script = R"sh(# fish completion for runner
 function __runner_is
     set -l command runner
     set -l previous
@@ -166,7 +166,7 @@ std::string bash_completion(const Usage& program) {
   std::string cases;
   for (const Usage* usage : program.tree()) cases += bash_cases(program, *usage);
   const auto commands = quoted_commands(program);
-  return fmt::format(kBash, fmt::arg("commands", fmt::format("{}", fmt::join(commands, " | "))),
+  return fmt::format(bash_script, fmt::arg("commands", fmt::format("{}", fmt::join(commands, " | "))),
                      fmt::arg("cases", cases));
 }
 
@@ -178,7 +178,7 @@ std::string zsh_completion(const Usage& program) {
 }
 
 std::string fish_completion(const Usage& program) {
-  std::string script = fmt::format(kFish, spaced(quoted_commands(program)));
+  std::string script = fmt::format(fish_script, spaced(quoted_commands(program)));
   for (const Usage* usage : program.tree()) script += fish_lines(program, *usage);
   return script;
 }

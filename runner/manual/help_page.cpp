@@ -11,8 +11,8 @@ namespace {
 
 using os::Tone;
 
-constexpr std::size_t kWidth = 80;
-constexpr std::size_t kWidestLabel = 26;
+constexpr std::size_t page_width = 80;
+constexpr std::size_t widest_label = 26;
 
 // For text that starts in column `indent`.
 std::string wrapped(const std::string& text, std::size_t indent = 0) {
@@ -21,7 +21,7 @@ std::string wrapped(const std::string& text, std::size_t indent = 0) {
   std::istringstream words(text);
   for (std::string word; words >> word; column += word.size()) {
     if (column > indent) {
-      const bool fits = column + 1 + word.size() <= kWidth;
+      const bool fits = column + 1 + word.size() <= page_width;
       lines += fits ? " " : '\n' + std::string(indent, ' ');
       column = fits ? column + 1 : indent;
     }
@@ -56,7 +56,7 @@ std::string list_of_commands(const Usage& usage) {
 std::string list_of_arguments(const Usage& usage) {
   std::size_t width = 0;
   for (const Argument& argument : usage.arguments()) {
-    if (const std::size_t size = argument.label().size(); size <= kWidestLabel) width = std::max(width, size);
+    if (const std::size_t size = argument.label().size(); size <= widest_label) width = std::max(width, size);
   }
   const auto list = [&](const char* title, const std::vector<Argument>& arguments) {
     std::string text = arguments.empty() ? "" : heading(title);

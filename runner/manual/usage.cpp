@@ -13,14 +13,14 @@ namespace runner::manual {
 namespace {
 
 // What Git and other tools call our commands.
-constexpr std::pair<std::string_view, std::string_view> kOtherNames[] = {
+constexpr std::pair<std::string_view, std::string_view> other_names[] = {
     {"commit", "save"}, {"pull", "sync"},   {"fetch", "sync"}, {"status", "runs"},     {"list", "runs"},
     {"logs", "log"},    {"remote", "link"}, {"new", "init"},   {"serve", "ui"},        {"web", "ui"},
     {"man", "manual"},  {"rerun", "retry"}, {"rm", "remove"},  {"uninstall", "remove"}};
 
 // A command at any depth, so that `runner log` leads to `runner runs log`.
 std::string likely_command(const Usage& usage, std::string_view word) {
-  for (const auto& [other, ours] : kOtherNames) {
+  for (const auto& [other, ours] : other_names) {
     if (word == other) word = ours;
   }
   auto below = usage.tree();

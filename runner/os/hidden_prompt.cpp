@@ -10,7 +10,7 @@
 namespace runner::os {
 namespace {
 
-constexpr int kPasteMilliseconds = 50;
+constexpr int paste_milliseconds = 50;
 
 // We take the keys ourselves: the terminal would cut a line at 4,095 bytes, and Ctrl-C would leave its echo off.
 class SilentTerminal {
@@ -54,7 +54,7 @@ class SilentTerminal {
 bool more_was_pasted() {
   bool more = false;
   pollfd input{.fd = STDIN_FILENO, .events = POLLIN, .revents = 0};
-  for (char key = 0; poll(&input, 1, kPasteMilliseconds) == 1 && read(STDIN_FILENO, &key, 1) == 1;) {
+  for (char key = 0; poll(&input, 1, paste_milliseconds) == 1 && read(STDIN_FILENO, &key, 1) == 1;) {
     more = more || key != '\n';
   }
   return more;

@@ -30,7 +30,7 @@ namespace process = boost::process::v2;
 using Failure = boost::system::error_code;
 using Sink = std::function<void(std::string_view)>;
 
-constexpr auto kTimeToCleanUp = std::chrono::seconds(1);
+constexpr auto time_to_clean_up = std::chrono::seconds(1);
 
 std::vector<std::string> environment_of(const Command& command) {
   std::vector<std::string> entries;
@@ -180,7 +180,7 @@ struct Child::State {
   void terminate() {
     if (ended || std::exchange(terminating, true)) return;
     signal(SIGTERM);
-    timer.expires_after(kTimeToCleanUp);
+    timer.expires_after(time_to_clean_up);
     timer.async_wait([this](Failure cancelled) {
       if (!cancelled) signal(SIGKILL);
     });

@@ -13,8 +13,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kFirstAfter = 500ms, kThenEvery = 100ms;
-constexpr std::string_view kEraseLine = "\r\033[K", kNoWrapping = "\033[?7l", kWrapping = "\033[?7h";
+constexpr auto first_after = 500ms, then_every = 100ms;
+constexpr std::string_view erase_line = "\r\033[K", no_wrapping = "\033[?7l", wrapping = "\033[?7h";
 
 std::atomic<bool> is_drawn = false;
 
@@ -53,17 +53,17 @@ std::unique_lock<std::mutex> StatusLine::hide() {
 }
 
 void StatusLine::erase() {
-  if (is_drawn.exchange(false)) put(kEraseLine);
+  if (is_drawn.exchange(false)) put(erase_line);
 }
 
 void StatusLine::paint(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (timer_.wait(lock, stop, [&] { return !text_.empty(); })) {
-    if (timer_.wait_for(lock, stop, kThenEvery, [&] { return stop.stop_requested(); })) return;
+    if (timer_.wait_for(lock, stop, then_every, [&] { return stop.stop_requested(); })) return;
     const auto spent = std::chrono::steady_clock::now() - start_;
-    if (text_.empty() || spent < kFirstAfter || is_in_background()) continue;
+    if (text_.empty() || spent < first_after || is_in_background()) continue;
     is_drawn = true;
-    put(fmt::format("{}{}{} s, {}{}", kEraseLine, kNoWrapping, spent / 1s, printable(text_), kWrapping));
+    put(fmt::format("{}{}{} s, {}{}", erase_line, no_wrapping, spent / 1s, printable(text_), wrapping));
   }
 }
 

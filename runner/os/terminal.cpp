@@ -20,8 +20,8 @@ std::string painted(Tone tone, std::string_view text, std::FILE* stream) {
     return std::string(text);
   }
   // The terminal's own palette, which suits its background.
-  constexpr std::array kCodes{"0", "1", "2", "32", "36", "33", "1;31"};
-  return fmt::format("\033[{}m{}\033[0m", kCodes.at(std::to_underlying(tone)), text);
+  constexpr std::array colour_codes{"0", "1", "2", "32", "36", "33", "1;31"};
+  return fmt::format("\033[{}m{}\033[0m", colour_codes.at(std::to_underlying(tone)), text);
 }
 
 int report(const std::exception& failure) {

@@ -19,11 +19,12 @@ using Clock = std::chrono::steady_clock;
 
 // Another computer's writes to these raise no events here.
 bool is_on_network_drive(const fs::path& folder) {
-  constexpr std::array<unsigned long, 8> kKinds{NFS_SUPER_MAGIC,  SMB_SUPER_MAGIC, SMB2_SUPER_MAGIC, CIFS_SUPER_MAGIC,
-                                                FUSE_SUPER_MAGIC, V9FS_MAGIC,      CEPH_SUPER_MAGIC, AFS_SUPER_MAGIC};
+  constexpr std::array<unsigned long, 8> shared_kinds{NFS_SUPER_MAGIC,  SMB_SUPER_MAGIC,  SMB2_SUPER_MAGIC,
+                                                      CIFS_SUPER_MAGIC, FUSE_SUPER_MAGIC, V9FS_MAGIC,
+                                                      CEPH_SUPER_MAGIC, AFS_SUPER_MAGIC};
   struct statfs facts{};
   return statfs(folder.c_str(), &facts) != 0 ||
-         std::ranges::count(kKinds, static_cast<unsigned long>(facts.f_type)) != 0;
+         std::ranges::count(shared_kinds, static_cast<unsigned long>(facts.f_type)) != 0;
 }
 
 }  // namespace
@@ -37,8 +38,8 @@ Watcher::~Watcher() {
 }
 
 bool Watcher::watch(const fs::path& folder, Depth depth) {
-  constexpr auto kEvents = IN_CREATE | IN_CLOSE_WRITE | IN_MOVED_TO | IN_DELETE | IN_DELETE_SELF | IN_MOVE_SELF;
-  bool reliable = inotify_add_watch(changes_, folder.c_str(), kEvents) >= 0 && !is_on_network_drive(folder);
+  constexpr auto watched_events = IN_CREATE | IN_CLOSE_WRITE | IN_MOVED_TO | IN_DELETE | IN_DELETE_SELF | IN_MOVE_SELF;
+  bool reliable = inotify_add_watch(changes_, folder.c_str(), watched_events) >= 0 && !is_on_network_drive(folder);
   if (depth == Depth::folder) return reliable;
   std::error_code failure;
   for (fs::directory_iterator entry(folder, failure); !failure && entry != fs::directory_iterator();

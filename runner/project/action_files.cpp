@@ -19,7 +19,7 @@ actions::ParsedAction load_action(const fs::directory_entry& entry) {
   if (entry.is_symlink()) {
     return actions::refuse_action(file, "an action file cannot be a link", "Put a copy of the file in its place.");
   }
-  if (entry.file_size() > actions::kMaxActionBytes) return actions::refuse_oversized_action(file);
+  if (entry.file_size() > actions::max_action_bytes) return actions::refuse_oversized_action(file);
   return actions::parse_action(file, os::read_file(entry.path()));
 }
 
@@ -30,7 +30,7 @@ void warn_of_shared_names(std::span<actions::ParsedAction> parsed) {
     const auto [first, is_new] = file_by_name.emplace(one.action->name, one.file);
     if (is_new) continue;
     one.diagnostics.push_back({.severity = actions::Diagnostic::Severity::warning,
-                               .file = fmt::format("{}/{}", actions::kActionsFolder, one.file),
+                               .file = fmt::format("{}/{}", actions::actions_folder, one.file),
                                .line = one.name_line,
                                .message = fmt::format("{} has the same name, `{}`", first->second, first->first),
                                .cure = "Rename one, so that their runs can be told apart."});
@@ -40,7 +40,7 @@ void warn_of_shared_names(std::span<actions::ParsedAction> parsed) {
 bool is_named(const actions::ParsedAction& parsed, std::string_view name) {
   return parsed.file == name || fs::path(parsed.file).stem() == name ||
          (parsed.action && parsed.action->name == name) ||
-         name.ends_with(fmt::format("{}/{}", actions::kActionsFolder, parsed.file));
+         name.ends_with(fmt::format("{}/{}", actions::actions_folder, parsed.file));
 }
 
 std::string choices(std::span<const actions::ParsedAction> parsed) {
@@ -55,7 +55,7 @@ std::string choices(std::span<const actions::ParsedAction> parsed) {
 }  // namespace
 
 std::vector<actions::ParsedAction> load_actions(const Project& project) {
-  const fs::path folder = project.root() / actions::kActionsFolder;
+  const fs::path folder = project.root() / actions::actions_folder;
   std::vector<actions::ParsedAction> parsed;
   if (!fs::is_directory(folder)) return parsed;
   std::set<fs::directory_entry> files;
@@ -66,7 +66,7 @@ std::vector<actions::ParsedAction> load_actions(const Project& project) {
     }
   }
   for (const auto& file : files) {
-    if (parsed.size() == actions::kMaxActions) {
+    if (parsed.size() == actions::max_actions) {
       parsed.push_back(actions::refuse_surplus_action(file.path().filename().native()));
       break;
     }

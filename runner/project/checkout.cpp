@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kSubmoduleMode = "160000";
+constexpr std::string_view submodule_mode = "160000";
 
 class Checkout {
  public:
@@ -43,10 +43,10 @@ class Checkout {
     edited_.insert(listed.begin(), listed.end());
     for (const auto& [path, version] : move_.to) {
       const auto old = move_.from.find(path);
-      if (version.mode != kSubmoduleMode && (old == move_.from.end() || old->second != version)) clear(path);
+      if (version.mode != submodule_mode && (old == move_.from.end() || old->second != version)) clear(path);
     }
     for (const auto& [path, version] : move_.from) {
-      if (version.mode != kSubmoduleMode && !move_.to.contains(path) && edited_.contains(path)) clear(path);
+      if (version.mode != submodule_mode && !move_.to.contains(path) && edited_.contains(path)) clear(path);
     }
   }
 

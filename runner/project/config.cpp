@@ -22,12 +22,12 @@ std::optional<std::string> Config::get(std::string_view key) const {
 }
 
 std::vector<std::string> Config::remotes() const {
-  constexpr std::string_view kSection = "remote.";
+  constexpr std::string_view section_prefix = "remote.";
   std::vector<std::string> names;
   for (const Entry& entry : entries_) {
     const std::size_t end = entry.key.rfind('.');
-    if (!entry.key.starts_with(kSection) || end < kSection.size()) continue;
-    std::string name = entry.key.substr(kSection.size(), end - kSection.size());
+    if (!entry.key.starts_with(section_prefix) || end < section_prefix.size()) continue;
+    std::string name = entry.key.substr(section_prefix.size(), end - section_prefix.size());
     if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
   }
   return names;

@@ -11,14 +11,15 @@
 namespace runner::project {
 
 std::string settled_branch(const Project& project) {
-  static constexpr std::array<std::pair<const char*, const char*>, 6> kMarks{{{"rebase-apply/applying", "am"},
-                                                                              {"rebase-apply", "rebase"},
-                                                                              {"rebase-merge", "rebase"},
-                                                                              {"MERGE_HEAD", "merge"},
-                                                                              {"CHERRY_PICK_HEAD", "cherry-pick"},
-                                                                              {"REVERT_HEAD", "revert"}}};
+  static constexpr std::array<std::pair<const char*, const char*>, 6> operation_marks{
+      {{"rebase-apply/applying", "am"},
+       {"rebase-apply", "rebase"},
+       {"rebase-merge", "rebase"},
+       {"MERGE_HEAD", "merge"},
+       {"CHERRY_PICK_HEAD", "cherry-pick"},
+       {"REVERT_HEAD", "revert"}}};
   const std::filesystem::path git_folder = project.git_folder();
-  for (const auto& [mark, operation] : kMarks) {
+  for (const auto& [mark, operation] : operation_marks) {
     if (!exists(git_folder / mark)) continue;
     throw Error(fmt::format("a `git {}` is unfinished in {}", operation, project.root().string()),
                 fmt::format("Finish it with `git {0} --continue`, or undo it with `git {0} --abort`.", operation));

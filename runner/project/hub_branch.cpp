@@ -81,7 +81,7 @@ std::optional<std::string> HubBranch::hubs_default() const {
 bool HubBranch::adopt_default_branch() {
   if (commit_of(project_, "HEAD")) return false;
   const auto branch = hubs_default();
-  if (!branch || branch == name_ || branch == git::kLedgerBranch || commit_of(project_, "refs/heads/" + *branch))
+  if (!branch || branch == name_ || branch == git::ledger_branch || commit_of(project_, "refs/heads/" + *branch))
     return false;
   name_ = *branch;
   project_.git({"symbolic-ref", "HEAD", ref()});

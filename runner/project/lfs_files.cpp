@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 bool holds_pointer(const Project& project, const std::string& path) {
   const fs::path file = project.root() / path;
   std::error_code absent;
-  return fs::file_size(file, absent) <= git::LfsPointer::kLongest && os::is_plain_file(project.root(), path) &&
+  return fs::file_size(file, absent) <= git::LfsPointer::longest_text && os::is_plain_file(project.root(), path) &&
          git::LfsPointer::begins(os::read_file(file));
 }
 

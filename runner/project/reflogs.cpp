@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Visit = std::function<void(const ReflogEntry&)>;
-constexpr auto kNowhere = std::string_view::npos;
+constexpr auto nowhere = std::string_view::npos;
 
 std::int64_t number_in(std::string_view text) {
   std::int64_t number = 0;
@@ -23,10 +23,10 @@ std::int64_t number_in(std::string_view text) {
 void read_line(std::string_view ref, std::string_view line, const Visit& visit) {
   const std::size_t id_size = line.find(' ');
   const std::size_t email_end = line.find("> ");
-  if (email_end == kNowhere || email_end <= 2 * id_size) return;
+  if (email_end == nowhere || email_end <= 2 * id_size) return;
   const std::size_t tab = line.find('\t', email_end);
   visit({ref, line.substr(id_size + 1, id_size), number_in(line.substr(email_end + 2)),
-         tab == kNowhere ? "" : line.substr(tab + 1)});
+         tab == nowhere ? "" : line.substr(tab + 1)});
 }
 
 void read_log(const fs::path& logs, const std::string& ref, const Visit& visit) {
@@ -48,7 +48,7 @@ void ask_git(const Project& project, const Visit& visit) {
                                         "--date=unix", "--format=%H %gD %gs"}));
   for (std::string commit, selector, message; lines >> commit >> selector && std::getline(lines, message);) {
     const std::size_t brace = selector.rfind("@{");
-    if (brace == kNowhere) continue;
+    if (brace == nowhere) continue;
     visit({selector.substr(0, brace), commit, number_in(selector.substr(brace + 2)), message.erase(0, 1)});
   }
 }

@@ -16,13 +16,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uintmax_t kMegabyte = std::uintmax_t{1} << 20;
-constexpr std::uintmax_t kHostLimit = 100 * kMegabyte;  // GitHub's.
+constexpr std::uintmax_t megabyte = std::uintmax_t{1} << 20;
+constexpr std::uintmax_t host_limit = 100 * megabyte;  // GitHub's.
 
 // A compiler's object file has a zero byte in its header.
 bool is_obj_mesh(const Project& project, const std::string& path) {
-  static const actions::GlobList kSources(std::vector<std::string>{"**/*.obj", "!**/*.lod[0-9]*.obj"});
-  if (!kSources.matches(path) || !fs::is_regular_file(project.root() / path)) return false;
+  static const actions::GlobList source_meshes(std::vector<std::string>{"**/*.obj", "!**/*.lod[0-9]*.obj"});
+  if (!source_meshes.matches(path) || !fs::is_regular_file(project.root() / path)) return false;
   std::ifstream file(project.root() / path, std::ios::binary);
   std::array<char, 256> start{};
   file.read(start.data(), start.size());
@@ -101,10 +101,10 @@ std::vector<Error> find_oversized_files(const Project& project) {
   std::vector<Error> findings;
   for (const std::string& path : files_to_save(project)) {
     const std::uintmax_t size = fs::file_size(project.root() / path);
-    if (size <= kHostLimit || goes_to_lfs(project, path)) continue;
+    if (size <= host_limit || goes_to_lfs(project, path)) continue;
     findings.emplace_back(
         fmt::format("{} has {} MB, and Git hosts refuse a file over 100 MB", os::shown(path),
-                    (size + kMegabyte - 1) / kMegabyte),
+                    (size + megabyte - 1) / megabyte),
         "Keep it in Git LFS (`git lfs install`, then `git lfs track`), or name it in .gitignore. If your hub has no "
         "such limit, add --allow-large.");
   }

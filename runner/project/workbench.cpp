@@ -64,8 +64,8 @@ std::string Workbench::write_tree(const Tree& tree) const {
 }
 
 bool Workbench::is_joinable(const std::string& path) const {
-  static const actions::GlobList kMeshes(std::vector<std::string>{"**/*.{obj,gltf,fbx,mesh,ply,stl,dae}"});
-  if (kMeshes.matches(path)) return false;
+  static const actions::GlobList mesh_files(std::vector<std::string>{"**/*.{obj,gltf,fbx,mesh,ply,stl,dae}"});
+  if (mesh_files.matches(path)) return false;
   const std::string driver = attribute_of(project_, path, "merge");
   return driver == "unspecified" || driver == "set" || driver == "text";
 }

@@ -16,11 +16,11 @@ namespace fs = std::filesystem;
 using Arguments = std::vector<std::string>;
 
 // Paths inside. They lie where no tool is installed, since tools keep their own paths.
-constexpr const char* kWorkspace = "/run/runner/workspace";
-constexpr const char* kHome = "/run/runner/home";
-constexpr const char* kExchange = "/run/runner/exchange";
-constexpr const char* kProgram = "/run/runner/bin/runner";
-constexpr const char* kPrivateFolder = "/run/runner/lib/runner";
+constexpr const char* workspace_inside = "/run/runner/workspace";
+constexpr const char* home_inside = "/run/runner/home";
+constexpr const char* exchange_inside = "/run/runner/exchange";
+constexpr const char* program_inside = "/run/runner/bin/runner";
+constexpr const char* helpers_folder = "/run/runner/lib/runner";
 
 void append(Arguments& arguments, const Arguments& more) {
   arguments.insert(arguments.end(), more.begin(), more.end());
@@ -34,8 +34,8 @@ Arguments isolation() {
 }
 
 Arguments scratch_folders(const Job& job) {
-  Arguments arguments{"--bind", job.workspace, kWorkspace, "--chdir", kWorkspace};
-  for (const fs::path inside : {"/tmp", "/dev/shm", kHome, kExchange}) {
+  Arguments arguments{"--bind", job.workspace, workspace_inside, "--chdir", workspace_inside};
+  for (const fs::path inside : {"/tmp", "/dev/shm", home_inside, exchange_inside}) {
     const auto folder = job.scratch / inside.filename();
     fs::create_directory(folder);
     append(arguments, {"--bind", folder, inside});
@@ -46,7 +46,7 @@ Arguments scratch_folders(const Job& job) {
 // /etc starts with files of our own, in place of those that describe this machine and its users.
 Arguments own_settings(const Job& job, Reach reach) {
   const auto folder = job.scratch / "etc";
-  os::write_file(folder / "passwd", fmt::format("runner:x:{}:{}::{}:/bin/sh\n", getuid(), getgid(), kHome));
+  os::write_file(folder / "passwd", fmt::format("runner:x:{}:{}::{}:/bin/sh\n", getuid(), getgid(), home_inside));
   os::write_file(folder / "group", fmt::format("runner:x:{}:\n", getgid()));
   os::write_file(folder / "nsswitch.conf", "hosts: files dns\n");
   if (reach != Reach::nothing) {
@@ -58,7 +58,8 @@ Arguments own_settings(const Job& job, Reach reach) {
 
 Arguments system_and_tools(const Job& job) {
   auto arguments = view_of(job).bubblewrap_arguments();
-  append(arguments, {"--ro-bind", os::runner_program(), kProgram, "--ro-bind", os::private_folder(), kPrivateFolder});
+  append(arguments,
+         {"--ro-bind", os::runner_program(), program_inside, "--ro-bind", os::private_folder(), helpers_folder});
   return arguments;
 }
 
@@ -71,8 +72,8 @@ os::Command bubblewrap_command(const Job& job, Reach reach, int control, int inf
   append(arguments, own_settings(job, reach));
   append(arguments, system_and_tools(job));
   append(arguments, {"--remount-ro", "/dev", "--remount-ro", "/etc", "--remount-ro", "/"});
-  append(arguments, {"--info-fd", std::to_string(worker::kControl + 1), kProgram, "worker"});
-  const auto plan = plan_of(job, {kProgram, kHome, "/tmp", kExchange});
+  append(arguments, {"--info-fd", std::to_string(worker::control_descriptor + 1), program_inside, "worker"});
+  const auto plan = plan_of(job, {program_inside, home_inside, "/tmp", exchange_inside});
   return {.arguments = arguments, .input = worker::encode(plan), .detached = true, .descriptors = {control, info}};
 }
 

@@ -9,7 +9,7 @@
 namespace runner::sandbox {
 namespace {
 
-constexpr const char* kNoSandboxCure =
+constexpr const char* no_sandbox_cure =
     "Install bubblewrap, and let it make user namespaces. On Ubuntu 24.04 and later: sudo sysctl "
     "kernel.apparmor_restrict_unprivileged_userns=0. In Docker: --privileged.\n"
     "Or use Linux 5.19 or later with `landlock` in /sys/kernel/security/lsm, and for a container Docker 23 or later.";
@@ -26,7 +26,7 @@ std::optional<std::string> choose() {
   if (!second) return first;
   throw Error(fmt::format("steps need a sandbox, and this machine offers neither bubblewrap ({}) nor Landlock ({})",
                           *first, *second),
-              kNoSandboxCure);
+              no_sandbox_cure);
 }
 
 }  // namespace

@@ -15,19 +15,19 @@ namespace fs = std::filesystem;
 using Arguments = std::vector<std::string>;
 
 // bubblewrap gives steps their own of these. /proc's folders of processes stay closed: their command lines hold tokens.
-constexpr auto kMachineFiles =
+constexpr auto machine_files =
     std::to_array<const char*>({"/etc/passwd", "/etc/group", "/etc/nsswitch.conf", "/etc/resolv.conf", "/proc/cpuinfo",
                                 "/proc/meminfo", "/proc/stat", "/proc/loadavg", "/proc/uptime", "/proc/filesystems",
                                 "/proc/sys/vm", "/dev/random", "/dev/urandom"});
-constexpr auto kWritableDevices = std::to_array<const char*>({"/dev/null", "/dev/zero", "/dev/full"});
+constexpr auto writable_devices = std::to_array<const char*>({"/dev/null", "/dev/zero", "/dev/full"});
 
 Arguments confine(View view) {
-  for (const char* path : kMachineFiles) view.show(path);
+  for (const char* path : machine_files) view.show(path);
   view.show(os::runner_program());
   view.show(os::private_folder());
   Arguments arguments{os::private_folder() / "confine"};
   for (const auto& path : view.whole_parts()) arguments.insert(arguments.end(), {"--read", path});
-  for (const char* path : kWritableDevices) arguments.insert(arguments.end(), {"--write", path});
+  for (const char* path : writable_devices) arguments.insert(arguments.end(), {"--write", path});
   return arguments;
 }
 
@@ -68,7 +68,7 @@ os::Command confined_command(const Job& job, Reach reach, int control) {
     arguments.insert(arguments.end(), {"--write", folder});
   }
   if (reach == Reach::this_machine) arguments.emplace_back("--network");
-  arguments.insert(arguments.end(), {"--", os::runner_program(), "worker", worker::kConfined});
+  arguments.insert(arguments.end(), {"--", os::runner_program(), "worker", worker::confined_word});
   return {.arguments = arguments,
           .folder = job.workspace,
           .input = worker::encode(confined_plan(job, view, places)),

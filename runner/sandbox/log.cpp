@@ -12,7 +12,7 @@ namespace runner::sandbox {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-constexpr std::size_t kLongestLine = 64 << 10;
+constexpr std::size_t longest_line = 64 << 10;
 
 bool is_in_a_name(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '-';
@@ -82,28 +82,28 @@ void LogFilter::write(std::string_view bytes) {
 
 void LogFilter::write_concealed(std::string_view bytes) {
   pending_ += bytes;
-  if (passed_ >= kHead) {
-    if (pending_.size() > 2 * kTail) drop(pending_.size() - kTail);
+  if (passed_ >= head_bytes) {
+    if (pending_.size() > 2 * tail_bytes) drop(pending_.size() - tail_bytes);
     return;
   }
   // Masks and characters must not be cut in two, so the end of a line or at least of a word is waited for.
   const auto settled = bytes.substr(0, bytes.size() - (bytes.ends_with('\r') ? 1 : 0));
   if (const auto end = settled.find_last_of("\n\r"); end != npos) {
     pass_on(pending_.size() - bytes.size() + end + 1);
-  } else if (pending_.size() > kLongestLine) {
+  } else if (pending_.size() > longest_line) {
     pass_on(std::min(pending_.rfind(' '), pending_.size() - 1) + 1);
   }
 }
 
 void LogFilter::finish() {
   write_concealed(mask_.conceal(unsettled_));
-  if (pending_.size() > kTail) drop(pending_.size() - kTail);
+  if (pending_.size() > tail_bytes) drop(pending_.size() - tail_bytes);
   if (dropped_ > 0) {
     const auto line_end = pending_.find('\n');
-    const auto cut = line_end < kLongestLine ? line_end : pending_.find(' ');
-    if (cut < kLongestLine) drop(cut + 1);
+    const auto cut = line_end < longest_line ? line_end : pending_.find(' ');
+    if (cut < longest_line) drop(cut + 1);
     log_(fmt::format("\n[{} bytes left out here: a log keeps its first {} KB and its last {} KB]\n", dropped_,
-                     kHead >> 10, kTail >> 10));
+                     head_bytes >> 10, tail_bytes >> 10));
   }
   if (pending_.empty()) return;
   if (!pending_.ends_with('\n')) pending_ += '\n';

@@ -15,8 +15,8 @@ std::string log_text(std::string_view text);
 // Turns the steps' raw output into printable whole lines. Past a size limit, it keeps the end for `finish`.
 class LogFilter {
  public:
-  static constexpr std::size_t kHead = 768 << 10;
-  static constexpr std::size_t kTail = 256 << 10;
+  static constexpr std::size_t head_bytes = 768 << 10;
+  static constexpr std::size_t tail_bytes = 256 << 10;
 
   explicit LogFilter(Log log, secrets::Mask mask = {}) : log_(std::move(log)), mask_(std::move(mask)) {}
 

@@ -21,7 +21,7 @@ namespace runner::sandbox {
 namespace {
 
 // The worker keeps the time limits. This much later, we do it for the worker.
-constexpr auto kPatience = std::chrono::seconds(10);
+constexpr auto patience = std::chrono::seconds(10);
 
 Reach reach_of(const Job& job) {
   if (!job.action.network || job.action.has_only_built_in_steps()) return Reach::nothing;
@@ -69,7 +69,7 @@ void announce_landlock(const std::string& reason, Reach reach, LogFilter& log) {
 }
 
 worker::Result result_of(const os::Finished& finished, std::string_view answer) {
-  if (finished.ok()) return worker::decode_result(answer.substr(worker::kReady.size()));
+  if (finished.ok()) return worker::decode_result(answer.substr(worker::ready_signal.size()));
   if (answer.empty()) return {.failure = "the sandbox could not be started; the log has the cause"};
   if (finished.timed_out) return {.failure = "the run went past its time limit (`timeout-minutes`)"};
   return {.failure = fmt::format("the sandbox ended early, with exit status {}", finished.status)};
@@ -88,7 +88,7 @@ worker::Result run_worker(const Job& job, LogFilter& log, const std::stop_token&
   if (no_bubblewrap) announce_landlock(*no_bubblewrap, reach, log);
   auto command = no_bubblewrap ? confined_command(job, reach, control.reader())
                                : bubblewrap_command(job, reach, control.reader(), info.writer.get());
-  command.time_limit = job.action.timeout + kPatience;
+  command.time_limit = job.action.timeout + patience;
   command.on_errors = [&](std::string_view bytes) { log.write(bytes); };
   pid_t sandbox = 0;
   std::optional<Warden> warden;

@@ -14,10 +14,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kMostInterpreters = 4;
+constexpr int most_interpreters = 4;
 
 // The parts of an installation or a version manager that hold code. Settings and tokens lie beside them, or in etc.
-constexpr auto kInstalledParts = std::to_array<const char*>(
+constexpr auto installed_parts = std::to_array<const char*>(
     {"bin", "sbin", "lib", "lib64", "libexec", "include", "share", "ssl/cacert.pem", "ssl/cert.pem", "ssl/openssl.cnf",
      "pyvenv.cfg", "shims", "versions", "version", "installs", "plugins", "pyenv.d", "rbenv.d"});
 
@@ -39,7 +39,7 @@ void show_prefix(View& view, const fs::path& prefix) {
     // Shared by all of the owner's programs: `share` holds their data, and `bin` the owner's own scripts.
     view.show(prefix / "lib");
   } else if (!view.is_private(prefix)) {
-    for (const char* part : kInstalledParts) view.show(prefix / part);
+    for (const char* part : installed_parts) view.show(prefix / part);
   }
 }
 
@@ -86,7 +86,7 @@ void show_program(View& view, const fs::path& program) {
 
 void show_tool(View& view, std::string_view name) {
   auto program = os::find_program(name);
-  for (int depth = 0; program && depth <= kMostInterpreters; ++depth) {
+  for (int depth = 0; program && depth <= most_interpreters; ++depth) {
     show_program(view, *program);
     program = interpreter_of(*program);
   }

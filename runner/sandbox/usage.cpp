@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uint64_t kKilobyte = 1024;
+constexpr std::uint64_t kilobyte = 1024;
 
 // A file of /proc with lines such as "VmSwap:  12 kB".
 class Figures {
@@ -47,14 +47,14 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
 }
 
 std::uint64_t memory_in(const Figures& status) {
-  return (status["RssAnon"] + status["RssShmem"] + status["VmSwap"]) * kKilobyte;
+  return (status["RssAnon"] + status["RssShmem"] + status["VmSwap"]) * kilobyte;
 }
 
 // An empty file takes room too.
 std::uint64_t room_taken_by(const struct stat& file) {
-  constexpr std::uint64_t kBlock = 512, kSmallest = 4096;
+  constexpr std::uint64_t block_bytes = 512, smallest_file = 4096;
   const std::uint64_t names = S_ISDIR(file.st_mode) ? 1 : std::max<std::uint64_t>(file.st_nlink, 1);
-  return std::max(file.st_blocks * kBlock / names, kSmallest);
+  return std::max(file.st_blocks * block_bytes / names, smallest_file);
 }
 
 }  // namespace
@@ -82,7 +82,7 @@ std::uint64_t exact_memory_of(std::span<const pid_t> processes) {
     // Between vfork and exec, a child has its parent's memory.
     if (syscall(SYS_kcmp, process, status["PPid"], KCMP_VM, 0, 0) == 0) continue;
     const Figures shares(folder_of(process) / "smaps_rollup");
-    const std::uint64_t share = (shares["Pss_Anon"] + shares["Pss_Shmem"] + shares["SwapPss"]) * kKilobyte;
+    const std::uint64_t share = (shares["Pss_Anon"] + shares["Pss_Shmem"] + shares["SwapPss"]) * kilobyte;
     // A process can close that file to us.
     total += share != 0 ? share : memory_in(Figures(folder_of(process) / "status"));
   }
@@ -107,7 +107,7 @@ Room room_at(const fs::path& folder) {
   const Figures memory("/proc/meminfo");
   struct statvfs disk{};
   statvfs(folder.c_str(), &disk);
-  return {(memory["MemAvailable"] + memory["SwapFree"]) * kKilobyte, disk.f_bavail * disk.f_frsize, disk.f_favail};
+  return {(memory["MemAvailable"] + memory["SwapFree"]) * kilobyte, disk.f_bavail * disk.f_frsize, disk.f_favail};
 }
 
 std::uint64_t installed_memory() {

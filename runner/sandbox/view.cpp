@@ -10,38 +10,38 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kMostLinks = 40;
+constexpr int most_links = 40;
 
 // /etc also holds the machine's keys and tokens, so only what programs need to work is taken from it.
-constexpr auto kSystem = std::to_array<const char*>({"/usr",
-                                                     "/bin",
-                                                     "/sbin",
-                                                     "/lib",
-                                                     "/lib32",
-                                                     "/lib64",
-                                                     "/nix/store",
-                                                     "/sys/devices/system/cpu",
-                                                     "/etc/alternatives",
-                                                     "/etc/ld.so.cache",
-                                                     "/etc/localtime",
-                                                     "/etc/os-release",
-                                                     "/etc/hosts",
-                                                     "/etc/protocols",
-                                                     "/etc/services",
-                                                     "/etc/mime.types",
-                                                     "/etc/fonts",
-                                                     "/etc/ssl/certs",
-                                                     "/etc/ssl/cert.pem",
-                                                     "/etc/ssl/openssl.cnf",
-                                                     "/etc/ca-certificates/extracted",
-                                                     "/etc/crypto-policies",
-                                                     "/etc/pki/ca-trust",
-                                                     "/etc/pki/tls/certs",
-                                                     "/etc/pki/tls/cert.pem",
-                                                     "/etc/pki/tls/openssl.cnf"});
+constexpr auto system_paths = std::to_array<const char*>({"/usr",
+                                                          "/bin",
+                                                          "/sbin",
+                                                          "/lib",
+                                                          "/lib32",
+                                                          "/lib64",
+                                                          "/nix/store",
+                                                          "/sys/devices/system/cpu",
+                                                          "/etc/alternatives",
+                                                          "/etc/ld.so.cache",
+                                                          "/etc/localtime",
+                                                          "/etc/os-release",
+                                                          "/etc/hosts",
+                                                          "/etc/protocols",
+                                                          "/etc/services",
+                                                          "/etc/mime.types",
+                                                          "/etc/fonts",
+                                                          "/etc/ssl/certs",
+                                                          "/etc/ssl/cert.pem",
+                                                          "/etc/ssl/openssl.cnf",
+                                                          "/etc/ca-certificates/extracted",
+                                                          "/etc/crypto-policies",
+                                                          "/etc/pki/ca-trust",
+                                                          "/etc/pki/tls/certs",
+                                                          "/etc/pki/tls/cert.pem",
+                                                          "/etc/pki/tls/openssl.cnf"});
 
 // Settings without which a system's package of the same name does not run.
-constexpr auto kSettingsPrefixes =
+constexpr auto settings_prefixes =
     std::to_array<std::string_view>({"java", "ImageMagick-", "texmf", "python3", "perl"});
 
 bool holds(const fs::path& folder, const fs::path& path) {
@@ -52,10 +52,10 @@ bool holds(const fs::path& folder, const fs::path& path) {
 
 View::View(const std::vector<fs::path>& hidden) {
   std::error_code ignored;
-  for (const char* path : kSystem) show(path);
+  for (const char* path : system_paths) show(path);
   for (const auto& entry : fs::directory_iterator("/etc", ignored)) {
     const std::string name = entry.path().filename();
-    if (std::ranges::any_of(kSettingsPrefixes, [&](auto prefix) { return name.starts_with(prefix); })) show(entry);
+    if (std::ranges::any_of(settings_prefixes, [&](auto prefix) { return name.starts_with(prefix); })) show(entry);
   }
   auto folders = hidden;
   folders.push_back(owners_home());
@@ -70,7 +70,7 @@ View::View(const std::vector<fs::path>& hidden) {
 }
 
 std::optional<fs::path> View::show(const fs::path& path) {
-  auto real = path.is_absolute() ? resolve(path, kMostLinks) : std::nullopt;
+  auto real = path.is_absolute() ? resolve(path, most_links) : std::nullopt;
   if (real && !shows(*real) && !is_private(*real)) shown_[*real] = true;
   return real;
 }

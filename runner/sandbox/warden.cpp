@@ -14,17 +14,17 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 // Looks take about a twentieth of one core at most, unless the steps have very many processes.
-constexpr Clock::duration kShortestPause = 50ms, kLongestPause = 250ms, kTimeForDisk = 5ms;
-constexpr int kPausePerLook = 20;
+constexpr Clock::duration shortest_pause = 50ms, longest_pause = 250ms, time_for_disk = 5ms;
+constexpr int pause_per_look = 20;
 
-constexpr std::uint64_t kMegabyte = 1 << 20, kGigabyte = 1 << 30;
-constexpr Room kReserve{.memory = 512 * kMegabyte, .disk = kGigabyte, .files = 10'000};
+constexpr std::uint64_t megabyte = 1 << 20, gigabyte = 1 << 30;
+constexpr Room machine_reserve{.memory = 512 * megabyte, .disk = gigabyte, .files = 10'000};
 // `bwrap` or `confine`, and the worker.
-constexpr int kOwnProcesses = 2;
+constexpr int own_processes = 2;
 
 std::string size_in_words(std::uint64_t bytes) {
-  const bool is_large = bytes >= kGigabyte;
-  const std::uint64_t tenths = bytes * 10 / (is_large ? kGigabyte : kMegabyte);
+  const bool is_large = bytes >= gigabyte;
+  const std::uint64_t tenths = bytes * 10 / (is_large ? gigabyte : megabyte);
   return fmt::format("{:g} {}", static_cast<double>(tenths) / 10, is_large ? "GB" : "MB");
 }
 
@@ -58,17 +58,17 @@ void Warden::watch(const std::stop_token& stop) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any stopped;
-  for (auto pause = kShortestPause; !breach_;) {
+  for (auto pause = shortest_pause; !breach_;) {
     if (stopped.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); })) return;
     const auto before = Clock::now();
     breach_ = look();
-    pause = std::clamp((Clock::now() - before) * kPausePerLook, kShortestPause, kLongestPause);
+    pause = std::clamp((Clock::now() - before) * pause_per_look, shortest_pause, longest_pause);
   }
   on_breach_(*breach_);
 }
 
 Warden::Breach Warden::look() {
-  const int most_threads = std::min(job_.limits.processes, INT_MAX - kOwnProcesses) + kOwnProcesses;
+  const int most_threads = std::min(job_.limits.processes, INT_MAX - own_processes) + own_processes;
   const Processes processes = processes_from(sandbox_, most_threads);
   if (processes.threads > most_threads) {
     return past(fmt::format("{} processes and threads", job_.limits.processes), "--max-processes");
@@ -76,7 +76,7 @@ Warden::Breach Warden::look() {
   if (processes.memory > most_memory_ && exact_memory_of(processes.ids) > most_memory_) {
     return past(size_in_words(most_memory_) + " of memory", "--max-memory");
   }
-  if (auto breach = look_at_disk(processes.ids, Clock::now() + kTimeForDisk)) return breach;
+  if (auto breach = look_at_disk(processes.ids, Clock::now() + time_for_disk)) return breach;
   return look_at_machine(processes.memory);
 }
 
@@ -94,16 +94,16 @@ Warden::Breach Warden::look_at_machine(std::uint64_t own_memory) const {
   const Room room = room_at(job_.workspace);
   // A machine that was short from the start can still run small steps.
   const auto is_short = [&](std::uint64_t Room::* part) {
-    return room.*part < std::min(kReserve.*part, room_at_start_.*part / 2);
+    return room.*part < std::min(machine_reserve.*part, room_at_start_.*part / 2);
   };
   // Stopping a small run would not help a machine whose memory another program took.
-  if (is_short(&Room::memory) && own_memory > kReserve.memory) {
+  if (is_short(&Room::memory) && own_memory > machine_reserve.memory) {
     return fmt::format("left only {} of this machine's memory (use less, or free some)", size_in_words(room.memory));
   }
   if (!is_short(&Room::disk) && !is_short(&Room::files)) return std::nullopt;
   return fmt::format("left only {} {}",
                      is_short(&Room::disk) ? size_in_words(room.disk) : fmt::format("room for {} files", room.files),
-                     kShortOfDisk);
+                     short_of_disk);
 }
 
 }  // namespace runner::sandbox

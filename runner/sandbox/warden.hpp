@@ -12,7 +12,7 @@
 namespace runner::sandbox {
 
 // Part of the breach that tells of the machine's disk, as against a run's limit.
-inline constexpr std::string_view kShortOfDisk = "on this machine's disk (write less, or free some space)";
+inline constexpr std::string_view short_of_disk = "on this machine's disk (write less, or free some space)";
 
 // Holds a run's steps to their Limits, and keeps them from using up what the machine has left. It looks at intervals,
 // since cgroups need the administrator's help and no rlimit adds up several processes or files.

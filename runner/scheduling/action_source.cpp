@@ -7,7 +7,7 @@
 namespace runner::scheduling {
 
 std::string path_of_action(std::string_view file) {
-  return fmt::format("{}/{}", actions::kActionsFolder, file);
+  return fmt::format("{}/{}", actions::actions_folder, file);
 }
 
 bool leads_to_actions(std::string_view folder) {
@@ -18,12 +18,12 @@ bool leads_to_actions(std::string_view folder) {
 
 std::vector<actions::ParsedAction> actions_at(const git::Repository& repository, const git::Id& commit) {
   std::vector<actions::ParsedAction> parsed;
-  for (const std::string& file : repository.names(commit, std::string(actions::kActionsFolder))) {
+  for (const std::string& file : repository.names(commit, std::string(actions::actions_folder))) {
     const std::string path = path_of_action(file);
     if (!actions::is_action_file(path)) continue;
     const git::Entry entry = repository.entry(commit, path);
     if (!entry.is_file()) continue;
-    if (parsed.size() == actions::kMaxActions) {
+    if (parsed.size() == actions::max_actions) {
       parsed.push_back(actions::refuse_surplus_action(file));
       break;
     }

@@ -21,12 +21,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kFormatVersion = 1;
+constexpr int format_version = 1;
 // The clone's config names its file, so that another project that is later cloned to the same path inherits nothing.
-constexpr const char* kConfigKey = "runner.grants";
+constexpr const char* config_key = "runner.grants";
 
 std::optional<fs::path> file_of(const project::Project& project) {
-  const auto id = project.ask_git({"config", "--local", "--get", kConfigKey});
+  const auto id = project.ask_git({"config", "--local", "--get", config_key});
   if (!id || id->empty() || id->find_first_not_of("0123456789abcdef") != std::string::npos) return std::nullopt;
   return grants_folder() / (*id + ".json");
 }
@@ -34,7 +34,7 @@ std::optional<fs::path> file_of(const project::Project& project) {
 fs::path new_file_for(const project::Project& project) {
   std::random_device random;
   const std::string id = fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
-  project.git({"config", "--local", kConfigKey, id});
+  project.git({"config", "--local", config_key, id});
   return grants_folder() / (id + ".json");
 }
 
@@ -69,7 +69,7 @@ std::vector<Grant> load_grants(const project::Project& project) {
   if (!file || !fs::exists(*file)) return {};
   try {
     const auto stored = nlohmann::json::parse(os::read_file(*file));
-    if (stored.at("version").get<int>() <= kFormatVersion) return stored.at("grants");
+    if (stored.at("version").get<int>() <= format_version) return stored.at("grants");
   } catch (const nlohmann::json::exception&) {
     // The parser's own words would quote the file.
     throw Error(fmt::format("the secrets in {} are damaged", file->string()), "Delete the file, and set them again.");
@@ -85,7 +85,7 @@ void edit_grants(const project::Project& project, const std::function<void(std::
   edit(grants);
   std::string text;
   try {
-    text = nlohmann::json{{"version", kFormatVersion}, {"grants", grants}}.dump(2) + '\n';
+    text = nlohmann::json{{"version", format_version}, {"grants", grants}}.dump(2) + '\n';
   } catch (const nlohmann::json::type_error&) {
     throw Error("a secret must be UTF-8 text", "Encode it with `base64`, and decode it in the step.");
   }

@@ -12,8 +12,8 @@ namespace runner::secrets {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
-constexpr std::string_view kStars = "***";
-constexpr std::size_t kMostHeldBack = 256 << 10;
+constexpr std::string_view stars = "***";
+constexpr std::size_t most_held_back = 256 << 10;
 
 // Calls `visit` with the place of each letter. Returns the place of a terminal code that is cut short, or the end.
 std::size_t for_each_letter(std::string_view text, const auto& visit) {
@@ -64,7 +64,7 @@ class Reading {
     std::size_t copied = 0;
     for (std::size_t first = 0; first < stop; ++first) {
       if (reach_[first] == 0) continue;
-      result.append(text_.substr(copied, places_[first] - copied)).append(kStars);
+      result.append(text_.substr(copied, places_[first] - copied)).append(stars);
       first = end_of_secrets(first) - 1;
       copied = places_[first] + 1;
     }
@@ -128,11 +128,11 @@ std::optional<std::string> Mask::found_in(std::string_view bytes) const {
 std::string Mask::take_settled(std::string& pending) const {
   if (names_.empty()) return std::exchange(pending, {});
   Reading reading(pending, names_ | std::views::keys);
-  if (pending.size() <= kMostHeldBack) reading.widen_open_end();
+  if (pending.size() <= most_held_back) reading.widen_open_end();
   std::string settled = reading.concealed(false);
   // An endless run of blanks after what may begin a secret must not pile up.
   const std::string_view open = reading.open_text();
-  pending = open.size() > kMostHeldBack ? letters_of(open) : std::string(open);
+  pending = open.size() > most_held_back ? letters_of(open) : std::string(open);
   return settled;
 }
 

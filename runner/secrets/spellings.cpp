@@ -16,8 +16,8 @@ namespace {
 using Spellings = std::set<std::string>;
 
 // Shorter pieces turn up by chance, or are the punctuation of a key file.
-constexpr std::size_t kShortestBase64 = 6;
-constexpr std::size_t kShortestLine = 16;
+constexpr std::size_t shortest_base64 = 6;
+constexpr std::size_t shortest_line = 16;
 
 std::string unpadded_base64(const std::string& bytes) {
   namespace iterators = boost::archive::iterators;
@@ -34,7 +34,7 @@ void add_base64(const std::string& value, Spellings& spellings) {
     if (first < end) found.insert(letters.substr(first, end - first));
   }
   for (std::string letters : found) {
-    if (letters.size() < kShortestBase64) continue;
+    if (letters.size() < shortest_base64) continue;
     spellings.insert(letters);
     std::ranges::replace(letters, '+', '-');
     std::ranges::replace(letters, '/', '_');
@@ -76,7 +76,7 @@ std::set<std::string> spellings_of(const std::string& value) {
   Spellings spellings{value};
   for (const auto line : std::views::split(value, '\n')) {
     const auto visible = std::ranges::count_if(line, [](unsigned char byte) { return byte > ' '; });
-    if (static_cast<std::size_t>(visible) >= kShortestLine) spellings.emplace(line.begin(), line.end());
+    if (static_cast<std::size_t>(visible) >= shortest_line) spellings.emplace(line.begin(), line.end());
   }
   add_base64(value, spellings);
   add_url_encodings(value, spellings);

@@ -39,7 +39,7 @@ json json_of(const actions::Diagnostic& diagnostic) {
 
 // Empty for a file that was refused unread: a link may lead out of the project.
 std::string source_of(const fs::path& file) {
-  return fs::is_symlink(file) || fs::file_size(file) > actions::kMaxActionBytes ? "" : os::read_file(file);
+  return fs::is_symlink(file) || fs::file_size(file) > actions::max_action_bytes ? "" : os::read_file(file);
 }
 
 Reply list_actions(const project::Project& project) {
@@ -47,7 +47,7 @@ Reply list_actions(const project::Project& project) {
   for (const actions::ParsedAction& parsed : project::load_actions(project)) {
     json mistakes = json::array();
     for (const actions::Diagnostic& diagnostic : parsed.diagnostics) mistakes.push_back(json_of(diagnostic));
-    const fs::path path = fs::path(actions::kActionsFolder) / parsed.file;
+    const fs::path path = fs::path(actions::actions_folder) / parsed.file;
     files.push_back({{"file", parsed.file},
                      {"path", path.string()},
                      {"action", parsed.action ? json_of(*parsed.action) : json()},

@@ -29,7 +29,7 @@ void Catalogue::add_recipes(const project::Project& project) {
   const std::string branch = project.branch().value_or("");
   actions_revision_ = branch;
   for (const actions::ParsedAction& parsed : project::load_actions(project)) {
-    actions_revision_ += parsed.file + stamp_of(root_ / actions::kActionsFolder / parsed.file);
+    actions_revision_ += parsed.file + stamp_of(root_ / actions::actions_folder / parsed.file);
     if (!parsed.action) broken_actions_.push_back(parsed.file);
     if (!parsed.action || !parsed.action->runs_on_branch(branch)) continue;
     const auto& steps = parsed.action->steps;

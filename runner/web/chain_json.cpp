@@ -12,14 +12,14 @@ namespace {
 using lodchain::Study;
 using nlohmann::json;
 
-constexpr std::array kStandings{"unsaved", "current", "outdated", "persons", "unreadable"};
+constexpr std::array standing_names{"unsaved", "current", "outdated", "persons", "unreadable"};
 
 json describe(const Study& study, const lodchain::StudiedLevel& level) {
   const lodchain::Camera worst = lodchain::worst_camera(level.scores);
   const bool is_posed = worst.pose != lodchain::no_index;
   return {
       {"number", level.number},
-      {"standing", kStandings.at(static_cast<size_t>(level.standing))},
+      {"standing", standing_names.at(static_cast<size_t>(level.standing))},
       {"file", level.file.filename()},
       {"error", level.error},
       {"triangles", level.triangles},

@@ -16,10 +16,10 @@ using lodchain::StudiedChain;
 using lodchain::StudiedLevel;
 using lodchain::Study;
 
-constexpr const char* kJson = "application/json";
-constexpr const char* kPng = "image/png";
-constexpr size_t kLevelThumbnailSide = 160;
-constexpr double kLongestSide = 2048;
+constexpr const char* json_type = "application/json";
+constexpr const char* png_type = "image/png";
+constexpr size_t level_thumbnail_side = 160;
+constexpr double longest_side = 2048;
 
 double number_between(const Request& request, const std::string& name, double low, double high) {
   const std::string& text = request.text(name);
@@ -69,29 +69,30 @@ class Chains {
     const HubNews news = hub_.news();
     const auto newest = std::make_shared<const Catalogue>(project_);
     catalogue_ = newest;
-    return {kJson, listing_json(*newest, news)};
+    return {json_type, listing_json(*newest, news)};
   }
 
-  Reply mesh(const Request& request) { return {kJson, summary_of(request)->json}; }
+  Reply mesh(const Request& request) { return {json_type, summary_of(request)->json}; }
 
   Reply preview(const Request& request) {
     const auto study = study_of(request);
-    return {kJson, chain_json(*study, *chain_of(study, request))};
+    return {json_type, chain_json(*study, *chain_of(study, request))};
   }
 
   Reply thumbnail(const Request& request) {
-    if (!request.query.contains("level")) return {kPng, summary_of(request)->thumbnail};
+    if (!request.query.contains("level")) return {png_type, summary_of(request)->thumbnail};
     const auto study = study_of(request);
     const auto chain = chain_of(study, request);
-    return {kPng, thumbnail_png(*study, &level_of(*chain, request), lodchain::Finish::wireframe, kLevelThumbnailSide)};
+    return {png_type,
+            thumbnail_png(*study, &level_of(*chain, request), lodchain::Finish::wireframe, level_thumbnail_side)};
   }
 
   // The source's pixels and then the level's, as a canvas takes them: any encoding costs more than loopback does.
   Reply frame(const Request& request) {
     const auto study = study_of(request);
     const auto chain = chain_of(study, request);
-    const lodchain::Film film{static_cast<size_t>(number_between(request, "width", 1, kLongestSide)),
-                              static_cast<size_t>(number_between(request, "height", 1, kLongestSide)),
+    const lodchain::Film film{static_cast<size_t>(number_between(request, "width", 1, longest_side)),
+                              static_cast<size_t>(number_between(request, "height", 1, longest_side)),
                               request.query.contains("draft")};
     Reply reply{"application/octet-stream"};
     reply.body.reserve(2 * film.width * film.height * sizeof(lodchain::Rgba));

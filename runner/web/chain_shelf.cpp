@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kThumbnailSide = 96;
+constexpr size_t thumbnail_side = 96;
 
 // A mesh with its settings, and its level files as they are now.
 class Subject {
@@ -90,12 +90,12 @@ Shelf::Studied Shelf::load(const Catalogue& catalogue, const std::string& path, 
     summary->json = broken_mesh_json(*failure, recipe, summary->stamp);
   } else {
     summary->json = mesh_json(*study, recipe, summary->stamp);
-    summary->thumbnail = thumbnail_png(*study, nullptr, lodchain::Finish::painted, kThumbnailSide);
+    summary->thumbnail = thumbnail_png(*study, nullptr, lodchain::Finish::painted, thumbnail_side);
     if (use == Use::viewer) studies_.put(key_of(path, *summary), study, study->memory());
   }
-  constexpr size_t kBytesOfAPath = 512;
+  constexpr size_t bytes_of_a_path = 512;
   summaries_.put(path, summary,
-                 summary->json.size() + summary->thumbnail.size() + kBytesOfAPath * (1 + summary->side_files.size()));
+                 summary->json.size() + summary->thumbnail.size() + bytes_of_a_path * (1 + summary->side_files.size()));
   return {std::move(summary), std::move(study)};
 }
 

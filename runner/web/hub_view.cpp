@@ -57,7 +57,7 @@ void HubView::look() {
 }
 
 void HubView::list() {
-  newest_ = machine::list_runs(*site_, kRunsPerPage);
+  newest_ = machine::list_runs(*site_, runs_per_page);
   machines_ = machine::list_machines(*site_);
   // A run's time, and a machine's silence, grow without news from the hub.
   const bool is_busy = std::ranges::count(newest_, ledger::Status::running, &ledger::Run::status) > 0;
@@ -74,7 +74,7 @@ std::vector<ledger::Run> HubView::runs_from(int number) {
   const ledger::Ledger ledger = site().ledger();
   std::vector<ledger::Run> runs;
   int next = ledger.listed_from(number);
-  for (int row = 0; row < kRunsPerPage && next > 0; ++row, next = ledger.listed_from(next - 1)) {
+  for (int row = 0; row < runs_per_page && next > 0; ++row, next = ledger.listed_from(next - 1)) {
     if (ledger.run(next) != nullptr) runs.push_back(run(ledger, next));
   }
   return runs;

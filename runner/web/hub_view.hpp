@@ -15,7 +15,7 @@ namespace runner::web {
 // What the hub last said. It looks only when asked, so a closed page costs a host nothing. For one thread at a time.
 class HubView {
  public:
-  static constexpr int kRunsPerPage = 50;
+  static constexpr int runs_per_page = 50;
 
   HubView(project::Project project, std::stop_token stop) : project_(std::move(project)), stop_(std::move(stop)) {}
 

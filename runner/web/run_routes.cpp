@@ -15,8 +15,8 @@ namespace {
 
 using nlohmann::json;
 
-constexpr int kPathsInRow = 3;
-constexpr int kPathsInDetails = 200;
+constexpr int paths_in_row = 3;
+constexpr int paths_in_details = 200;
 
 json first_paths(const auto& files, int most) {
   json paths = json::array();
@@ -124,7 +124,7 @@ Reply RunRoutes::overview(const Request& request) {
   // The objects of a hub on this disk are out of reach when it is.
   const int total = hub_.trouble() ? 0 : hub_.site().ledger().summary().last_run;
   const std::vector<ledger::Run> runs = from == 0 || hub_.trouble() ? hub_.newest_runs() : hub_.runs_from(from);
-  for (const ledger::Run& run : runs) reply["runs"].push_back(json_of(run, kPathsInRow));
+  for (const ledger::Run& run : runs) reply["runs"].push_back(json_of(run, paths_in_row));
   reply["total"] = total;
   if (total > 0) reply["older"] = older_than(hub_.site().ledger(), runs, from == 0 ? total : from);
   return json_reply(reply);
@@ -139,7 +139,7 @@ Reply RunRoutes::details(const Request& request) {
   // A line that is still being written may end within a character.
   if (run.is_open()) log.resize(log.rfind('\n') + 1);
   const auto from = static_cast<std::size_t>(request.number("from"));
-  return json_reply({{"run", json_of(run, kPathsInDetails)},
+  return json_reply({{"run", json_of(run, paths_in_details)},
                      {"log", log.substr(std::min(from, log.size()))},
                      {"next", std::max(from, log.size())}});
 }

@@ -18,9 +18,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr const char* kLoopback = "127.0.0.1";
-constexpr const char* kPlainText = "text/plain; charset=utf-8";
-constexpr std::size_t kMaxBodyBytes = std::size_t{1} << 20;
+constexpr const char* loopback = "127.0.0.1";
+constexpr const char* plain_text = "text/plain; charset=utf-8";
+constexpr std::size_t max_body_bytes = std::size_t{1} << 20;
 
 httplib::Headers protective_headers() {
   return {{"Content-Security-Policy",
@@ -83,7 +83,7 @@ struct Server::State {
   // A site whose name was made to point at loopback still sends that name as Host.
   bool is_own_host(const std::string& host) const {
     const std::string suffix = port == 80 ? "" : fmt::format(":{}", port);
-    return host == kLoopback + suffix || host == "localhost" + suffix;
+    return host == loopback + suffix || host == "localhost" + suffix;
   }
 
   bool admits(const httplib::Request& request) const {
@@ -96,7 +96,7 @@ struct Server::State {
   void answer(const Routes& routes, const httplib::Request& request, httplib::Response& response) const {
     const auto route = routes.find(request.path.substr(root.size()));
     if (route == routes.end()) {
-      send(response, 404, {kPlainText, "There is no such page.\n"});
+      send(response, 404, {plain_text, "There is no such page.\n"});
       return;
     }
     try {
@@ -113,8 +113,8 @@ struct Server::State {
       const int yes = 1;
       setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
     });
-    port = wanted == 0 ? http.bind_to_any_port(kLoopback) : wanted;
-    if (port < 0 || (wanted != 0 && !http.bind_to_port(kLoopback, wanted))) {
+    port = wanted == 0 ? http.bind_to_any_port(loopback) : wanted;
+    if (port < 0 || (wanted != 0 && !http.bind_to_port(loopback, wanted))) {
       throw Error(fmt::format("cannot listen on port {}: {}", wanted, std::strerror(errno)),
                   "Choose another with --port, or leave that out to get a free one.");
     }
@@ -125,12 +125,12 @@ struct Server::State {
 
 Server::Server(int port) : state_(std::make_unique<State>()) {
   State& state = *state_;
-  state.http.set_default_headers(protective_headers()).set_tcp_nodelay(true).set_payload_max_length(kMaxBodyBytes);
+  state.http.set_default_headers(protective_headers()).set_tcp_nodelay(true).set_payload_max_length(max_body_bytes);
   // An open connection holds a thread, and delays the end.
   state.http.set_keep_alive_max_count(1).set_keep_alive_timeout(1);
   state.http.set_pre_routing_handler([&state](const httplib::Request& request, httplib::Response& response) {
     if (state.admits(request)) return httplib::Server::HandlerResponse::Unhandled;
-    send(response, 403, {kPlainText, "Open the whole address that `runner ui` printed. It is new at each start.\n"});
+    send(response, 403, {plain_text, "Open the whole address that `runner ui` printed. It is new at each start.\n"});
     return httplib::Server::HandlerResponse::Handled;
   });
   state.http.Get(".*", [&state](const auto& request, auto& response) { state.answer(state.gets, request, response); });
@@ -151,7 +151,7 @@ void Server::post(const std::string& path, Handler handler) {
 }
 
 std::string Server::address() const {
-  return fmt::format("http://{}:{}{}", kLoopback, state_->port, state_->root);
+  return fmt::format("http://{}:{}{}", loopback, state_->port, state_->root);
 }
 
 void Server::serve(const std::stop_token& stop) {

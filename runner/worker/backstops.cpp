@@ -21,11 +21,11 @@ void lower(int resource, rlim_t most) {
 }  // namespace
 
 void set_backstops(std::uint64_t disk, int processes) {
-  constexpr rlim_t kSpareBytes = 1 << 20, kSpareProcesses = 1024;
-  if (disk != 0) lower(RLIMIT_FSIZE, disk + kSpareBytes);
+  constexpr rlim_t spare_bytes = 1 << 20, spare_processes = 1024;
+  if (disk != 0) lower(RLIMIT_FSIZE, disk + spare_bytes);
   // The kernel counts the user's other threads too.
   struct sysinfo machine{};
-  if (processes != 0 && sysinfo(&machine) == 0) lower(RLIMIT_NPROC, kSpareProcesses + machine.procs + processes);
+  if (processes != 0 && sysinfo(&machine) == 0) lower(RLIMIT_NPROC, spare_processes + machine.procs + processes);
 }
 
 void be_first_to_go() {

@@ -36,7 +36,7 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
 // Whatever this descriptor lists gets killed.
 bool holds_list_of_children() {
   std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(kChildren), ignored) ==
+  return std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(children_descriptor), ignored) ==
          "/proc" / std::filesystem::read_symlink("/proc/thread-self") / "children";
 }
 
@@ -79,7 +79,7 @@ pid_t start(const Program& program, int input) {
 
 std::string cause_of_stop() {
   std::array<char, PIPE_BUF> text{};
-  const ssize_t size = read(kControl, text.data(), text.size());
+  const ssize_t size = read(control_descriptor, text.data(), text.size());
   return size > 0 ? std::string(text.data(), size) : "was stopped";
 }
 
@@ -112,7 +112,7 @@ std::optional<int> Init::run(const Program& program, Clock::time_point deadline)
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
     if (left <= 0) return std::nullopt;
 
-    std::array<pollfd, 2> events{{{kControl, POLLIN, 0}, {child_signals_.get(), POLLIN, 0}}};
+    std::array<pollfd, 2> events{{{control_descriptor, POLLIN, 0}, {child_signals_.get(), POLLIN, 0}}};
     poll(events.data(), events.size(), ended > 0 ? 0 : static_cast<int>(std::min<std::int64_t>(left, INT32_MAX)));
     if (events[0].revents != 0) throw Error(cause_of_stop());
     signalfd_siginfo taken{};
@@ -121,7 +121,7 @@ std::optional<int> Init::run(const Program& program, Clock::time_point deadline)
 }
 
 void Init::kill_others() const {
-  if (is_confined_) return end_descendants(kChildren);
+  if (is_confined_) return end_descendants(children_descriptor);
   while (kill(-1, SIGKILL) == 0 && waitpid(-1, nullptr, __WALL) > 0) {
   }
 }

@@ -10,16 +10,17 @@
 
 #include "actions/action.hpp"
 
-// The worker reads a Plan on its standard input. On its standard output it writes kReady and, at the end, a Result.
-// Its standard error is the log. It starts the steps on a byte from kControl, and ends them when that pipe closes.
-// Any further text from kControl ends them too, and is the cause of the step's failure.
+// The worker reads a Plan on its standard input. On its standard output it writes ready_signal and, at the end, a
+// Result. Its standard error is the log. It starts the steps on a byte from control_descriptor, and ends them when that
+// pipe closes. Any further text from control_descriptor ends them too, and is the cause of the step's failure.
 namespace runner::worker {
 
-inline constexpr int kControl = 3;
-// Without a PID namespace, it is started as `runner worker confined`, with the list of its children open as kChildren.
-inline constexpr const char* kConfined = "confined";
-inline constexpr int kChildren = 4;
-inline constexpr std::string_view kReady = "R";
+inline constexpr int control_descriptor = 3;
+// Without a PID namespace, it is started as `runner worker confined`, with the list of its children open as
+// children_descriptor.
+inline constexpr const char* confined_word = "confined";
+inline constexpr int children_descriptor = 4;
+inline constexpr std::string_view ready_signal = "R";
 
 struct Plan {
   std::vector<actions::Step> steps;

@@ -17,7 +17,7 @@
 namespace runner::worker {
 namespace {
 
-constexpr off_t kLargestValues = off_t{1} << 20;
+constexpr off_t largest_values = off_t{1} << 20;
 
 void log_line(std::string_view line) {
   // Node leaves the pipe that we share non-blocking when it is killed.
@@ -74,7 +74,7 @@ class Steps {
     } else {
       run_built_in(step, program);
     }
-    result_.values = os::read_all(open_values().get(), kLargestValues);
+    result_.values = os::read_all(open_values().get(), largest_values);
   }
 
   void run_script(const actions::Step& step, Program& program) {
@@ -142,7 +142,7 @@ class Steps {
       throw Error(fmt::format("left IFILE_OUTPUT unreadable: {}", std::strerror(errno)));
     }
     if (!S_ISREG(status.st_mode)) throw Error("made IFILE_OUTPUT a FIFO, where it must stay a plain file");
-    if (status.st_size > kLargestValues) throw Error("wrote more than the limit of 1 MB to IFILE_OUTPUT");
+    if (status.st_size > largest_values) throw Error("wrote more than the limit of 1 MB to IFILE_OUTPUT");
     return file;
   }
 

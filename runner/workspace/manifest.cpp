@@ -8,7 +8,7 @@ namespace runner::workspace {
 namespace {
 
 // Follows the checksum. Any other is a layout that this build does not know.
-constexpr std::string_view kLayout = "workspace 1";
+constexpr std::string_view manifest_layout = "workspace 1";
 
 struct Writer {
   std::string bytes;
@@ -41,7 +41,7 @@ struct Reader {
 
 std::string manifest_of(const Given& given) {
   Writer body;
-  body.put_text(kLayout);
+  body.put_text(manifest_layout);
   body.put(given.time);
   body.put_text(given.folder_traits);
   for (const auto& [path, file] : given.files) {
@@ -58,7 +58,7 @@ std::string manifest_of(const Given& given) {
 std::optional<Given> read_manifest(std::string_view bytes) {
   Reader reader{bytes};
   const auto checksum = reader.get<std::uint64_t>();
-  if (checksum != os::stable_hash(reader.rest) || reader.get_text() != kLayout) return std::nullopt;
+  if (checksum != os::stable_hash(reader.rest) || reader.get_text() != manifest_layout) return std::nullopt;
   Given given{.time = reader.get<timespec>(), .folder_traits = reader.get_text()};
   while (!reader.rest.empty()) {
     const std::string path = reader.get_text();

@@ -16,8 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr auto kLongestRest = std::chrono::days(7);
-constexpr std::uintmax_t kMostBytes = std::uintmax_t{20} << 30;
+constexpr auto longest_rest = std::chrono::days(7);
+constexpr std::uintmax_t most_bytes = std::uintmax_t{20} << 30;
 
 std::uintmax_t bytes_in(const fs::path& place) {
   std::uintmax_t bytes = 0;
@@ -76,10 +76,10 @@ void Shelf::drop_old_and_surplus() const {
     newest_first.emplace(place->last_write_time(gone), place->path());
     bytes += bytes_in(*place);
   }
-  std::uintmax_t room = std::min(kMostBytes, (fs::space(shelf_, gone).available + bytes) / 4);
+  std::uintmax_t room = std::min(most_bytes, (fs::space(shelf_, gone).available + bytes) / 4);
   for (const auto& [used, place] : newest_first) {
     const std::uintmax_t size = bytes_in(place);
-    if (size <= room && used > fs::file_time_type::clock::now() - kLongestRest) {
+    if (size <= room && used > fs::file_time_type::clock::now() - longest_rest) {
       room -= size;
       continue;
     }

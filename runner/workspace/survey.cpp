@@ -14,10 +14,10 @@ namespace {
 namespace fs = std::filesystem;
 using actions::Kind;
 
-constexpr off_t kLargestOutput = off_t{2} << 30;
-constexpr off_t kLargestSave = off_t{16} << 30;
-constexpr std::size_t kMostOutputs = 500'000;
-constexpr std::size_t kNamesInANote = 8;
+constexpr off_t largest_output = off_t{2} << 30;
+constexpr off_t largest_save = off_t{16} << 30;
+constexpr std::size_t most_outputs = 500'000;
+constexpr std::size_t names_in_a_note = 8;
 
 bool is_executable(const struct stat& status) {
   return (status.st_mode & S_IXUSR) != 0;
@@ -27,10 +27,10 @@ void add_note(std::vector<std::string>& notes, std::string_view heading, std::ve
   if (paths.empty()) return;
   std::ranges::sort(paths);
   std::string note(heading);
-  for (const auto& path : paths | std::views::take(kNamesInANote)) {
+  for (const auto& path : paths | std::views::take(names_in_a_note)) {
     note += (&path == paths.data() ? ": " : ", ") + os::shown(path);
   }
-  if (paths.size() > kNamesInANote) note += fmt::format(" and {} more", paths.size() - kNamesInANote);
+  if (paths.size() > names_in_a_note) note += fmt::format(" and {} more", paths.size() - names_in_a_note);
   notes.push_back(std::move(note));
 }
 
@@ -42,7 +42,7 @@ class Surveyor {
   Survey take() && {
     if (struct stat status{}; lstat(root_.c_str(), &status) == 0) allow("", status, S_IRWXU);
     walk("");
-    if (output_bytes_ > kLargestSave || survey_.differences.size() > kMostOutputs) return refusal();
+    if (output_bytes_ > largest_save || survey_.differences.size() > most_outputs) return refusal();
     for (const auto& [path, file] : given_.files) {
       if (!found_.contains(path) && !is_behind_a_fault(path)) survey_.differences.push_back({path, Kind::deleted});
     }
@@ -58,7 +58,7 @@ class Surveyor {
  private:
   Survey refusal() const {
     const auto limit =
-        output_bytes_ > kLargestSave ? fmt::format("{} GB", kLargestSave >> 30) : fmt::format("{} files", kMostOutputs);
+        output_bytes_ > largest_save ? fmt::format("{} GB", largest_save >> 30) : fmt::format("{} files", most_outputs);
     Survey survey;
     survey.faults = {fmt::format(
         "the outputs are over {}, the limit for one run; narrow `needs.write`, or `split` the action", limit)};
@@ -113,7 +113,7 @@ class Surveyor {
       if (action_.write.matches(path)) protected_.push_back(path);
       return survey_.scratch.push_back(path);
     }
-    if (status.st_size > kLargestOutput) {
+    if (status.st_size > largest_output) {
       faults_[path] = "is larger than 2 GB, the limit for an output; write it in parts";
       return;
     }

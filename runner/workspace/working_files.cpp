@@ -65,7 +65,7 @@ std::vector<actions::ChangedFile> WorkingFiles::choose(const actions::Action& ac
 }
 
 std::vector<std::string> WorkingFiles::fill(Workspace& workspace, const actions::Action& action) const {
-  const std::string actions_folder = fmt::format("{}/", actions::kActionsFolder);
+  const std::string actions_folder = fmt::format("{}/", actions::actions_folder);
   std::vector<std::string> left_out;
   std::vector<std::string> given;
   for (const auto& path : paths_) {

@@ -25,15 +25,15 @@ namespace {
 namespace fs = std::filesystem;
 
 // A smaller workspace is written as fast as it is checked.
-constexpr std::uintmax_t kFewestBytesToKeep = 1 << 20;
+constexpr std::uintmax_t fewest_bytes_to_keep = 1 << 20;
 
 // On tmpfs, a write through a mapping can leave a file's times as they were. Network disks cache them.
 bool notes_every_change(const fs::path& folder) {
-  constexpr long kZfs = 0x2FC12FC1;
-  constexpr auto kFileSystems = std::to_array<long>(
-      {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC, kZfs});
+  constexpr long zfs = 0x2FC12FC1;
+  constexpr auto file_systems = std::to_array<long>(
+      {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC, zfs});
   struct statfs disk{};
-  return statfs(folder.c_str(), &disk) == 0 && std::ranges::count(kFileSystems, disk.f_type) > 0;
+  return statfs(folder.c_str(), &disk) == 0 && std::ranges::count(file_systems, disk.f_type) > 0;
 }
 
 auto time_of_change(const struct stat& status) {
@@ -67,9 +67,9 @@ struct Workspace::State {
 };
 
 std::uintmax_t Given::bytes_on_disk() const {
-  constexpr std::uintmax_t kBlock = 4096;
+  constexpr std::uintmax_t block_bytes = 4096;
   std::uintmax_t bytes = 0;
-  for (const File& file : files | std::views::values) bytes += (file.status.st_size / kBlock + 1) * kBlock;
+  for (const File& file : files | std::views::values) bytes += (file.status.st_size / block_bytes + 1) * block_bytes;
   return bytes;
 }
 
@@ -126,12 +126,12 @@ void Workspace::keep_only(const std::function<bool(const std::string&, const std
 // A change within the same tick of the disk's clock would not show, so this waits for the next. A disk whose ticks are
 // longer than that wait gets a new workspace each time.
 void Workspace::seal() {
-  if (state_->given.bytes_on_disk() < kFewestBytesToKeep || !notes_every_change(folder())) return;
+  if (state_->given.bytes_on_disk() < fewest_bytes_to_keep || !notes_every_change(folder())) return;
   auto newest = time_of_change({});
   for (const Given::File& file : state_->given.files | std::views::values)
     newest = std::max(newest, time_of_change(file.status));
-  constexpr int kLooks = 50;
-  for (int look = 0; look < kLooks && !state_->is_sealed; ++look) {
+  constexpr int most_looks = 50;
+  for (int look = 0; look < most_looks && !state_->is_sealed; ++look) {
     if (look > 0) std::this_thread::sleep_for(std::chrono::microseconds(250));
     struct stat now{};
     state_->is_sealed = utimensat(AT_FDCWD, folder().c_str(), nullptr, 0) == 0 && stat(folder().c_str(), &now) == 0 &&

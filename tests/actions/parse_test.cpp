@@ -17,9 +17,9 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-const fs::path kSamples = SOURCE_FOLDER "/tests/schemas/action";
-const std::string kOn = "on: push\n";
-const std::string kSteps = "steps:\n  - run: ls\n";
+const fs::path samples = SOURCE_FOLDER "/tests/schemas/action";
+const std::string on = "on: push\n";
+const std::string one_step = "steps:\n  - run: ls\n";
 
 std::string report(const std::string& text) {
   std::string lines;
@@ -28,26 +28,26 @@ std::string report(const std::string& text) {
 }
 
 std::string with_paths(const std::string& paths) {
-  return "on:\n  push:\n    paths: " + paths + "\n" + kSteps;
+  return "on:\n  push:\n    paths: " + paths + "\n" + one_step;
 }
 
 TEST(Parse, DefaultTimeLimitDoesNotCutAStepsOwn) {
   const std::string steps = "steps: [{run: ls, timeout-minutes: 90}]\n";
-  EXPECT_EQ(parse_action("a.yml", kOn + steps).action->timeout, 120min);
-  EXPECT_EQ(parse_action("a.yml", kOn + steps + "timeout-minutes: 5\n").action->timeout, 5min);
+  EXPECT_EQ(parse_action("a.yml", on + steps).action->timeout, 120min);
+  EXPECT_EQ(parse_action("a.yml", on + steps + "timeout-minutes: 5\n").action->timeout, 5min);
 }
 
 TEST(Parse, AgreesWithTheSchemaOnItsSamples) {
-  for (const auto& sample : fs::directory_iterator(kSamples / "valid")) {
+  for (const auto& sample : fs::directory_iterator(samples / "valid")) {
     EXPECT_EQ(report(read_file(sample)), "") << sample;
   }
-  for (const auto& sample : fs::directory_iterator(kSamples / "invalid")) {
+  for (const auto& sample : fs::directory_iterator(samples / "invalid")) {
     EXPECT_FALSE(parse_action("a.yml", read_file(sample)).action) << sample;
   }
 }
 
 TEST(Parse, ReadsEveryKeyAlsoAsWindowsSavesIt) {
-  const std::string clean = read_file(kSamples / "valid/every-key.yml");
+  const std::string clean = read_file(samples / "valid/every-key.yml");
   for (const std::string& text : {clean, "\xEF\xBB\xBF" + std::regex_replace(clean, std::regex("\n"), "\r\n")}) {
     const actions::Action action = parse_action("a.yaml", text).action.value();
     EXPECT_EQ(action.name, "Every key");
@@ -72,7 +72,7 @@ TEST(Parse, TakesLoneCarriageReturnsAndAPlaceInCapitals) {
 }
 
 TEST(Parse, HasDefaults) {
-  const actions::Action action = parse_action("tidy.up.yml", kOn + kSteps).action.value();
+  const actions::Action action = parse_action("tidy.up.yml", on + one_step).action.value();
   EXPECT_EQ(action.name, "tidy.up");
   EXPECT_EQ(action.message, "tidy.up");
   EXPECT_EQ(action.runs_on, "maker");
@@ -83,7 +83,7 @@ TEST(Parse, HasDefaults) {
 
 TEST(Parse, SettingsDependOnValuesAndNotOnSpelling) {
   const auto settings = [](const std::string& with) {
-    return parse_action("a.yml", kOn + "steps: [{uses: lod-chain, with: {" + with + "}}]").action->built_in_settings();
+    return parse_action("a.yml", on + "steps: [{uses: lod-chain, with: {" + with + "}}]").action->built_in_settings();
   };
   EXPECT_EQ(settings("cap: 4000, looks: 0.80"), settings("looks: .8, force: false, cap: 4e3"));
   EXPECT_NE(settings("cap: 4000"), settings("cap: 4001"));
@@ -91,7 +91,7 @@ TEST(Parse, SettingsDependOnValuesAndNotOnSpelling) {
 
 TEST(Parse, NamesAMistakeWithItsPlaceAndCure) {
   const std::vector<std::array<std::string, 3>> cases{
-      {kOn + "runs_on: team\n" + kSteps, "a.yml:2:1: error", "Did you mean `runs-on`?"},
+      {on + "runs_on: team\n" + one_step, "a.yml:2:1: error", "Did you mean `runs-on`?"},
       {with_paths("*.obj"), ":3:12:", "quotes"},
       {with_paths("[a, **/*.obj]"), ":3:16:", "quotes"},
       {with_paths("[a/*.{obj,glb}]"), ":3:17:", "quotes"},
@@ -100,18 +100,18 @@ TEST(Parse, NamesAMistakeWithItsPlaceAndCure) {
       {with_paths("\"Props\\*.obj\""), ":3:", "single quotes"},
       {with_paths("[a, \"b[\"]"), ":3:16:", "never closed"},
       {with_paths("[a, b"), ":4:", "Close each `[`"},
-      {"on:\n  push:\n  paths: [a]\n" + kSteps, ":3:3:", "it goes under `push:`"},
+      {"on:\n  push:\n  paths: [a]\n" + one_step, ":3:3:", "it goes under `push:`"},
       {"on:\npush:\npaths: [a]\nsteps:\n- name: a\nrun: b\n- run: c\n", ":2:1:", "lost its indentation"},
-      {"on:\n\tpush:\n" + kSteps, ":2:1:", "tab"},
-      {"on:\n\u00A0\u00A0push:\n" + kSteps, ":2:1:", "no-break spaces"},
-      {kOn + kSteps + "    run: pwd\n", ":4:5:", "already set on line 3"},
-      {kOn + "steps:\n  - run: echo a: b\n", ":3:16:", "quotes"},
-      {kOn + kSteps + "save:\n  message: {count} meshes\n", ":5:12:", "quotes"},
-      {kOn + kSteps + "save:\n  message: \"open\n", ":5:12:", "never closed"},
-      {kOn + kSteps + "---\n" + kOn, ":5:1:", "a file of its own"},
-      {kOn + kSteps + "name: caf\xe9\n", ":4:7:", "UTF-8"},
-      {"```yaml\n" + kOn, ":1:1:", "code fence"},
-      {"name:\u00A0a\n" + kOn, ":1:6:", "no-break spaces"},
+      {"on:\n\tpush:\n" + one_step, ":2:1:", "tab"},
+      {"on:\n\u00A0\u00A0push:\n" + one_step, ":2:1:", "no-break spaces"},
+      {on + one_step + "    run: pwd\n", ":4:5:", "already set on line 3"},
+      {on + "steps:\n  - run: echo a: b\n", ":3:16:", "quotes"},
+      {on + one_step + "save:\n  message: {count} meshes\n", ":5:12:", "quotes"},
+      {on + one_step + "save:\n  message: \"open\n", ":5:12:", "never closed"},
+      {on + one_step + "---\n" + on, ":5:1:", "a file of its own"},
+      {on + one_step + "name: caf\xe9\n", ":4:7:", "UTF-8"},
+      {"```yaml\n" + on, ":1:1:", "code fence"},
+      {"name:\u00A0a\n" + on, ":1:6:", "no-break spaces"},
       {"", ":1:1:", "`steps` is missing"},
       {",\n", ":1:1:", "error"},
   };
@@ -138,17 +138,17 @@ TEST(Parse, RefusesFilesPastItsLimits) {
   EXPECT_THAT(report(laughs), HasSubstr("too many values"));
   EXPECT_THAT(report("a: &a [*a]"), HasSubstr("its own anchor"));
   EXPECT_THAT(report("a: " + std::string(100'000, '[')), HasSubstr("nested"));
-  EXPECT_THAT(report(std::string(actions::kMaxActionBytes + 1, '#')), HasSubstr("at most 256 KB"));
+  EXPECT_THAT(report(std::string(actions::max_action_bytes + 1, '#')), HasSubstr("at most 256 KB"));
 }
 
 TEST(Parse, LimitsStepsScriptsAndPatterns) {
-  std::string steps = kOn + "steps:\n";
+  std::string steps = on + "steps:\n";
   for (int count = 0; count < 4096; ++count) steps += "- run: ls\n";
   EXPECT_EQ(report(steps), "");
   EXPECT_THAT(report(steps + "- run: ls\n"), HasSubstr(":4099:3: error: an action may have at most 4096 steps"));
-  EXPECT_THAT(report(kOn + "steps:\n- run: " + std::string(140'000, 'a')), HasSubstr("at most 127 KB"));
+  EXPECT_THAT(report(on + "steps:\n- run: " + std::string(140'000, 'a')), HasSubstr("at most 127 KB"));
 
-  std::string overrides = kOn + "steps:\n- uses: lod-chain\n  with:\n    overrides:\n";
+  std::string overrides = on + "steps:\n- uses: lod-chain\n  with:\n    overrides:\n";
   for (int count = 0; count < 100; ++count) {
     overrides += "      " + std::to_string(count) + "/{a,b,c,d}{a,b,c,d}{a,b,c,d}{a,b,c,d}: {cap: 9}\n";
   }
@@ -167,7 +167,7 @@ TEST(Parse, WarnsOfPatternsThatCannotWorkTogether) {
   EXPECT_THAT(chain("A/hero.obj", "A/hero.obj", "A/**"), HasSubstr("stale"));
   EXPECT_THAT(chain("!A/**", "A/**", "A/**"), HasSubstr("excludes everything"));
   EXPECT_THAT(chain("A/*.obj", "A/**", ".github/**"), HasSubstr("no run may write"));
-  EXPECT_THAT(report(kOn + "runs-on: teams\n" + kSteps), HasSubstr("Did you mean `team`?"));
+  EXPECT_THAT(report(on + "runs-on: teams\n" + one_step), HasSubstr("Did you mean `team`?"));
 }
 
 TEST(Parse, KnowsTheFormatOfLevels) {

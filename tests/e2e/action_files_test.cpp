@@ -23,7 +23,7 @@ std::string untidy_action() {
 }
 
 TEST_F(ActionFiles, AnUntidyOneWorksLikeACleanOne) {
-  std::filesystem::remove(maker.path() / kCopyFile);
+  std::filesystem::remove(maker.path() / copy_file);
   maker.write(".interlinked/actions/copy.yaml", untidy_action());
   maker.write("in/a", "one");
   EXPECT_EQ(maker.runner({"check"}), ".interlinked/actions/copy.yaml: ok (Copy)\n");
@@ -35,7 +35,7 @@ TEST_F(ActionFiles, AnUntidyOneWorksLikeACleanOne) {
 
 TEST_F(ActionFiles, SavingOneInAnotherSpellingMakesNothingDue) {
   settle("in/a", "one");
-  std::filesystem::remove(maker.path() / kCopyFile);
+  std::filesystem::remove(maker.path() / copy_file);
   settle(".interlinked/actions/copy.yaml", copy_action());
   push("in/b", "bad");
   work(maker, 1);

@@ -118,7 +118,7 @@ TEST_F(Ci, TakesOverTheRunOfAJobThatWasKilled) {
 }
 
 TEST_F(Ci, ParallelJobsRunEachPartOfASplitOnce) {
-  maker.write(kCopyFile, copy_action("hosted") + "split: 2\n");
+  maker.write(copy_file, copy_action("hosted") + "split: 2\n");
   maker.write("in/a", "a");
   push("in/b", "b");
   const Folder one = checkout();
@@ -176,7 +176,7 @@ TEST_F(Ci, ARequestPassesOnceItHasItsOutputs) {
 }
 
 TEST_F(Ci, ACheckGetsTheJobsSecretsAndSaysWhenItHasNone) {
-  maker.write(kCopyFile, R"(on: {push: {paths: [in/**]}}
+  maker.write(copy_file, R"(on: {push: {paths: [in/**]}}
 needs: {read: [in/**], secrets: [ART_KEY], network: false}
 steps: [{run: 'echo "key $ART_KEY of ${#ART_KEY}"'}]
 )");

@@ -48,7 +48,7 @@ TEST_F(DuringARun, ChangeToItsFileSupersedesIt) {
 TEST_F(DuringARun, ChangeToTheActionCarriesItsFilesOver) {
   std::string action = copy_action();
   action.replace(action.find("-q slow"), 7, "-q never");
-  push(kCopyFile, action);
+  push(copy_file, action);
   finish();
   EXPECT_THAT(statuses_of(maker), ElementsAre("superseded", "succeeded"));
   EXPECT_EQ(source_of("a"), "slow");

@@ -76,13 +76,13 @@ TEST_F(Examples, BudgetNamesEveryFaultUntilItIsMended) {
 
 class Upload : public Examples {
  protected:
-  static constexpr const char* kKey = "mock-key-5Tq8";
+  static constexpr const char* api_key = "mock-key-5Tq8";
 
   // The action file alone holds the address, and is saved only once that is the mock's.
   Upload() {
     use("upload");
-    constexpr const char* kAction = ".interlinked/actions/upload.yml";
-    std::string action = maker.read(kAction);
+    constexpr const char* upload_action = ".interlinked/actions/upload.yml";
+    std::string action = maker.read(upload_action);
     const auto swap = [&](std::string_view old, const std::string& text) {
       action.replace(action.find(old), old.size(), text);
     };
@@ -91,7 +91,7 @@ class Upload : public Examples {
     if ((action + maker.read(".interlinked/actions/upload.py")).contains("roblox.com")) {
       throw std::logic_error("the example still names the real service");
     }
-    maker.write(kAction, action);
+    maker.write(upload_action, action);
     maker.commit_and_push();
   }
 
@@ -111,11 +111,12 @@ class Upload : public Examples {
   Folder cloud = world.user("cloud");
   int port = free_port();
   Server server{
-      cloud.command({"/usr/bin/python3", SOURCE_FOLDER "/tests/e2e/open_cloud.py", std::to_string(port), kKey}), port};
+      cloud.command({"/usr/bin/python3", SOURCE_FOLDER "/tests/e2e/open_cloud.py", std::to_string(port), api_key}),
+      port};
 };
 
 TEST_F(Upload, CreatesThenUpdatesAndKeepsIdsWhenAnotherMeshIsRefused) {
-  grant(kKey);
+  grant(api_key);
   maker.write("Models/banned.obj", obj_text(torus(8)));
   push("Models/arch \"v2\".obj", obj_text(torus(10)));
   upload(1);

@@ -245,7 +245,7 @@ TEST_F(History, RenameIsAnAdditionOrADeletion) {
 }
 
 TEST_F(History, KindsHoldAcrossPushesThatSetNothingOff) {
-  settle(kCopyFile, copy_action("maker", "changed"));
+  settle(copy_file, copy_action("maker", "changed"));
   settle("in/a", "one");
   EXPECT_THAT(runs_of(maker), SizeIs(0));
   settle("in/a", "two");
@@ -253,7 +253,7 @@ TEST_F(History, KindsHoldAcrossPushesThatSetNothingOff) {
 }
 
 TEST_F(History, FileThatComesBackUnchangedRuns) {
-  maker.write(kCopyFile, copy_action("maker", "added, changed"));
+  maker.write(copy_file, copy_action("maker", "added, changed"));
   settle("in/a", "one");
   maker.remove("in");
   maker.remove("out");
@@ -265,7 +265,7 @@ TEST_F(History, FileThatComesBackUnchangedRuns) {
 TEST_F(History, NewActionTakesOlderFilesAtOnceOnlyOnTheForemostBranches) {
   maker.remove(".interlinked");
   push("in/a", "one");
-  push(kCopyFile, copy_action());
+  push(copy_file, copy_action());
   maker.git({"push", "-q", "origin", "HEAD:refs/heads/old"});
   work();
   EXPECT_EQ(source_of("a"), "one");
@@ -282,10 +282,10 @@ TEST_F(History, NewActionTakesOlderFilesAtOnceOnlyOnTheForemostBranches) {
 TEST_F(History, WiderPathsTakeTheFilesThatTheyAdd) {
   std::string narrow = copy_action();
   narrow.replace(narrow.find("[in/**]"), 7, "[in/a]");
-  maker.write(kCopyFile, narrow);
+  maker.write(copy_file, narrow);
   maker.write("in/b", "two");
   settle("in/a", "one");
-  settle(kCopyFile, copy_action());
+  settle(copy_file, copy_action());
   EXPECT_EQ(source_of("b"), "two");
   EXPECT_EQ(runs_of(maker).back().count, 1);
 }
@@ -293,7 +293,7 @@ TEST_F(History, WiderPathsTakeTheFilesThatTheyAdd) {
 TEST_F(History, BranchesLimitAnAction) {
   std::string action = copy_action();
   action.insert(action.find("    kinds"), "    branches: [release/*]\n");
-  maker.write(kCopyFile, action);
+  maker.write(copy_file, action);
   settle("in/a", "one");
   maker.git({"switch", "-qc", "release/1"});
   settle("README", "words");

@@ -12,8 +12,8 @@ using testing::Not;
 using Inputs = Studio;
 
 TEST_F(Inputs, BuiltInStepGetsSideFilesWhetherOrNotTheirNamesCanBeGuessed) {
-  maker.remove(kCopyFile);
-  maker.write(".interlinked/actions/meshes.yml", kLfsMeshAction);
+  maker.remove(copy_file);
+  maker.write(".interlinked/actions/meshes.yml", lfs_mesh_action);
   maker.write("Shared/My Paint.mtl", "newmtl red\nKd 1 0 0\nmap_Kd -s 1 1 1 skin.png\n");
   maker.write("Shared/skin.png", "no image");
   settle("art/hero.obj", "mtllib ..\\shared\\my paint.MTL\nusemtl red\n" + hill(3));
@@ -27,7 +27,7 @@ TEST_F(Inputs, BuiltInStepGetsSideFilesWhetherOrNotTheirNamesCanBeGuessed) {
 }
 
 TEST_F(Inputs, ATextureThatComesLaterCutsItsMeshAgainWhateverTheCaseOfItsFolder) {
-  maker.remove(kCopyFile);
+  maker.remove(copy_file);
   maker.runner({"init", "--template", "roblox"});
   maker.write("Characters/Textures/other.png", "no image");
   maker.write("Characters/orc.mtl", "newmtl fur\nmap_Kd fur.png\n");
@@ -37,7 +37,7 @@ TEST_F(Inputs, ATextureThatComesLaterCutsItsMeshAgainWhateverTheCaseOfItsFolder)
 }
 
 TEST_F(Inputs, ScriptsSeeTheCommitInAWorkspaceThatWasKept) {
-  maker.write(kCopyFile, R"(on: {push: {paths: [in/a]}}
+  maker.write(copy_file, R"(on: {push: {paths: [in/a]}}
 needs: {read: [in/**], write: [out]}
 steps:
   - run: |

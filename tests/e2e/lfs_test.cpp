@@ -29,7 +29,7 @@ TEST_F(Lfs, ScriptsGetBytesAndOutputsBecomePointers) {
   maker.write("out/.gitattributes", "a[[:space:]]b filter=lfs -text\n");
   maker.write("in/plain", "two");
   settle("in/a b", "one");
-  EXPECT_THAT(hub.saved("out/a b"), StartsWith(kPointerStart));
+  EXPECT_THAT(hub.saved("out/a b"), StartsWith(pointer_start));
   EXPECT_THAT(maker.read("out/a b"), StartsWith("one\n"));
   EXPECT_EQ(source_of("plain"), "two");
 
@@ -66,8 +66,8 @@ TEST_F(Lfs, FailedUploadSavesNothing) {
 }
 
 TEST_F(Lfs, BuiltInStepDownloadsOnlyWhatItNeeds) {
-  maker.remove(kCopyFile);
-  maker.write(".interlinked/actions/meshes.yml", kLfsMeshAction);
+  maker.remove(copy_file);
+  maker.write(".interlinked/actions/meshes.yml", lfs_mesh_action);
   maker.write("paint.mtl", "newmtl red\nKd 1 0 0\n");
   maker.write("unused.png", "never read");
   maker.write("lost.obj", hill(1));

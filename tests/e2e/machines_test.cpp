@@ -37,7 +37,7 @@ TEST_F(Machines, SwitchedOnMachineTakesEachPush) {
 
 TEST_F(Machines, OtherHubsArePolledWithTheClonesSettings) {
   reach_hub_by_url();
-  maker.write(kCopyFile, copy_action("team"));
+  maker.write(copy_file, copy_action("team"));
   const Machine machine(maker);
   push("in/a", "one");
   wait_until([&] { return source_of("a") == "one"; });
@@ -112,7 +112,7 @@ TEST_F(Machines, QueuedRunCanBeCancelled) {
 }
 
 TEST_F(Machines, NamedAndHostedRunsWaitForTheirMachine) {
-  maker.write(kCopyFile, copy_action("render-box"));
+  maker.write(copy_file, copy_action("render-box"));
   maker.write(".interlinked/actions/hosted.yml", copy_action("hosted"));
   settle("in/a", "one");
   EXPECT_THAT(maker.runner({"runs"}), testing::AllOf(HasSubstr("--name render-box"), HasSubstr("CI job")));
@@ -121,7 +121,7 @@ TEST_F(Machines, NamedAndHostedRunsWaitForTheirMachine) {
 }
 
 TEST_F(Machines, OnlyLeavesOtherRunsAlone) {
-  maker.write(kCopyFile, copy_action("team"));
+  maker.write(copy_file, copy_action("team"));
   push("in/a", "one");
   maker.runner({"start", "--once", "--only", "maker"});
   EXPECT_EQ(source_of("a"), "none");
@@ -130,7 +130,7 @@ TEST_F(Machines, OnlyLeavesOtherRunsAlone) {
 }
 
 TEST_F(Machines, RacingMachinesMakeOneSave) {
-  maker.write(kCopyFile, copy_action("team"));
+  maker.write(copy_file, copy_action("team"));
   const std::string pushed = push("in/a", "one");
   const std::vector<Folder> clones{maker, maker, world.clone("second"), world.clone("third")};
   std::list<Machine> machines;

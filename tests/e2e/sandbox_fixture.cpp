@@ -62,7 +62,7 @@ runner::os::Command Sandbox::command(const Words& more, Words wrapper) const {
     project_.run({"cp", "-rn", build_folder() / "bin", build_folder() / "lib", installation()});
     project_.run({"chown", "-hR", "65534:65534", installation()});
   }
-  if (is_landlock()) wrapper.insert(wrapper.end(), {"/usr/bin/python3", "-S", kContainer, "landlock"});
+  if (is_landlock()) wrapper.insert(wrapper.end(), {"/usr/bin/python3", "-S", container, "landlock"});
   std::ranges::copy(as_the_user({installation() / "bin/runner", "run", "try"}), std::back_inserter(wrapper));
   wrapper.insert(wrapper.end(), more.begin(), more.end());
   auto tried = project_.command(wrapper);

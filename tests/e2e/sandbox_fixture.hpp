@@ -38,8 +38,8 @@ class Sandbox : public testing::TestWithParam<const char*> {
   Folder home_{project_.home(), project_.home()};
 };
 
-inline constexpr int kFailed = 1;
-inline constexpr const char* kContainer = SOURCE_FOLDER "/tests/e2e/sandbox_container.py";
+inline constexpr int failed = 1;
+inline constexpr const char* container = SOURCE_FOLDER "/tests/e2e/sandbox_container.py";
 
 MATCHER_P2(Ends, status, text, "") {
   return arg.status == status && arg.text().contains(text);

@@ -72,7 +72,7 @@ TEST_P(Landlock, ALaterStepCanEndAnEarlierOnesProcess) {
 }
 
 TEST_P(Landlock, AStepThatPausesTheWorkerFailsItsRun) {
-  EXPECT_THAT(try_script("kill -STOP $PPID; sleep 100"), Ends(kFailed, "the sandbox ended early"));
+  EXPECT_THAT(try_script("kill -STOP $PPID; sleep 100"), Ends(failed, "the sandbox ended early"));
 }
 
 TEST_P(Landlock, TheFirstVersionIsRefused) {
@@ -80,7 +80,7 @@ TEST_P(Landlock, TheFirstVersionIsRefused) {
   auto tried = command();
   preload_old_kernel(tried, 1);
   const Result result{runner::os::run(tried)};
-  EXPECT_THAT(result, Ends(kFailed, "nor Landlock (the kernel has only its first version)"));
+  EXPECT_THAT(result, Ends(failed, "nor Landlock (the kernel has only its first version)"));
   EXPECT_THAT(result.errors, HasSubstr("Linux 5.19"));
 }
 

@@ -5,12 +5,12 @@ namespace test {
 namespace {
 
 // Holds 40 MB.
-const std::string kHold = "python3 -S -c 'import time; held = b\"x\" * (40 << 20); time.sleep(60)'";
+const std::string hold = "python3 -S -c 'import time; held = b\"x\" * (40 << 20); time.sleep(60)'";
 
 TEST_P(Sandbox, MemoryAddsUpOverProcesses) {
-  write_script("(setsid " + kHold + " &); " + kHold);
+  write_script("(setsid " + hold + " &); " + hold);
   EXPECT_THAT(try_action({"--max-memory", "64MB"}),
-              Ends(kFailed,
+              Ends(failed,
                    "step 1 (Script) went past this machine's limit of 64 MB of memory (use less, or start runner with "
                    "a higher --max-memory)"));
 }
@@ -27,7 +27,7 @@ time.sleep(0.3)')");
 
 TEST_P(Sandbox, ProcessesAreLimited) {
   write_script("for i in $(seq 20); do (sleep 60 &); done; sleep 60");
-  EXPECT_THAT(try_action({"--max-processes", "10"}), Ends(kFailed, "limit of 10 processes and threads"));
+  EXPECT_THAT(try_action({"--max-processes", "10"}), Ends(failed, "limit of 10 processes and threads"));
 }
 
 TEST_P(Sandbox, DiskAddsUpOverEveryFolderAndNamelessFiles) {
@@ -35,12 +35,12 @@ TEST_P(Sandbox, DiskAddsUpOverEveryFolderAndNamelessFiles) {
       std::string("fill() { head -c 1M /dev/urandom; }; sleep 0.02; fill >a; fill >$HOME/b; fill >$TMPDIR/c;") +
       (is_landlock() ? "fill >d" : "fill >/dev/shm/d") + "; exec 3>e; rm e; fill >&3; sleep 60");
   EXPECT_THAT(try_action({"--max-disk", "5MB"}),
-              Ends(kFailed, "step 1 (Script) went past this machine's limit of 5 MB"));
+              Ends(failed, "step 1 (Script) went past this machine's limit of 5 MB"));
 }
 
 TEST_P(Sandbox, OneFileCannotOutrunTheDiskLimit) {
   write_script("head -c 8M /dev/zero >a");
-  EXPECT_THAT(try_action({"--max-disk", "2MB"}), Ends(kFailed, "higher --max-disk"));
+  EXPECT_THAT(try_action({"--max-disk", "2MB"}), Ends(failed, "higher --max-disk"));
 }
 
 TEST_P(Sandbox, GivenFilesAreNotHeldAgainstAStep) {

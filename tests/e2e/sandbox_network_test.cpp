@@ -9,20 +9,20 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* kMachine = SOURCE_FOLDER "/tests/e2e/sandbox_machine.py";
-constexpr const char* kProbe = "python3 -S in/machine.py probe";
+constexpr const char* machine = SOURCE_FOLDER "/tests/e2e/sandbox_machine.py";
+constexpr const char* probe = "python3 -S in/machine.py probe";
 
 class SandboxNetwork : public Sandbox {
  protected:
   void SetUp() override {
     if (getuid() != 0 || access("/dev/net/tun", W_OK) != 0) GTEST_SKIP() << "needs root and /dev/net/tun";
     Sandbox::SetUp();
-    project_.write("in/machine.py", runner::os::read_file(kMachine));
-    write_script(kProbe, "network: true");
+    project_.write("in/machine.py", runner::os::read_file(machine));
+    write_script(probe, "network: true");
   }
 
   Result try_on_machine(const std::string& tun, const Words& more = {}) const {
-    return {runner::os::run(command(more, {"unshare", "--mount", "--net", "/usr/bin/python3", "-S", kMachine, tun}))};
+    return {runner::os::run(command(more, {"unshare", "--mount", "--net", "/usr/bin/python3", "-S", machine, tun}))};
   }
 };
 
@@ -35,7 +35,7 @@ TEST_P(SandboxNetwork, ReachesOtherHostsByNameButNotThisMachine) {
 }
 
 TEST_P(SandboxNetwork, CanBeSwitchedOff) {
-  write_script(kProbe, "network: false");
+  write_script(probe, "network: false");
   const auto result = try_on_machine("tun", {"--share-network"});
   EXPECT_THAT(result, Ends(0, "reached:\n"));
   EXPECT_THAT(result.output, Not(HasSubstr("no network")));

@@ -43,7 +43,7 @@ env: {A: a, B: action})");
 TEST_P(Sandbox, AFailedCommandEndsTheRun) {
   write_action("- {name: First, each: changed, run: 'mkdir out; touch out/a; (exit 7); echo on'}\n- run: echo on");
   const auto result = try_action();
-  EXPECT_THAT(result, Ends(kFailed, "step 1 (First) failed with exit status 7, on in/a.txt"));
+  EXPECT_THAT(result, Ends(failed, "step 1 (First) failed with exit status 7, on in/a.txt"));
   EXPECT_THAT(result.output, testing::EndsWith("== Step 1 of 2: First\n"));
 }
 
@@ -73,10 +73,10 @@ TEST_P(Sandbox, TakesFiveThousandFiles) {
 }
 
 TEST_P(Sandbox, AnOddOutputFileFailsClearly) {
-  EXPECT_THAT(try_script("truncate -s 10G $IFILE_OUTPUT"), Ends(kFailed, "1 MB to IFILE_OUTPUT"));
-  EXPECT_THAT(try_script("ln -sf /etc/passwd $IFILE_OUTPUT"), Ends(kFailed, "IFILE_OUTPUT a link"));
+  EXPECT_THAT(try_script("truncate -s 10G $IFILE_OUTPUT"), Ends(failed, "1 MB to IFILE_OUTPUT"));
+  EXPECT_THAT(try_script("ln -sf /etc/passwd $IFILE_OUTPUT"), Ends(failed, "IFILE_OUTPUT a link"));
   write_action("- run: rm $IFILE_OUTPUT; mkfifo $IFILE_OUTPUT\n- run: echo a=b >>$IFILE_OUTPUT");
-  EXPECT_THAT(try_action(), Ends(kFailed, "IFILE_OUTPUT a FIFO"));
+  EXPECT_THAT(try_action(), Ends(failed, "IFILE_OUTPUT a FIFO"));
 }
 
 TEST_P(Sandbox, ALongLogKeepsItsHeadAndTail) {
@@ -115,9 +115,9 @@ for turn in range(20000):
 TEST_P(Sandbox, TimeLimitsEndTheRun) {
   const std::string step = "- run: trap '' TERM; " + long_sleep() + "\n";
   write_action(step + "  timeout-minutes: 0.002");
-  EXPECT_THAT(try_action(), Ends(kFailed, "ran past its time limit of 0.12 s"));
+  EXPECT_THAT(try_action(), Ends(failed, "ran past its time limit of 0.12 s"));
   write_action(step + "timeout-minutes: 0.002");
-  EXPECT_THAT(try_action(), Ends(kFailed, "ran past the action's time limit"));
+  EXPECT_THAT(try_action(), Ends(failed, "ran past the action's time limit"));
   EXPECT_FALSE(is_sleeping());
 }
 
@@ -141,7 +141,7 @@ TEST_P(Sandbox, StepsCannotReachTheWorker) {
     test $PPID = 1; kill -STOP 1; kill -KILL 1
     for file in /proc/1/fd/1 /proc/1/mem; do if (: >>$file) 2>/dev/null; then exit 1; fi; done
     ls /proc/self/fd | xargs echo open; exit 5)sh");
-  EXPECT_THAT(result, Ends(kFailed, "exit status 5"));
+  EXPECT_THAT(result, Ends(failed, "exit status 5"));
   EXPECT_THAT(result.output, HasSubstr("open 0 1 2 3\n"));
 }
 

@@ -93,13 +93,13 @@ TEST_P(Sandbox, AProjectInASystemFolderIsHidden) {
 
 TEST_P(Sandbox, AMissingToolIsNamed) {
   write_script("true", "tools: [no-such-tool]");
-  EXPECT_THAT(try_action(), Ends(kFailed, "PATH: no-such-tool"));
+  EXPECT_THAT(try_action(), Ends(failed, "PATH: no-such-tool"));
 }
 
 TEST_P(Sandbox, NoSandboxMeansNoRun) {
   write_script("true");
-  const Result result{runner::os::run(command({}, {"/usr/bin/python3", "-S", kContainer, "no-landlock"}))};
-  EXPECT_THAT(result, Ends(kFailed, "neither bubblewrap (bwrap: "));
+  const Result result{runner::os::run(command({}, {"/usr/bin/python3", "-S", container, "no-landlock"}))};
+  EXPECT_THAT(result, Ends(failed, "neither bubblewrap (bwrap: "));
   EXPECT_THAT(result.errors, HasSubstr("nor Landlock (the kernel does not offer it"));
   EXPECT_THAT(result.errors, HasSubstr("sysctl"));
 }

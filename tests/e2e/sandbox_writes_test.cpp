@@ -26,10 +26,10 @@ TEST_P(Sandbox, ListsWhatWouldBeSavedAndLeavesTheFolderAlone) {
 }
 
 TEST_P(Sandbox, TouchingAProjectFileOutsideWriteFails) {
-  EXPECT_THAT(try_script("echo b >in/a.txt"), Ends(kFailed, "changed in/a.txt, which is outside `needs.write`"));
-  EXPECT_THAT(try_script("rm -r in"), Ends(kFailed, "deleted in/a.txt"));
-  EXPECT_THAT(try_script("echo mine >private.txt"), Ends(kFailed, "changed private.txt"));
-  EXPECT_THAT(try_script("echo >>.interlinked/actions/try.yml"), Ends(kFailed, "try.yml, which no run may write"));
+  EXPECT_THAT(try_script("echo b >in/a.txt"), Ends(failed, "changed in/a.txt, which is outside `needs.write`"));
+  EXPECT_THAT(try_script("rm -r in"), Ends(failed, "deleted in/a.txt"));
+  EXPECT_THAT(try_script("echo mine >private.txt"), Ends(failed, "changed private.txt"));
+  EXPECT_THAT(try_script("echo >>.interlinked/actions/try.yml"), Ends(failed, "try.yml, which no run may write"));
 }
 
 TEST_P(Sandbox, TheSameTextWithOtherLineEndsIsNoChange) {
@@ -50,9 +50,9 @@ TEST_P(Sandbox, NoLinkIsFollowedOnTheWayIn) {
 TEST_P(Sandbox, NoLinkIsFollowedOnTheWayOut) {
   home_.write("keys/key", "secret");
   const std::string keys = home_ / "keys";
-  EXPECT_THAT(try_script("mkdir out; ln -s " + keys + "/key out/a"), Ends(kFailed, "out/a is a link"));
-  EXPECT_THAT(try_script("ln -s " + keys + " out"), Ends(kFailed, "out is a link"));
-  EXPECT_THAT(try_script("mkdir out; mkfifo out/a"), Ends(kFailed, "out/a is a pipe"));
+  EXPECT_THAT(try_script("mkdir out; ln -s " + keys + "/key out/a"), Ends(failed, "out/a is a link"));
+  EXPECT_THAT(try_script("ln -s " + keys + " out"), Ends(failed, "out is a link"));
+  EXPECT_THAT(try_script("mkdir out; mkfifo out/a"), Ends(failed, "out/a is a pipe"));
 }
 
 TEST_P(Sandbox, NamedFilesLimitTheTry) {

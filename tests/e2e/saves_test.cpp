@@ -12,7 +12,7 @@ using testing::HasSubstr;
 class Saves : public Studio {
  protected:
   void set_script(std::string_view script, std::string_view message = "Done") const {
-    maker.write(kCopyFile, fmt::format(R"(on: {{push: {{paths: [in/**]}}}}
+    maker.write(copy_file, fmt::format(R"(on: {{push: {{paths: [in/**]}}}}
 runs-on: maker
 needs: {{read: [in/**, out/**], write: [out/**], network: false}}
 steps:
@@ -42,7 +42,7 @@ TEST_F(Saves, MendedActionTakesTheFilesThatFailed) {
   set_script("false");
   push("in/a", "one");
   work(maker, 1);
-  settle(kCopyFile, copy_action());
+  settle(copy_file, copy_action());
   EXPECT_EQ(source_of("a"), "one");
 }
 
@@ -56,10 +56,10 @@ TEST_F(Saves, BrokenActionFailsAloneAndMissesNothing) {
   expect_settled();
 
   maker.pull();
-  maker.write(kCopyFile, "on: [");
+  maker.write(copy_file, "on: [");
   push("in/c", "three");
   work(maker, 1);
-  settle(kCopyFile, copy_action());
+  settle(copy_file, copy_action());
   EXPECT_EQ(source_of("c"), "three");
   EXPECT_EQ(runs_of(maker).back().count, 1);
 }
@@ -140,7 +140,7 @@ TEST_F(Saves, StepsSeeOnlyWhatTheyReadAndSaveOnlyWhatTheyWrite) {
   maker.write("out/old", "stale");
   settle("in/a", "one");
   EXPECT_THAT(hub.saved("out/seen"), testing::Not(HasSubstr("secret")));
-  EXPECT_THAT(hub.saved_files(), ElementsAre(kCopyFile, "in/a", "out/seen", "out/tool", "secret"));
+  EXPECT_THAT(hub.saved_files(), ElementsAre(copy_file, "in/a", "out/seen", "out/tool", "secret"));
   EXPECT_THAT(hub.git({"ls-tree", "main", "out/tool"}), testing::StartsWith("100755"));
   EXPECT_THAT(maker.runner({"runs", "log", "1"}), HasSubstr("scratch"));
 }

@@ -7,7 +7,7 @@ namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* kValue = "tok/en+7Qx9-Zk2";
+constexpr const char* secret_value = "tok/en+7Qx9-Zk2";
 
 class Secrets : public Studio {
  protected:
@@ -19,7 +19,7 @@ class Secrets : public Studio {
                     script + '\n');
   }
 
-  Result grant(const std::string& value = kValue, const Words& more = {}) const {
+  Result grant(const std::string& value = secret_value, const Words& more = {}) const {
     runner::os::Command command = maker.command({RUNNER_PROGRAM, "secret", "set", "KEY", "--action", "copy"});
     command.arguments.insert(command.arguments.end(), more.begin(), more.end());
     command.input = value + "\r\n";
@@ -51,8 +51,8 @@ TEST_F(Secrets, RunWaitsForItsGrantAndTheHubNeverSeesTheValue) {
   EXPECT_EQ(hub.saved("out/size"), "15\n");
   EXPECT_EQ(runs_of(maker).back().message, "made ***");
   EXPECT_THAT(maker.runner({"runs", "log", "1"}), HasSubstr("is ***\nbWU6***"));
-  EXPECT_THAT(objects_of(hub), Not(testing::AnyOf(HasSubstr(kValue), HasSubstr("dG9rL2Vu"))));
-  EXPECT_THAT(maker.runner({"run", "copy"}), testing::AllOf(HasSubstr("is ***"), Not(HasSubstr(kValue))));
+  EXPECT_THAT(objects_of(hub), Not(testing::AnyOf(HasSubstr(secret_value), HasSubstr("dG9rL2Vu"))));
+  EXPECT_THAT(maker.runner({"run", "copy"}), testing::AllOf(HasSubstr("is ***"), Not(HasSubstr(secret_value))));
 }
 
 TEST_F(Secrets, GrantIsForOneActionAndItsBranches) {
@@ -69,7 +69,7 @@ TEST_F(Secrets, GrantIsForOneActionAndItsBranches) {
     EXPECT_EQ(run.status, run.action == "copy" && run.branch == "main" ? "succeeded" : "queued");
   }
   EXPECT_THAT(maker.try_runner({"run", "copy"}).errors, HasSubstr("--action copy.yml --branches main topic`"));
-  ASSERT_TRUE(grant(kValue, {"--branches", "main", "t*"}).ok());
+  ASSERT_TRUE(grant(secret_value, {"--branches", "main", "t*"}).ok());
   EXPECT_TRUE(maker.try_runner({"run", "copy"}).ok());
   EXPECT_EQ(maker.runner({"secret", "list"}), "KEY for copy.yml on main, t*\n");
   maker.runner({"secret", "remove", "KEY"});
@@ -78,9 +78,9 @@ TEST_F(Secrets, GrantIsForOneActionAndItsBranches) {
 
 TEST_F(Secrets, ValueStaysOffTheCommandLineAndInAPrivateFile) {
   set_script("true");
-  const Result typed = grant(kValue, {kValue});
+  const Result typed = grant(secret_value, {secret_value});
   EXPECT_EQ(typed.status, 2);
-  EXPECT_THAT(typed.text(), Not(HasSubstr(kValue)));
+  EXPECT_THAT(typed.text(), Not(HasSubstr(secret_value)));
   EXPECT_THAT(grant("").errors, HasSubstr("at least 4"));
   ASSERT_TRUE(grant().ok());
   const std::string name = maker.git({"config", "runner.grants"}) + ".json";
@@ -99,7 +99,7 @@ TEST_F(Secrets, OutputThatHoldsOneFailsTheRun) {
     work(maker, 1);
     EXPECT_THAT(runs_of(maker).back().reason, HasSubstr("holds the secret KEY"));
     EXPECT_EQ(hub.tip(), pushed);
-    EXPECT_THAT(objects_of(mirror()), Not(HasSubstr(kValue)));
+    EXPECT_THAT(objects_of(mirror()), Not(HasSubstr(secret_value)));
   }
 }
 

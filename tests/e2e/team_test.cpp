@@ -13,7 +13,7 @@ using testing::HasSubstr;
 
 class Team : public Studio {
  protected:
-  Team() { maker.write(kCopyFile, copy_action("team")); }
+  Team() { maker.write(copy_file, copy_action("team")); }
 
   Words machines_on() const {
     Words names;
@@ -68,7 +68,7 @@ TEST_F(Team, MachinesAreListedWhileTheyAreOn) {
 TEST_F(Team, RunsSaysWhatAMachineLacks) {
   std::string action = copy_action("team");
   action.insert(action.find("  network:"), "  tools: [no-such-tool]\n");
-  maker.write(kCopyFile, action);
+  maker.write(copy_file, action);
   push("in/a", "one");
   const Machine box(world.clone("other"), {"--name", "box"});
   wait_until([&] { return runs_of(maker).at(0).reason.starts_with("box says"); });
@@ -76,7 +76,7 @@ TEST_F(Team, RunsSaysWhatAMachineLacks) {
 }
 
 TEST_F(Team, SplitDividesFilesAmongRunsThatAnyMachineTakes) {
-  maker.write(kCopyFile, copy_action("team") + "split: 3\n");
+  maker.write(copy_file, copy_action("team") + "split: 3\n");
   for (const char* name : {"b", "c", "d", "e", "f", "g"}) maker.write(std::string("in/") + name, "one");
   push("in/a", "slow");
   Machine first(maker, {"--once"});
@@ -97,7 +97,7 @@ TEST_F(Team, SplitDividesFilesAmongRunsThatAnyMachineTakes) {
 TEST_F(Team, OneStartServesSeveralProjectsWithinItsJobs) {
   const World second_world;
   const Folder second = second_world.clone("maker");
-  second.write(kCopyFile, copy_action("team"));
+  second.write(copy_file, copy_action("team"));
   second.write("in/a", "one");
   second.commit_and_push();
   push("in/a", "one");

@@ -61,7 +61,7 @@ class Waiting : public Studio {
 };
 
 TEST_F(Waiting, BringsBackWhatEveryShareOfASplitMade) {
-  maker.write(kCopyFile, copy_action("team") + "split: 2\n");
+  maker.write(copy_file, copy_action("team") + "split: 2\n");
   switch_on({"--jobs", "2"});
   maker.write("in/a", "a");
   save("in/b", "b");
@@ -86,7 +86,7 @@ TEST_F(Waiting, FailsWithTheLogOfAFailedRunButNotForAnEarlierOne) {
 }
 
 TEST_F(Waiting, FollowsASupersededRunsFilesIntoSomeoneElsesRun) {
-  maker.write(kCopyFile, copy_action("team"));
+  maker.write(copy_file, copy_action("team"));
   switch_on();
   save("in/a", "slow");
   Waiter waiter(maker);
@@ -129,7 +129,7 @@ TEST_F(Waiting, GivesUpOnRunsThatNothingWillTake) {
 }
 
 TEST_F(Waiting, GivesUpWhereThisMachineTakesOnlyOtherRuns) {
-  maker.write(kCopyFile, copy_action("team"));
+  maker.write(copy_file, copy_action("team"));
   switch_on({"--only", "team"});
   save(".interlinked/actions/mine.yml", copy_action("maker"));
   const Result waited = push_and_wait();

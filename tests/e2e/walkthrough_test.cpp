@@ -14,7 +14,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* kMeshes = ".interlinked/actions/meshes.yml";
+constexpr const char* meshes_action = ".interlinked/actions/meshes.yml";
 
 std::string mesh_of(int rings) {
   return obj_text(torus(rings));
@@ -119,10 +119,10 @@ TEST_F(Chains, DeletedLevelIsMadeAgain) {
 }
 
 TEST_F(Chains, OverridesGiveMeshesTheirOwnSettings) {
-  std::string action = maker.read(kMeshes);
+  std::string action = maker.read(meshes_action);
   action.insert(action.find("save:\n"),
                 "      cap: 3000\n      overrides:\n        '**/Arms/**': {preset: arm, levels: 1}\n");
-  maker.write(kMeshes, action);
+  maker.write(meshes_action, action);
   maker.write("Characters/Arms/left.obj", mesh_of(40));
   settle("Characters/hero.obj", mesh_of(40));
   const std::string log = maker.runner({"runs", "log", "1"});
@@ -170,9 +170,9 @@ TEST_F(IfileAction, RunsUnchanged) {
 }
 
 TEST_F(IfileAction, RunnerLodStandsInForItsScript) {
-  std::string action = maker.read(kMeshes);
+  std::string action = maker.read(meshes_action);
   const auto steps = action.find("steps:");
-  maker.write(kMeshes,
+  maker.write(meshes_action,
               action.replace(steps, action.find("save:\n") - steps, "steps: [{run: runner lod, each: changed}]\n"));
   expect_same_as(RUNNER_PROGRAM " lod");
   EXPECT_THAT(statuses_of(maker), ElementsAre("succeeded"));

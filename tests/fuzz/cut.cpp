@@ -15,7 +15,7 @@ namespace {
 
 using namespace lodchain;
 
-constexpr int kSide = 8;
+constexpr int side = 8;
 
 void check(const Mesh& mesh) {
   for (const uint32_t index : mesh.indices) require(index < mesh.positions.size(), "an index names a vertex");
@@ -29,18 +29,18 @@ void check(const Mesh& mesh) {
 // islands. With the first option there are no UVs, and with the second the islands are materials.
 std::string obj_of(std::string_view input) {
   const auto byte = [&](size_t at) { return at < input.size() ? static_cast<uint8_t>(input[at]) : 0; };
-  constexpr int kPoints = kSide * kSide;
+  constexpr int points = side * side;
   std::string text;
   const auto add = [&](const char* before, int number) { text.append(before).append(std::to_string(number)); };
-  for (int point = 0; point < 4 * kPoints; ++point) {
-    add("\nvt ", point % kSide), add(" ", point / kSide);
-    if (point < kPoints) add("\nv ", point % kSide * 32), add(" ", point / kSide * 32), add(" ", byte(1 + point));
+  for (int point = 0; point < 4 * points; ++point) {
+    add("\nvt ", point % side), add(" ", point / side);
+    if (point < points) add("\nv ", point % side * 32), add(" ", point / side * 32), add(" ", byte(1 + point));
   }
-  for (size_t at = 1 + kPoints; at + 3 <= input.size(); at += 3) {
-    if ((byte(0) & 2) != 0) add("\nusemtl m", byte(at) / kPoints);
+  for (size_t at = 1 + points; at + 3 <= input.size(); at += 3) {
+    if ((byte(0) & 2) != 0) add("\nusemtl m", byte(at) / points);
     text += "\nf";
     for (size_t corner = at; corner < at + 3; ++corner) {
-      add(" ", 1 + byte(corner) % kPoints);
+      add(" ", 1 + byte(corner) % points);
       if ((byte(0) & 1) == 0) add("/", 1 + byte(corner));
     }
   }
@@ -59,13 +59,13 @@ Inputs tangle_seeds() {
   Inputs seeds;
   for (char options = 0; options < 8; ++options) {
     std::string seed(1, options);
-    for (int point = 0; point < kSide * kSide; ++point) seed += static_cast<char>(point * point % 7 * options);
+    for (int point = 0; point < side * side; ++point) seed += static_cast<char>(point * point % 7 * options);
     // An odd seed's grid is closed.
-    const int cells = kSide - 1 + options % 2;
+    const int cells = side - 1 + options % 2;
     for (int cell = 0; cell < cells * cells; ++cell) {
-      const int x = cell % cells, y = cell / cells, island = y < kSide / 2 ? 0 : kSide * kSide;
+      const int x = cell % cells, y = cell / cells, island = y < side / 2 ? 0 : side * side;
       for (const int corner : {0, 1, 3, 0, 3, 2}) {
-        seed += static_cast<char>(island + (x + corner % 2) % kSide + (y + corner / 2) % kSide * kSide);
+        seed += static_cast<char>(island + (x + corner % 2) % side + (y + corner / 2) % side * side);
       }
     }
     seeds.push_back(seed);

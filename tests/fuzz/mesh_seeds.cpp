@@ -9,7 +9,7 @@ namespace {
 
 using namespace lodchain;
 
-constexpr const char* kObj = R"(mtllib a.mtl
+constexpr const char* obj = R"(mtllib a.mtl
 o Box
 v 0 0 0 1 0 0
 v 1 0 0 0 1 0
@@ -33,7 +33,7 @@ f 3 4 1 5 2
 l 1 2
 )";
 
-constexpr const char* kMtl = R"(newmtl wood
+constexpr const char* mtl = R"(newmtl wood
 Kd 0.5 0.25 1
 d 0.9
 map_Kd -s 2 2 1 -o 0.5 0 -clamp on a.png
@@ -43,7 +43,7 @@ map_d -imfchan m textures\a.png
 )";
 
 // Node 0 is skinned and has a morph target; node 3 shows the same buffer as a strip, with instances.
-constexpr std::string_view kGltf = R"({"asset":{"version":"2.0"},"scene":0,"scenes":[{"nodes":[0,1,3]}],
+constexpr std::string_view gltf = R"({"asset":{"version":"2.0"},"scene":0,"scenes":[{"nodes":[0,1,3]}],
 "extensionsUsed":["KHR_texture_transform","EXT_mesh_gpu_instancing"],
 "nodes":[{"mesh":0,"skin":0},{"name":"Hip","children":[2],"scale":[1,2,1]},{"translation":[0,1,0],"rotation":[0,0,0,1]},
 {"mesh":1,"matrix":[1,0,0,0,0,1,0,0,0,0,-1,0,2,0,0,1],
@@ -82,9 +82,9 @@ std::string gltf_buffer() {
 }
 
 std::string glb() {
-  std::string text(kGltf);
-  constexpr std::string_view kUri = R"("uri":"a.bin",)";
-  text.erase(text.find(kUri), kUri.size());
+  std::string text(gltf);
+  constexpr std::string_view uri = R"("uri":"a.bin",)";
+  text.erase(text.find(uri), uri.size());
   text.append(-text.size() % 4, ' ');
   const auto word = [](size_t value) { return packed({static_cast<uint32_t>(value)}); };
   const std::string buffer = gltf_buffer();
@@ -107,22 +107,22 @@ std::string roblox_chunk(std::string name, const std::string& content) {
 }  // namespace
 
 std::map<std::string, std::string> sound_files() {
-  return {{"a.obj", kObj},
-          {"a.mtl", kMtl},
+  return {{"a.obj", obj},
+          {"a.mtl", mtl},
           {"a.bin", gltf_buffer()},
           {"a.png", encode_png({2, 1, {{200, 90, 0, 255}, {0, 90, 200, 0}}})}};
 }
 
 Inputs obj_seeds() {
-  return {kObj, test::obj_text(test::torus(4))};
+  return {obj, test::obj_text(test::torus(4))};
 }
 
 Inputs mtl_seeds() {
-  return {kMtl};
+  return {mtl};
 }
 
 Inputs gltf_seeds() {
-  return {std::string(kGltf), R"({"asset":{"version":"2.0"},"nodes":[{"mesh":0}],"scenes":[{"nodes":[0]}],
+  return {std::string(gltf), R"({"asset":{"version":"2.0"},"nodes":[{"mesh":0}],"scenes":[{"nodes":[0]}],
 "meshes":[{"primitives":[{"mode":6,"attributes":{"POSITION":0}}]}],"extensionsUsed":["KHR_mesh_quantization"],
 "accessors":[{"bufferView":0,"componentType":5120,"type":"VEC3","count":4}],"bufferViews":[{"buffer":0,"byteLength":12}],
 "buffers":[{"byteLength":12,"uri":"data:application/octet-stream;base64,AAAAAQAAAAEAAAAB"}]})"};

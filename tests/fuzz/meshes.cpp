@@ -11,7 +11,7 @@ namespace {
 using namespace lodchain;
 
 // Rendering takes as long as hundreds of other inputs.
-constexpr size_t kInputsForAChain = 256, kMostTriangles = 2000;
+constexpr size_t inputs_for_a_chain = 256, most_triangles = 2000;
 
 const test::Scratch& folder() {
   static const test::Scratch scratch;
@@ -36,9 +36,9 @@ bool make_levels(const std::string& name, size_t choice) {
     const Model& model = mesh.model();
     read_back(mesh.writer().encode(model.shape), level_format(reading.file, settings));
     mesh.writer().companions();
-    if (count_triangles(model.shape) > kMostTriangles) return;
+    if (count_triangles(model.shape) > most_triangles) return;
     cut_down(model, mesh.writer(), false);
-    if (choice / formats.size() % kInputsForAChain == 0) make_chain(model, mesh.writer(), settings);
+    if (choice / formats.size() % inputs_for_a_chain == 0) make_chain(model, mesh.writer(), settings);
   });
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 using namespace lodchain;
 
-constexpr size_t kMostPixels = 1 << 16;
+constexpr size_t most_pixels = 1 << 16;
 
 // Random changes seldom leave a zlib stream sound, so a file is also built around the input: a byte for the width and
 // for alpha, then filtered rows. Neither decoder reads a chunk's CRC.
@@ -22,14 +22,14 @@ std::string png_around(std::string_view input) {
   const size_t row = 1 + width * (3 + has_alpha), height = (input.size() - 1) / row;
   if (height == 0) return {};
   std::string file = encode_png({width, height, std::vector(width * height, Rgba{0, 0, 0, 255})});
-  constexpr size_t kColourType = 25, kDataSize = 33, kData = 41;
-  file[kColourType] = has_alpha != 0 ? 6 : 2;
+  constexpr size_t colour_type = 25, data_size = 33, data_start = 41;
+  file[colour_type] = has_alpha != 0 ? 6 : 2;
   const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater(
       libdeflate_alloc_compressor(0), libdeflate_free_compressor);
   std::string stream(libdeflate_zlib_compress_bound(deflater.get(), row * height), '\0');
   stream.resize(libdeflate_zlib_compress(deflater.get(), &input[1], row * height, stream.data(), stream.size()));
-  for (size_t i = 0; i < 4; ++i) file[kDataSize + i] = static_cast<char>(stream.size() >> (24 - 8 * i));
-  return file.replace(kData, file.size() - kData - 16, stream);
+  for (size_t i = 0; i < 4; ++i) file[data_size + i] = static_cast<char>(stream.size() >> (24 - 8 * i));
+  return file.replace(data_start, file.size() - data_start - 16, stream);
 }
 
 void compare_with_stb(const std::string& file, const Bitmap& ours) {
@@ -48,12 +48,12 @@ bool png(std::string_view input) {
   const bool is_file = input.starts_with("\x89PNG");
   const std::string file = is_file ? std::string(input) : png_around(input);
   const auto size = decodable_size(file);
-  if (!size || size->width * size->height > kMostPixels) return false;
+  if (!size || size->width * size->height > most_pixels) return false;
   const auto small = decode_common_png(file, {64, static_cast<uint8_t>(input.size() % 2 * 128)});
   if (!small) return false;
   require(small->width <= 64 && small->height <= 64 && small->pixels.size() == small->width * small->height,
           "a reduced image fits");
-  if (!is_file) compare_with_stb(file, decode_common_png(file, {kMostPixels}).value());
+  if (!is_file) compare_with_stb(file, decode_common_png(file, {most_pixels}).value());
   return true;
 }
 

@@ -9,17 +9,17 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-const std::string kCorners = "v 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\n";
-const std::string kSquare = kCorners + "f 1 2 3\nf 1 3 4\n";
+const std::string four_corners = "v 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\n";
+const std::string square = four_corners + "f 1 2 3\nf 1 3 4\n";
 
 std::string replaced(const std::string& from, const std::string& to) {
-  return std::regex_replace(kSquare, std::regex(from), to);
+  return std::regex_replace(square, std::regex(from), to);
 }
 
 TEST(Obj, EverySpellingGivesTheSameMesh) {
-  const std::string attributes = kCorners + "vt 0 0\nvt -nan(ind) 0\nvn 0 0 1\nvn nan nan nan\n";
+  const std::string attributes = four_corners + "vt 0 0\nvt -nan(ind) 0\nvn 0 0 1\nvn nan nan nan\n";
   for (const std::string& text : {
-           "\xEF\xBB\xBF" + kSquare,
+           "\xEF\xBB\xBF" + square,
            replaced("\n", "\r\n"),
            replaced("\n", "\r"),
            replaced("\n$", ""),
@@ -29,12 +29,12 @@ TEST(Obj, EverySpellingGivesTheSameMesh) {
            replaced("v 2", "v +0.2E1"),
            replaced("(v .*)", "$1 1.0"),
            replaced("(v .*)", "$1 0.5 0.25 1"),
-           "f 1 2 3 4\n" + kCorners,
-           kCorners + "f -4 -3 -2 -1\n",
-           kSquare + "l 1 2\np 3\nvp 0.5\ns off\nv nan 1e999 0\n",
+           "f 1 2 3 4\n" + four_corners,
+           four_corners + "f -4 -3 -2 -1\n",
+           square + "l 1 2\np 3\nvp 0.5\ns off\nv nan 1e999 0\n",
            "o T\xFCr au\xDF"
            "en\ng left half\nmtllib absent.mtl\n" +
-               kSquare,
+               square,
            attributes + "f 1/1 2//1 3/1/1\nf 1 3/2/2 4/1/0\n",
        }) {
     const Shape shape = load_bytes(text)->model.shape;
@@ -46,18 +46,18 @@ TEST(Obj, EverySpellingGivesTheSameMesh) {
 
 TEST(Obj, BadFilesNameTheirLineAndCause) {
   const std::vector<std::tuple<std::string, size_t, std::string>> cases{
-      {kSquare + "f 1 2 5\n", 7, "out of range"},
-      {kSquare + "f -5 1 2\n", 7, "out of range"},
-      {kSquare + "f 1 2 99999999999999999999\n", 7, "index"},
-      {kSquare + "f 0 1 2\n", 7, "start at 1"},
-      {kSquare + "f 1 2", 7, "truncated"},
+      {square + "f 1 2 5\n", 7, "out of range"},
+      {square + "f -5 1 2\n", 7, "out of range"},
+      {square + "f 1 2 99999999999999999999\n", 7, "index"},
+      {square + "f 0 1 2\n", 7, "start at 1"},
+      {square + "f 1 2", 7, "truncated"},
       {replaced("v 2 1 0", "v 2 1"), 3, "3 coordinates"},
       {replaced("v 2 1 0", "v nan 1 0"), 3, "NaN"},
       {replaced("v 2 1 0", "v 1e999 1 0"), 3, "not finite"},
       {replaced("v 2 1 0", "v 2,5 1 0"), 3, "commas"},
-      {kCorners + "<<<<<<< ours\nf 1 2 3\n=======\n>>>>>>> theirs\n", 5, "conflict"},
+      {four_corners + "<<<<<<< ours\nf 1 2 3\n=======\n>>>>>>> theirs\n", 5, "conflict"},
       {std::string("\xFF\xFEv\0 \0", 6), 1, "UTF-16"},
-      {kCorners, 0, "no faces"},
+      {four_corners, 0, "no faces"},
   };
   for (const auto& [text, line, cause] : cases) {
     try {

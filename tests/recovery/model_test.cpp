@@ -11,16 +11,16 @@
 namespace test {
 namespace {
 
-constexpr int kMoves = 16;
-constexpr int kFiles = 4;
-constexpr int kMomentsOfARun = 200;
+constexpr int moves = 16;
+constexpr int files = 4;
+constexpr int moments_of_a_run = 200;
 
 class Model : public Studio, public testing::WithParamInterface<int> {
  protected:
   Model() {
     if (seed_ % 3 == 0) make_distant(machines_[0], hub);
-    maker.write(kCopyFile, copy_action(are_makers_ ? "maker" : "team"));
-    maker.write(kEchoFile, kEchoAction);
+    maker.write(copy_file, copy_action(are_makers_ ? "maker" : "team"));
+    maker.write(echo_file, echo_action);
     // A blend of two outputs would be a person's change.
     maker.write(".gitattributes", "* -merge\n");
     pushed_["main"] = push("in/0", "first");
@@ -103,7 +103,7 @@ class Model : public Studio, public testing::WithParamInterface<int> {
   // Beside whatever people do next, unless it is waited for.
   void set_a_machine_to_work() {
     const int number = pick(2);
-    const int moment = chance(2) ? 1 + pick(kMomentsOfARun) : std::numeric_limits<int>::max();
+    const int moment = chance(2) ? 1 + pick(moments_of_a_run) : std::numeric_limits<int>::max();
     const bool with_children = chance(2);
     note(fmt::format("machine {} works until moment {}", number, moment));
     if (jobs_[number].valid()) jobs_[number].get();
@@ -117,7 +117,7 @@ class Model : public Studio, public testing::WithParamInterface<int> {
 
   void edit(const Folder& person) {
     for (int edits = 1 + pick(2); edits > 0; --edits) {
-      const std::string file = fmt::format("in/{}", pick(kFiles));
+      const std::string file = fmt::format("in/{}", pick(files));
       // Few versions, so that old ones come back.
       const std::string text = chance(5) ? "" : fmt::format("v{}", pick(5));
       note(fmt::format("  {} = {}", file, text));
@@ -191,15 +191,15 @@ class Model : public Studio, public testing::WithParamInterface<int> {
 };
 
 TEST_P(Model, KeepsThePromises) {
-  for (int move = 1; move <= kMoves; ++move) {
+  for (int move = 1; move <= moves; ++move) {
     play();
     if (move % 8 == 0) settle_and_check();
     ASSERT_FALSE(HasFailure()) << story();
   }
 }
 
-const int kFirstSeed = setting("RUNNER_TEST_FIRST", 2);
-INSTANTIATE_TEST_SUITE_P(Seed, Model, testing::Range(kFirstSeed, kFirstSeed + setting("RUNNER_TEST_SEEDS", 2)),
+const int first_seed = setting("RUNNER_TEST_FIRST", 2);
+INSTANTIATE_TEST_SUITE_P(Seed, Model, testing::Range(first_seed, first_seed + setting("RUNNER_TEST_SEEDS", 2)),
                          testing::PrintToStringParamName());
 
 }  // namespace

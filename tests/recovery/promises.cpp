@@ -63,10 +63,10 @@ void expect_outputs_current(const Folder& hub, const std::string& branch) {
     const auto folder = branch.size() + 1, name = line.find('/', folder) + 1, text = line.find(':', name) + 1;
     texts[line.substr(folder, name - folder)][line.substr(name, text - name - 1)] += line.substr(text);
   }
-  constexpr std::size_t kRandomLine = 17;
+  constexpr std::size_t random_line = 17;
   for (const auto& [name, input] : texts["in/"]) {
     const std::string& output = texts["out/"][name];
-    EXPECT_TRUE(output.starts_with(input) && output.size() == input.size() + kRandomLine)
+    EXPECT_TRUE(output.starts_with(input) && output.size() == input.size() + random_line)
         << fmt::format("{} on {} is {:.20}, and its output {:.20}", name, branch, input, output);
   }
 }
@@ -84,7 +84,7 @@ void expect_runs_sound(const Folder& clone, const Words& saves) {
 
 Recovery::Recovery() {
   if (is_distant()) make_distant(maker, hub);
-  maker.write(kEchoFile, kEchoAction);
+  maker.write(echo_file, echo_action);
   settle("in/old", "old");
 }
 

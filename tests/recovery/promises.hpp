@@ -7,8 +7,8 @@
 namespace test {
 
 // Set off by the copy action's outputs, and so never.
-inline constexpr std::string_view kEchoFile = ".interlinked/actions/echo.yml";
-inline constexpr std::string_view kEchoAction = R"(name: Echo
+inline constexpr std::string_view echo_file = ".interlinked/actions/echo.yml";
+inline constexpr std::string_view echo_action = R"(name: Echo
 on: {push: {paths: [out/**]}}
 runs-on: team
 needs: {read: [out/**], network: false}

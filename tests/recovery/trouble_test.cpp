@@ -16,9 +16,9 @@ namespace fs = std::filesystem;
 namespace os = runner::os;
 using testing::HasSubstr;
 
-const bool kIsThorough = setting("RUNNER_TEST_THOROUGH", 0) != 0;
+const bool is_thorough = setting("RUNNER_TEST_THOROUGH", 0) != 0;
 
-INSTANTIATE_TEST_SUITE_P(With, Recovery, testing::ValuesIn(kIsThorough ? std::vector{false, true} : std::vector{false}),
+INSTANTIATE_TEST_SUITE_P(With, Recovery, testing::ValuesIn(is_thorough ? std::vector{false, true} : std::vector{false}),
                          name_of_hub);
 
 // For what differs most where the mirror has all the objects.
@@ -29,10 +29,10 @@ TEST_P(Recovery, AKillAtAnyMomentLosesNothing) {
   push_a_change();
   const int moments = work_until_killed(maker, std::numeric_limits<int>::max(), false);
   ASSERT_GT(moments, 20);
-  const int stride = kIsThorough ? 1 : moments / 4;
+  const int stride = is_thorough ? 1 : moments / 4;
   for (int moment = setting("RUNNER_TEST_FIRST", stride); moment <= moments && !HasFailure(); moment += stride) {
     for (const bool with_children : {true, false}) {
-      if (!kIsThorough && with_children != (moment / stride % 2 == 0)) continue;
+      if (!is_thorough && with_children != (moment / stride % 2 == 0)) continue;
       SCOPED_TRACE(fmt::format("moment {} of {}, children: {}", moment, moments, with_children));
       push_a_change();
       work_until_killed(maker, moment, with_children);
@@ -70,7 +70,7 @@ void overwrite(const fs::path& file, const std::string& bytes) {
   std::ofstream(file) << bytes;
 }
 
-const std::vector<std::pair<std::string, Harm>> kHarms{
+const std::vector<std::pair<std::string, Harm>> harms{
     {"emptied", [](const fs::path& file) { overwrite(file, ""); }},
     {"halved", [](const fs::path& file) { overwrite(file, os::read_file(file).substr(0, fs::file_size(file) / 2)); }},
     {"zeroed", [](const fs::path& file) { overwrite(file, std::string(fs::file_size(file), '\0')); }},
@@ -93,10 +93,10 @@ void for_each_damage(const std::function<void(const std::string&, Harm)>& test) 
   const Words parts{"/objects/../", "/objects/", "/(HEAD|config|alternates)$", ".", "/refs/|packed-refs",
                     "\\.pack$",     "\\.idx$"};
   for (std::size_t part = 0; part < parts.size(); ++part) {
-    for (std::size_t harm = 0; harm < kHarms.size() && !testing::Test::HasFailure(); ++harm) {
-      if (!kIsThorough && part != harm) continue;
-      SCOPED_TRACE(parts[part] + " " + kHarms[harm].first);
-      test(parts[part], kHarms[harm].second);
+    for (std::size_t harm = 0; harm < harms.size() && !testing::Test::HasFailure(); ++harm) {
+      if (!is_thorough && part != harm) continue;
+      SCOPED_TRACE(parts[part] + " " + harms[harm].first);
+      test(parts[part], harms[harm].second);
     }
   }
 }
@@ -131,7 +131,7 @@ TEST_P(Recovery, ARunWhoseFilesAreDamagedSavesNothingAndIsDoneAgain) {
   push("in/second", "slow");
   Machine machine(maker, {"--once"});
   machine.wait_until_held();
-  harm_files(cache(), ".", kHarms[1].second);
+  harm_files(cache(), ".", harms[1].second);
   machine.release();
   machine.release();
   EXPECT_TRUE(machine.wait().ok());
@@ -142,8 +142,8 @@ TEST_P(Recovery, ARunWhoseFilesAreDamagedSavesNothingAndIsDoneAgain) {
 TEST_P(Recovery, ADamagedWorkspaceThatWasKeptIsNotUsed) {
   push_a_change(2, 400'000);
   work();
-  for (const auto& [name, harm] : kHarms) {
-    if (!kIsThorough && name != "zeroed") continue;
+  for (const auto& [name, harm] : harms) {
+    if (!is_thorough && name != "zeroed") continue;
     SCOPED_TRACE(name);
     push_a_change(1, 400'000);
     work();
@@ -155,7 +155,7 @@ TEST_P(Recovery, ADamagedWorkspaceThatWasKeptIsNotUsed) {
 }
 
 // Works with the folder $1 on a small disk that has $2 KB left, and again with room. Leaves its state in $1.after.
-constexpr const char* kOnAFullDisk = R"(
+constexpr const char* on_a_full_disk = R"(
 cp -a "$1" "$1.before"
 mount -t tmpfs -o size=32m disk "$1" || exit 77
 cp -a "$1.before/." "$1" && rm -rf "$1.before"
@@ -171,13 +171,13 @@ TEST_P(Recovery, AFullDiskFailsNoFileAndSavesNothingShort) {
   if (!maker.run({"unshare", "-Urm", "mount", "-t", "tmpfs", "disk", hub.path()}).ok()) GTEST_SKIP() << "cannot mount";
   std::vector<std::pair<fs::path, int>> disks{{cache(), 0}, {cache(), 600}, {maker.home() / ".local/state", 0}};
   if (!is_distant()) disks.emplace_back(hub.path(), 0);
-  for (int room = 4; kIsThorough && room < 1000; room += 4 + room / 8) disks.emplace_back(cache(), room);
-  for (int room = 4; kIsThorough && room < 100; room += 8) disks.emplace_back(hub.path(), room);
+  for (int room = 4; is_thorough && room < 1000; room += 4 + room / 8) disks.emplace_back(cache(), room);
+  for (int room = 4; is_thorough && room < 100; room += 8) disks.emplace_back(hub.path(), room);
   for (const auto& [folder, room] : disks) {
     SCOPED_TRACE(fmt::format("{} KB in {}", room, folder.string()));
     push_a_change(1, 400'000);
     const Result result =
-        maker.run({"unshare", "-Urm", "sh", "-c", kOnAFullDisk, RUNNER_PROGRAM, folder, std::to_string(room)});
+        maker.run({"unshare", "-Urm", "sh", "-c", on_a_full_disk, RUNNER_PROGRAM, folder, std::to_string(room)});
     ASSERT_TRUE(result.ok()) << result;
     fs::remove_all(folder);
     fs::rename(folder.string() + ".after", folder);
@@ -199,7 +199,7 @@ TEST_F(Settings, ThatAreDamagedComeBackFromTheirCopy) {
     EXPECT_THAT(maker.try_runner({"runs"}).errors, HasSubstr("was damaged"));
     EXPECT_EQ(os::read_file(file), whole);
   }
-  harm_files(maker.home(), "\\.json$", kHarms[0].second);
+  harm_files(maker.home(), "\\.json$", harms[0].second);
   maker.pull();
   settle("in/a", "two");
   EXPECT_EQ(source_of("a"), "two");

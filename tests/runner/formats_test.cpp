@@ -22,7 +22,7 @@ using testing::HasSubstr;
 using testing::Pair;
 using testing::ThrowsMessage;
 
-const fs::path kFixtures = fs::path(SOURCE_FOLDER) / "tests/fixtures";
+const fs::path fixtures = fs::path(SOURCE_FOLDER) / "tests/fixtures";
 
 std::string id(char digit) {
   std::string digits(40, digit);
@@ -60,7 +60,7 @@ class Formats : public testing::Test {
 };
 
 TEST_F(Formats, Ledger1KeepsItsSummaryBranchesAndFiles) {
-  const ledger::Ledger ledger(repository, commit_of(kFixtures / "ledger/1"));
+  const ledger::Ledger ledger(repository, commit_of(fixtures / "ledger/1"));
   const ledger::Summary& summary = ledger.summary();
   EXPECT_THAT(std::tie(summary.last_run, summary.open_runs, summary.commits, summary.first_tips),
               FieldsAre(106, ElementsAre(105, 106), 12, ElementsAre(Pair("main", id('c')))));
@@ -81,7 +81,7 @@ TEST_F(Formats, Ledger1KeepsItsSummaryBranchesAndFiles) {
 }
 
 TEST_F(Formats, Ledger1KeepsItsRuns) {
-  const ledger::Ledger ledger(repository, commit_of(kFixtures / "ledger/1"));
+  const ledger::Ledger ledger(repository, commit_of(fixtures / "ledger/1"));
   std::vector<Status> statuses;
   for (int number = 101; number <= 106; ++number) {
     ASSERT_NE(ledger.run(number), nullptr);
@@ -101,13 +101,13 @@ TEST_F(Formats, Ledger1KeepsItsRuns) {
 }
 
 TEST_F(Formats, EachVersionOfTheLedgerHasAFixtureAndANewerOneIsRefused) {
-  EXPECT_TRUE(fs::exists(kFixtures / "ledger" / std::to_string(ledger::kFormatVersion)));
-  EXPECT_THAT([&] { ledger::Ledger(repository, commit_of(kFixtures / "ledger/1", true)); },
+  EXPECT_TRUE(fs::exists(fixtures / "ledger" / std::to_string(ledger::format_version)));
+  EXPECT_THAT([&] { ledger::Ledger(repository, commit_of(fixtures / "ledger/1", true)); },
               ThrowsMessage<Error>(HasSubstr("has format 99, and this runner knows")));
 }
 
 TEST_F(Formats, MachineSettings1OpenWholeAndNewerOnesAreLeftAlone) {
-  const std::string text = os::read_file(kFixtures / "machine/1.json");
+  const std::string text = os::read_file(fixtures / "machine/1.json");
   const fs::path file = scratch / "machine.json";
   const auto load = [&] { return machine::load_identity(file, scratch / "copy.json", ""); };
   os::write_file(file, text);
@@ -124,7 +124,7 @@ TEST_F(Formats, Grants1OpenWholeAndNewerOnesAreRefused) {
   setenv("XDG_STATE_HOME", clone.home().c_str(), 1);
   const fs::path file = secrets::grants_folder() / "abc.json";
   const auto load = [&] { return secrets::load_grants(project::Project::around(clone.path())); };
-  const std::string text = os::read_file(kFixtures / "grants/1.json");
+  const std::string text = os::read_file(fixtures / "grants/1.json");
   os::write_file(file, text);
   EXPECT_THAT(load(),
               ElementsAre(FieldsAre("API_KEY", "upload.yml", ElementsAre("main", "release/*"), "not a real key")));

@@ -83,7 +83,7 @@ TEST_F(LedgerTest, PrunesOldRunsButForWhatIsStillNeeded) {
   ledger.put({.status = Status::queued});
   ledger.put({.status = Status::failed, .action_file = "broken.yml", .branch = "main"});
   ledger.put_progress("main", {{"broken.yml", {.broken = "blob"}}, {"lod.yml", {.waiting = {{.failed_in = 2}}}}});
-  add_runs(ledger, 246 + Ledger::kListedRuns);
+  add_runs(ledger, 246 + Ledger::listed_runs);
   for (const int number : {1, 2, 250, 251}) ledger.put_log(number, "log");
 
   Ledger after = pruned(ledger);

@@ -10,7 +10,7 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-constexpr const char* kActionFile = ".interlinked/actions/lod.yml";
+constexpr const char* action_file = ".interlinked/actions/lod.yml";
 
 std::string lod_action(const std::string& settings) {
   return "on: {push: {paths: [art/**]}}\nruns-on: team\nneeds: {read: [art/**], write: [art/*.lod*.*]}\n"
@@ -50,7 +50,7 @@ class PlanTest : public testing::Test {
   void SetUp() override {
     save("art/a.obj", "a");
     save("art/b.obj", "b");
-    save(kActionFile, lod_action("cap: 100"));
+    save(action_file, lod_action("cap: 100"));
     ASSERT_THAT(work(), ElementsAre("art/a.obj", "art/b.obj"));
   }
 
@@ -62,14 +62,14 @@ class PlanTest : public testing::Test {
 };
 
 TEST_F(PlanTest, NewSettingsMakeEveryFileDueEvenWhenTheyAreOldOnesAgain) {
-  save(kActionFile, lod_action("cap: 200"));
+  save(action_file, lod_action("cap: 200"));
   EXPECT_THAT(work(), ElementsAre("art/a.obj", "art/b.obj"));
-  save(kActionFile, lod_action("cap: 100"));
+  save(action_file, lod_action("cap: 100"));
   EXPECT_THAT(work(), ElementsAre("art/a.obj", "art/b.obj"));
 }
 
 TEST_F(PlanTest, RewordedActionMakesNothingDue) {
-  save(kActionFile, "# Chains\n" + lod_action("cap: 100"));
+  save(action_file, "# Chains\n" + lod_action("cap: 100"));
   EXPECT_THAT(work(), IsEmpty());
 }
 
@@ -81,7 +81,7 @@ TEST_F(PlanTest, SideFileMakesItsMeshDue) {
 TEST_F(PlanTest, ForgedLedgerCannotNameOtherFiles) {
   ledger::BranchProgress forged = ledger.progress("main");
   forged.at("lod.yml").waiting = {
-      {.path = "art/../../x.obj", .kind = actions::Kind::deleted}, {.path = kActionFile}, {.path = "art/absent.obj"}};
+      {.path = "art/../../x.obj", .kind = actions::Kind::deleted}, {.path = action_file}, {.path = "art/absent.obj"}};
   ledger.put_progress("main", forged);
   EXPECT_THAT(work(), IsEmpty());
 }

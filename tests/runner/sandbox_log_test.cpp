@@ -40,7 +40,7 @@ TEST(LogFilter, BoundsAnEndlessLine) {
   LogFilter filter([&](std::string_view part) { size += part.size(); });
   for (int turn = 0; turn < 1000; ++turn) filter.write(std::string(10'000, 'x'));
   filter.finish();
-  EXPECT_NEAR(size, LogFilter::kHead + LogFilter::kTail, 100'000);
+  EXPECT_NEAR(size, LogFilter::head_bytes + LogFilter::tail_bytes, 100'000);
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ Result run_built_in(const std::string& script) {
       .input = encode(plan),
       .descriptors = {control.reader.get()},
   });
-  return decode_result(finished.output.substr(kReady.size()));
+  return decode_result(finished.output.substr(ready_signal.size()));
 }
 
 TEST(BuiltInStep, GetsItsSettingsAndEveryFile) {

@@ -54,7 +54,7 @@ TEST(Mask, PiecesGiveWhatTheWholeDoes) {
 
 TEST(Mask, SizeCutLeavesNoHalf) {
   std::string raw;
-  while (raw.size() < 4 * sandbox::LogFilter::kHead) raw += "QZ-1234-ZQ......";
+  while (raw.size() < 4 * sandbox::LogFilter::head_bytes) raw += "QZ-1234-ZQ......";
   const std::string log = logged(mask_of("QZ-1234-ZQ"), raw, 4099);
   EXPECT_THAT(log, testing::HasSubstr("left out"));
   EXPECT_EQ(log.find_first_of("QZ"), std::string::npos);

@@ -33,10 +33,10 @@ class CiExamples : public Studio {
   // act calls a public address whatever its options, so it gets a network of nothing but loopback.
   Result act(const char* event, const Words& options) const {
     const Folder cache = world.user("cache");
-    constexpr const char* kStandIn =
+    constexpr const char* stand_in =
         "inputs: {{key: {{}}, path: {{}}}}\nruns: {{using: composite, steps: [{{shell: sh, run: '{}'}}]}}\n";
-    cache.write("restore/action.yml", fmt::format(kStandIn, "cp -R " + cached.path().string() + " ${{ inputs.path }}"));
-    cache.write("save/action.yml", fmt::format(kStandIn, "test -x ${{ inputs.path }}/bin/runner"));
+    cache.write("restore/action.yml", fmt::format(stand_in, "cp -R " + cached.path().string() + " ${{ inputs.path }}"));
+    cache.write("save/action.yml", fmt::format(stand_in, "test -x ${{ inputs.path }}/bin/runner"));
     Words words{"unshare",
                 "--map-root-user",
                 "--net",
@@ -73,7 +73,7 @@ class CiExamples : public Studio {
     push("in/a", "a");
     // Gitea takes note of a push in the background, and until then refuses pull requests.
     wait_until(
-        [&] { return gitea.api("GET", fmt::format("repos/{}/game", Gitea::kUser)).contains("\"empty\":false"); });
+        [&] { return gitea.api("GET", fmt::format("repos/{}/game", Gitea::user_name)).contains("\"empty\":false"); });
     return url;
   }
 
@@ -110,10 +110,10 @@ TEST_F(CiExamples, GithubChecksARequestAndSavesAPushUnderAct) {
 }
 
 TEST_F(CiExamples, GitlabsScriptPushesWithItsToken) {
-  if (!Gitea::is_installed()) GTEST_SKIP() << Gitea::kMissing;
+  if (!Gitea::is_installed()) GTEST_SKIP() << Gitea::missing;
   const Gitea gitea;
   const std::string url = publish(gitea);
-  const std::string made = gitea.api("POST", fmt::format("users/{}/tokens", Gitea::kUser),
+  const std::string made = gitea.api("POST", fmt::format("users/{}/tokens", Gitea::user_name),
                                      R"({"name": "ci", "scopes": ["write:repository"]})");
   const std::string token = made.substr(made.find("\"sha1\":\"") + 8, 40);
   const Folder job = world.user("job");
@@ -142,19 +142,19 @@ TEST_F(CiExamples, GitlabsParallelJobIsTheIncludedOne) {
 
 // The checkout is the one that actions/checkout makes, with its credentials in an included file.
 TEST_F(CiExamples, ARequestOnGiteaIsCheckedWithItsLfsFiles) {
-  if (!Gitea::is_installed()) GTEST_SKIP() << Gitea::kMissing;
+  if (!Gitea::is_installed()) GTEST_SKIP() << Gitea::missing;
   const Gitea gitea;
   const std::string url = publish(gitea);
   maker.git({"lfs", "install", "--local"});
   maker.write(".gitattributes", "*.big filter=lfs -text\n");
-  maker.write(kCopyFile, copy_action() + "split: 2\n");
+  maker.write(copy_file, copy_action() + "split: 2\n");
   maker.write("in/b.big", "b");
   maker.write("in/c.big", "bad");
   maker.commit();
   maker.git({"push", "--quiet", "origin", "HEAD:refs/for/main/topic"});
 
   const Folder job = world.user("job");
-  job.write("login", fmt::format("{}:{}", Gitea::kUser, Gitea::kPassword));
+  job.write("login", fmt::format("{}:{}", Gitea::user_name, Gitea::password));
   job.git({"init", "--quiet"});
   job.write(".git/token.config", fmt::format("[http \"{}/\"]\nextraheader = AUTHORIZATION: basic {}", gitea.address(),
                                              job.run({"base64", "login"}).output));
@@ -173,7 +173,7 @@ TEST_F(CiExamples, ARequestOnGiteaIsCheckedWithItsLfsFiles) {
 }
 
 TEST_F(CiExamples, KubernetesScriptClonesAndSaves) {
-  if (!Gitea::is_installed()) GTEST_SKIP() << Gitea::kMissing;
+  if (!Gitea::is_installed()) GTEST_SKIP() << Gitea::missing;
   const Gitea gitea;
   const Folder pod = world.user("pod");
   fs::copy(cached.path(), pod / "runner", fs::copy_options::recursive);
@@ -182,8 +182,8 @@ TEST_F(CiExamples, KubernetesScriptClonesAndSaves) {
                  {{"RUNNER_SOURCE", "file://" + source.path().string()},
                   {"PROJECT", publish(gitea)},
                   {"BRANCH", "main"},
-                  {"HUB_username", Gitea::kUser},
-                  {"HUB_password", Gitea::kPassword}});
+                  {"HUB_username", Gitea::user_name},
+                  {"HUB_password", Gitea::password}});
   EXPECT_TRUE(result.ok()) << result;
   maker.pull();
   EXPECT_TRUE(maker.has("out/a"));

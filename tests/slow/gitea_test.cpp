@@ -11,7 +11,7 @@ using testing::HasSubstr;
 class OnGitea : public Studio {
  protected:
   void SetUp() override {
-    if (!Gitea::is_installed()) GTEST_SKIP() << Gitea::kMissing;
+    if (!Gitea::is_installed()) GTEST_SKIP() << Gitea::missing;
     gitea.emplace(Gitea::Scheme::https);
     gitea->sign_in(maker);
     maker.git({"remote", "set-url", "origin", gitea->create("game")});
@@ -48,7 +48,7 @@ TEST_F(OnGitea, AsksNobodyForAPasswordAndShowsNoToken) {
   EXPECT_THAT(unanswered.errors, HasSubstr("credential.helper"));
   EXPECT_THAT(unanswered.text(), testing::Not(HasSubstr("token-4711")));
 
-  const Result answered = work_with_askpass(std::string("echo ") + Gitea::kPassword, Gitea::kUser);
+  const Result answered = work_with_askpass(std::string("echo ") + Gitea::password, Gitea::user_name);
   EXPECT_EQ(answered.status, 0) << answered;
   EXPECT_THAT(statuses_of(maker), ElementsAre("succeeded"));
 }

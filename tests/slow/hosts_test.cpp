@@ -41,7 +41,7 @@ TEST_F(Hosts, LedgerMovesWithItsRunsWhenTheHostBeginsToRefuseIt) {
 
 TEST_F(Hosts, MachinesThatStartTogetherShareOneLedger) {
   hub.git({"config", "uploadpack.hideRefs", "refs/runner"});
-  maker.write(kCopyFile, copy_action("team"));
+  maker.write(copy_file, copy_action("team"));
   push("in/a", "one");
   const Folder other = world.clone("other");
   Machine first(maker, {"--once"});
@@ -64,7 +64,7 @@ TEST_F(Hosts, StaleLockFailsNoRun) {
 
 TEST_F(Hosts, SaveThatIsTooLargeFailsInTheHostsWords) {
   std::string action = copy_action();
-  maker.write(kCopyFile, action.replace(action.find("-N8"), 3, "-N99999"));
+  maker.write(copy_file, action.replace(action.find("-N8"), 3, "-N99999"));
   push("in/a", "one");
   hub.git({"config", "receive.maxInputSize", "50000"});
   work(maker, 1);
@@ -84,7 +84,7 @@ class WithoutAtomic : public Hosts {
  protected:
   WithoutAtomic() {
     hub.git({"config", "receive.advertiseAtomic", "false"});
-    maker.write(kCopyFile, copy_action("team"));
+    maker.write(copy_file, copy_action("team"));
   }
 
   // Kills the machine while the hub has its push to `main` in the hook, which then fails.

@@ -13,7 +13,7 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* kWalkthrough = R"sh(
+constexpr const char* walkthrough = R"sh(
 test "$(id -u)" != 0
 test ! -e "$1/CMakeLists.txt"
 runner init my-game --template roblox
@@ -92,7 +92,7 @@ class Installed : public testing::Test {
     }
     words.insert(words.end(),
                  {"env", "-i", "-C", home.path(), "HOME=" + home.path().string(),
-                  "PATH=" + (prefix / "bin:/usr/bin:/bin").string(), "sh", "-exc", kWalkthrough, "sh", SOURCE_FOLDER});
+                  "PATH=" + (prefix / "bin:/usr/bin:/bin").string(), "sh", "-exc", walkthrough, "sh", SOURCE_FOLDER});
     EXPECT_THAT(run(words), AllOf(HasSubstr("Characters/hero.obj: 3200 triangles -> lod0 3200"), HasSubstr("odd.fbx: "),
                                   Not(HasSubstr("fbx-to-glb"))));
   }

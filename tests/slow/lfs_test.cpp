@@ -19,14 +19,14 @@ fs::path store_of(const Folder& project) {
 }
 
 TEST(LfsOnGitea, ChainsGoThereAndBack) {
-  if (!Gitea::is_installed()) GTEST_SKIP() << Gitea::kMissing;
+  if (!Gitea::is_installed()) GTEST_SKIP() << Gitea::missing;
   const World world;
   const Gitea gitea(Gitea::Scheme::https);
   gitea.create("game");
   const Folder maker = gitea.clone("game", world.user("maker"));
   use_lfs(maker, {"*.obj", "*.mtl"});
   maker.git({"config", "lfs.fetchexclude", "*"});
-  maker.write(".interlinked/actions/meshes.yml", kLfsMeshAction);
+  maker.write(".interlinked/actions/meshes.yml", lfs_mesh_action);
   maker.write("paint.mtl", "newmtl red\nKd 1 0 0\n");
   maker.write("hero.obj", "mtllib paint.mtl\nusemtl red\n" + hill(1));
   maker.commit_and_push();
@@ -35,7 +35,7 @@ TEST(LfsOnGitea, ChainsGoThereAndBack) {
   const Folder other = gitea.clone("game", world.user("other"));
   use_lfs(other);
   other.git({"lfs", "pull"});
-  EXPECT_THAT(other.saved("hero.lod1.obj"), StartsWith(kPointerStart));
+  EXPECT_THAT(other.saved("hero.lod1.obj"), StartsWith(pointer_start));
   EXPECT_THAT(other.read("hero.lod1.obj"), HasSubstr("usemtl red"));
 
   const fs::path idle = store_of(maker) / "objects/idle";
@@ -51,14 +51,14 @@ TEST(LfsOnGitea, ChainsGoThereAndBack) {
 }
 
 TEST(LfsOnGitea, CommitsLfsconfigNamesTheServer) {
-  if (!Gitea::is_installed()) GTEST_SKIP() << Gitea::kMissing;
+  if (!Gitea::is_installed()) GTEST_SKIP() << Gitea::missing;
   const World world;
   const Gitea gitea;
   const Folder maker = world.clone("maker");
   gitea.sign_in(maker);
   use_lfs(maker, {"in/**", "out/**"});
   maker.git({"config", "--file", ".lfsconfig", "remote.origin.lfsurl", gitea.create("store") + "/info/lfs"});
-  maker.write(kCopyFile, copy_action());
+  maker.write(copy_file, copy_action());
   maker.write("in/a", "one");
   maker.commit_and_push();
   maker.runner({"start", "--once"});

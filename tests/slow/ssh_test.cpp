@@ -10,7 +10,7 @@ using testing::HasSubstr;
 class OverSsh : public Studio {
  protected:
   void SetUp() override {
-    if (!Sshd::is_installed()) GTEST_SKIP() << Sshd::kMissing;
+    if (!Sshd::is_installed()) GTEST_SKIP() << Sshd::missing;
     sshd.emplace();
     maker.git({"remote", "set-url", "origin", "studio:" + hub.path().string()});
   }

@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kSettings = R"(WORK_PATH = {folder}
+constexpr const char* known_settings = R"(WORK_PATH = {folder}
 [server]
 PROTOCOL = {scheme}
 HTTP_ADDR = 127.0.0.1
@@ -52,7 +52,7 @@ bool Gitea::is_installed() {
 
 Gitea::Gitea(Scheme scheme) : scheme_(scheme == Scheme::https ? "https" : "http") {
   home_.write("app.ini",
-              fmt::format(kSettings, fmt::arg("folder", scratch_.path().string()), fmt::arg("scheme", scheme_),
+              fmt::format(known_settings, fmt::arg("folder", scratch_.path().string()), fmt::arg("scheme", scheme_),
                           fmt::arg("port", port_), fmt::arg("address", address())));
   output_of(home_.command({"openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=127.0.0.1",
                            "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "key.pem", "-out", "certificate.pem"}));
@@ -60,7 +60,7 @@ Gitea::Gitea(Scheme scheme) : scheme_(scheme == Scheme::https ? "https" : "http"
   fs::copy_file(installed_program("gitea", "gitea"), scratch_ / "gitea");
   if (getuid() == 0) output_of(home_.command({"chown", "--recursive", "nobody", "."}));
   output_of(command({"migrate"}));
-  output_of(command({"admin", "user", "create", "--username", kUser, "--password", kPassword, "--email",
+  output_of(command({"admin", "user", "create", "--username", user_name, "--password", password, "--email",
                      "team@example.com", "--must-change-password=false"}));
   start();
 }
@@ -84,13 +84,13 @@ std::string Gitea::address() const {
 }
 
 std::string Gitea::url(const std::string& repository) const {
-  return fmt::format("{}/{}/{}.git", address(), kUser, repository);
+  return fmt::format("{}/{}/{}.git", address(), user_name, repository);
 }
 
 std::string Gitea::api(const std::string& method, const std::string& path, const std::string& json) const {
   Words words{"curl",      "--silent", "--show-error", "--fail-with-body",
               "--noproxy", "*",        "--cacert",     "certificate.pem",
-              "--request", method,     "--user",       fmt::format("{}:{}", kUser, kPassword)};
+              "--request", method,     "--user",       fmt::format("{}:{}", user_name, password)};
   if (!json.empty()) words.insert(words.end(), {"--header", "Content-Type: application/json", "--data", json});
   words.push_back(fmt::format("{}/api/v1/{}", address(), path));
   return output_of(home_.command(words));
@@ -102,13 +102,13 @@ std::string Gitea::create(const std::string& repository) const {
 }
 
 void Gitea::protect(const std::string& repository, const std::string& pattern, bool takes_pushes) const {
-  api("POST", fmt::format("repos/{}/{}/branch_protections", kUser, repository),
+  api("POST", fmt::format("repos/{}/{}/branch_protections", user_name, repository),
       fmt::format(R"({{"rule_name": "{}", "enable_push": {}}})", pattern, takes_pushes));
 }
 
 void Gitea::sign_in(const Folder& user) const {
   user.folder(user.home().string())
-      .write(".git-credentials", fmt::format("{}://{}:{}@127.0.0.1:{}\n", scheme_, kUser, kPassword, port_));
+      .write(".git-credentials", fmt::format("{}://{}:{}@127.0.0.1:{}\n", scheme_, user_name, password, port_));
   user.git({"config", "--global", "credential.helper", "store"});
   user.git({"config", "--global", "http.sslCAInfo", scratch_ / "certificate.pem"});
 }

@@ -12,9 +12,9 @@ namespace test {
 // A real Gitea on loopback, with LFS, and with one account whose repositories are private.
 class Gitea {
  public:
-  static constexpr const char* kUser = "team";
-  static constexpr const char* kPassword = "open-sesame-71";
-  static constexpr const char* kMissing = "Gitea is missing: `scripts/setup --all` installs it";
+  static constexpr const char* user_name = "team";
+  static constexpr const char* password = "open-sesame-71";
+  static constexpr const char* missing = "Gitea is missing: `scripts/setup --all` installs it";
   static bool is_installed();
 
   enum class Scheme { http, https };

@@ -9,9 +9,9 @@
 
 namespace test {
 
-inline constexpr const char* kPointerStart = "version https://git-lfs";
+inline constexpr const char* pointer_start = "version https://git-lfs";
 
-inline constexpr std::string_view kLfsMeshAction = R"(on:
+inline constexpr std::string_view lfs_mesh_action = R"(on:
   push:
     paths: ["**/*.obj", "!**/*.lod*.obj"]
     kinds: [added, changed, deleted]
@@ -28,15 +28,15 @@ inline void use_lfs(const Folder& project, Words patterns = {}) {
 
 // An OBJ of 2,048 triangles, which differs with `height`.
 inline std::string hill(int height) {
-  constexpr int kSide = 33;
+  constexpr int side = 33;
   std::string text;
-  for (int i = 0; i < kSide * kSide; ++i) {
-    const int x = i % kSide - kSide / 2;
-    const int z = i / kSide - kSide / 2;
+  for (int i = 0; i < side * side; ++i) {
+    const int x = i % side - side / 2;
+    const int z = i / side - side / 2;
     text += fmt::format("v {} {} {}\n", x, -0.01 * height * (x * x + z * z), z);
   }
-  for (int i = 1; i < kSide * (kSide - 1); ++i) {
-    if (i % kSide != 0) text += fmt::format("f {} {} {} {}\n", i, i + kSide, i + kSide + 1, i + 1);
+  for (int i = 1; i < side * (side - 1); ++i) {
+    if (i % side != 0) text += fmt::format("f {} {} {} {}\n", i, i + side, i + side + 1, i + 1);
   }
   return text;
 }

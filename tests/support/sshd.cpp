@@ -5,7 +5,7 @@
 namespace test {
 namespace {
 
-constexpr const char* kServerConfig = R"(ListenAddress 127.0.0.1:{1}
+constexpr const char* server_config = R"(ListenAddress 127.0.0.1:{1}
 HostKey {0}/host_key
 AuthorizedKeysFile {0}/authorized_keys
 PidFile none
@@ -13,7 +13,7 @@ StrictModes no
 PerSourcePenalties no
 )";
 
-constexpr const char* kClientConfig = R"(Host studio
+constexpr const char* client_config = R"(Host studio
 HostName 127.0.0.1
 Port {1}
 User git
@@ -29,7 +29,7 @@ bool Sshd::is_installed() {
 }
 
 Sshd::Sshd() {
-  home_.write("config", fmt::format(kServerConfig, scratch_.path().string(), port_));
+  home_.write("config", fmt::format(server_config, scratch_.path().string(), port_));
   home_.write("passwd", fmt::format("git:x:1000:1000::{}:/bin/sh\n", scratch_.path().string()));
   home_.write("authorized_keys", "");
   home_.run({"ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "host_key"});
@@ -46,7 +46,7 @@ void Sshd::start() {
 
 std::string Sshd::admit(const Folder& user, const std::string& passphrase) const {
   const Folder ssh(user.home() / ".ssh", user.home());
-  ssh.write("config", fmt::format(kClientConfig, ssh.path().string(), port_));
+  ssh.write("config", fmt::format(client_config, ssh.path().string(), port_));
   ssh.write("known_hosts", fmt::format("[127.0.0.1]:{} {}", port_, home_.read("host_key.pub")));
   ssh.run({"ssh-keygen", "-q", "-t", "ed25519", "-N", passphrase, "-f", "key"});
   home_.write("authorized_keys", home_.read("authorized_keys") + ssh.read("key.pub"));

@@ -12,7 +12,7 @@ namespace test {
 // A real OpenSSH server on loopback, whose one account sees this machine's files.
 class Sshd {
  public:
-  static constexpr const char* kMissing = "OpenSSH's server is missing: `scripts/setup --all` installs it";
+  static constexpr const char* missing = "OpenSSH's server is missing: `scripts/setup --all` installs it";
   static bool is_installed();
 
   Sshd();

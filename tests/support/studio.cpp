@@ -113,7 +113,7 @@ save:
 }
 
 Studio::Studio() {
-  maker.write(kCopyFile, copy_action());
+  maker.write(copy_file, copy_action());
 }
 
 void Studio::work(const Folder& project, int expected_status) const {

@@ -59,7 +59,7 @@ class Machine {
 // Fails on a file that holds "bad", and is held on one that holds "slow" until the test releases it.
 std::string copy_action(std::string_view runs_on = "maker", std::string_view kinds = "added, changed, deleted");
 
-inline constexpr std::string_view kCopyFile = ".interlinked/actions/copy.yml";
+inline constexpr std::string_view copy_file = ".interlinked/actions/copy.yml";
 
 // A hub, and a maker whose clone has the copy action, not yet saved.
 class Studio : public testing::Test {
