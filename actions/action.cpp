@@ -59,6 +59,11 @@ bool Action::may_write(std::string_view path) const {
   return write.matches(path) && !is_protected(path);
 }
 
+const Step* Action::first_built_in_step() const {
+  const auto found = std::ranges::find_if(steps, [](const Step& step) { return !step.uses.empty(); });
+  return found == steps.end() ? nullptr : &*found;
+}
+
 bool Action::has_only_built_in_steps() const {
   return std::ranges::none_of(steps, [](const Step& step) { return step.uses.empty(); });
 }

@@ -67,6 +67,8 @@ struct Action {
   bool may_read(std::string_view path) const;
   // Never true for a protected path, whatever `write` says.
   bool may_write(std::string_view path) const;
+  // Null if it has none.
+  const Step* first_built_in_step() const;
   bool has_only_built_in_steps() const;
   // Equal for two actions exactly when their built-in steps have the same settings.
   std::string built_in_settings() const;

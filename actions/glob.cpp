@@ -17,6 +17,7 @@ struct GlobList::Compiled {
     bool excludes;
   };
   std::vector<Rule> rules;
+  std::size_t letters = 0;
 
   void add(std::string_view written) {
     if (written.size() > max_pattern_bytes) {
@@ -25,7 +26,10 @@ struct GlobList::Compiled {
     const bool excludes = written.starts_with('!');
     std::u32string text = decode(written.substr(excludes ? 1 : 0));
     std::ranges::replace(text, U'\\', U'/');
-    for (const auto& alternative : expand_braces(text)) rules.push_back({Pattern(alternative), excludes});
+    for (const auto& alternative : expand_braces(text)) {
+      rules.push_back({Pattern(alternative), excludes});
+      letters += alternative.size();
+    }
     if (rules.size() > max_patterns) {
       throw std::invalid_argument(fmt::format("the list has over {} patterns, with braces expanded", max_patterns));
     }
@@ -57,6 +61,10 @@ bool GlobList::may_match_below(std::string_view folder) const {
     if (excludes ? pattern.matches_all_below(names) : pattern.may_match_below(names)) return !excludes;
   }
   return false;
+}
+
+GlobList::Expansion GlobList::expansion() const {
+  return compiled_ ? Expansion{compiled_->rules.size(), compiled_->letters} : Expansion();
 }
 
 std::vector<std::string> GlobList::examples() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,6 +12,12 @@ namespace actions {
 // Letter case is ignored, and `\` reads as `/`. Copies are cheap.
 class GlobList {
  public:
+  // How much the patterns come to, with their braces expanded.
+  struct Expansion {
+    std::size_t count = 0;
+    std::size_t letters = 0;
+  };
+
   GlobList() = default;
   // Throws std::invalid_argument, with the cause, for a malformed pattern.
   explicit GlobList(std::vector<std::string> patterns);
@@ -21,6 +28,7 @@ class GlobList {
   // A few made-up paths that match, for telling whether two lists work together.
   std::vector<std::string> examples() const;
   const std::vector<std::string>& patterns() const { return patterns_; }
+  Expansion expansion() const;
   bool operator==(const GlobList& other) const { return patterns_ == other.patterns_; }
 
  private:

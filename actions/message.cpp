@@ -3,6 +3,12 @@
 #include "actions/text.hpp"
 
 namespace actions {
+namespace {
+
+// Room for all of IFILE_OUTPUT, which a template that repeats a key could otherwise multiply.
+constexpr std::size_t most_bytes_to_fill = std::size_t{2} << 20;
+
+}  // namespace
 
 Variables parse_outputs(std::string_view text) {
   Variables values;
@@ -17,7 +23,8 @@ Variables parse_outputs(std::string_view text) {
 
 std::string fill_message(std::string_view message, const Variables& values, std::size_t count) {
   std::string filled;
-  for (auto close = message.find('}'); close != std::string_view::npos; close = message.find('}')) {
+  for (auto close = message.find('}'); close != std::string_view::npos && filled.size() < most_bytes_to_fill;
+       close = message.find('}')) {
     const std::string_view piece = message.substr(0, close + 1);
     message.remove_prefix(piece.size());
     const std::size_t open = piece.rfind('{');

@@ -11,7 +11,6 @@ namespace actions {
 
 inline constexpr std::size_t max_pattern_bytes = 1024;
 inline constexpr std::size_t max_patterns = 1024;  // In one list, with braces expanded.
-inline constexpr std::size_t max_patterns_in_file = 8192;
 
 // The patterns without braces that `pattern` stands for. Throws std::invalid_argument.
 std::vector<std::u32string> expand_braces(std::u32string_view pattern);

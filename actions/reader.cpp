@@ -4,15 +4,11 @@
 #include <charconv>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <stdexcept>
 #include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
-
-#include "actions/pattern.hpp"
-#include "actions/text.hpp"
 
 namespace actions {
 namespace {
@@ -21,23 +17,11 @@ using yaml::Node;
 using Type = Node::Type;
 
 constexpr std::size_t max_diagnostics = 100;
+constexpr std::size_t max_patterns_in_file = 8192;  // With braces expanded.
 
 std::string shown(std::string_view text) {
   constexpr std::size_t longest = 80;
   return fmt::format("`{}{}`", text.substr(0, longest), text.size() > longest ? "..." : "");
-}
-
-std::size_t edit_distance(std::u32string_view from, std::u32string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char32_t letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t at = 1; at < row.size(); ++at) {
-      const std::size_t best = std::min({row[at] + 1, row[at - 1] + 1, diagonal + (letter == to[at - 1] ? 0 : 1)});
-      diagonal = std::exchange(row[at], best);
-    }
-  }
-  return row.back();
 }
 
 std::string suggest(std::string_view word, std::span<const std::string_view> choices) {
@@ -48,11 +32,12 @@ std::string suggest(std::string_view word, std::span<const std::string_view> cho
 // Where a key of the language belongs, for one that is found elsewhere.
 std::optional<std::string_view> home_of(std::string_view key) {
   static const std::map<std::string_view, std::vector<std::string_view>> homes_of_keys{
-      {"at the left margin", {"on", "runs-on", "needs", "steps", "save"}},
+      {"at the left margin", {"on", "runs-on", "needs", "steps", "split", "save"}},
       {"under `on:`", {"push"}},
       {"under `push:`", {"paths", "kinds", "branches"}},
-      {"under `needs:`", {"read", "write", "tools", "network"}},
+      {"under `needs:`", {"read", "write", "tools", "secrets", "network"}},
       {"in a step, lined up with the key after its `- `", {"run", "uses", "with", "each"}},
+      {"under a step's `with:`", {"cap", "floor", "levels", "looks", "surface", "format", "preset", "overrides"}},
       {"under `save:`", {"message"}},
   };
   for (const auto& [home, keys] : homes_of_keys) {
@@ -61,19 +46,19 @@ std::optional<std::string_view> home_of(std::string_view key) {
   return std::nullopt;
 }
 
+std::expected<GlobList, std::string> compile(std::vector<std::string> patterns) {
+  try {
+    return GlobList(std::move(patterns));
+  } catch (const std::invalid_argument& cause) {
+    return std::unexpected(cause.what());
+  }
+}
+
 }  // namespace
 
 const Node* find_entry(const Node& block, std::string_view key) {
   const auto found = std::ranges::find(block.children, key, &Node::key);
   return block.type != Type::map || found == block.children.end() ? nullptr : &*found;
-}
-
-std::optional<std::string_view> nearest(std::string_view word, std::span<const std::string_view> choices) {
-  const std::u32string letters = folded(word);
-  const auto distance = [&](std::string_view choice) { return edit_distance(letters, folded(choice)); };
-  const std::string_view best = std::ranges::min(choices, {}, distance);
-  if (distance(best) > (best.size() > 3 ? 2 : 1)) return std::nullopt;
-  return best;
 }
 
 void Reader::error(yaml::Position at, std::string_view message, std::string cure) {
@@ -185,39 +170,37 @@ std::optional<bool> Reader::boolean(const Node& node) {
   return std::nullopt;
 }
 
-bool Reader::count_patterns(const GlobList& list, yaml::Position at) {
-  for (const std::string& pattern : list.patterns()) patterns_ += expand_braces(decode(pattern)).size();
-  if (patterns_ <= max_patterns_in_file) return true;
-  error(at, fmt::format("the file has over {} patterns, with braces expanded", max_patterns_in_file),
-        "Cover more files with each, by * and **.");
-  return false;
-}
-
 GlobList Reader::globs(const Node& node) {
-  if (patterns_ > max_patterns_in_file) return {};
+  if (patterns_.count > max_patterns_in_file) return {};
   const std::vector<Node> items = texts(node);
   std::vector<std::string> patterns(items.size());
   std::ranges::transform(items, patterns.begin(), &Node::text);
-  const auto compile = [&](std::vector<std::string> list, yaml::Position at, const std::string& subject) {
-    try {
-      return GlobList(std::move(list));
-    } catch (const std::invalid_argument& cause) {
-      error(at, fmt::format("{} cannot be used: {}", subject, cause.what()),
-            "Patterns have *, ?, [a-z], {a,b} and **.");
-      return GlobList();
-    }
-  };
-  try {
-    const GlobList list(patterns);
-    return count_patterns(list, node.at) ? list : GlobList();
-  } catch (const std::invalid_argument&) {
-    // Find which patterns are at fault; if none is alone, the list is too long.
-    const std::size_t before = diagnostics_.size();
-    for (const Node& item : std::span(items).first(std::min(items.size(), max_diagnostics))) {
-      compile({item.text}, item.at, "the pattern " + shown(item.text));
-    }
-    return diagnostics_.size() == before ? compile(patterns, node.at, shown(node.key)) : GlobList();
+  auto list = compile(std::move(patterns));
+  if (!list) {
+    // Where no pattern is at fault alone, the list is too long.
+    if (!blame_patterns(items)) unusable_globs(node.at, shown(node.key), list.error());
+    return {};
   }
+  patterns_.count += list->expansion().count;
+  patterns_.letters += list->expansion().letters;
+  if (patterns_.count <= max_patterns_in_file) return std::move(*list);
+  error(node.at, fmt::format("the file has over {} patterns, with braces expanded", max_patterns_in_file),
+        "Cover more files with each, by * and **.");
+  return {};
+}
+
+bool Reader::blame_patterns(std::span<const Node> items) {
+  bool found = false;
+  for (const Node& item : items.first(std::min(items.size(), max_diagnostics))) {
+    const auto alone = compile({item.text});
+    if (!alone) unusable_globs(item.at, "the pattern " + shown(item.text), alone.error());
+    found = found || !alone;
+  }
+  return found;
+}
+
+void Reader::unusable_globs(yaml::Position at, std::string_view subject, std::string_view cause) {
+  error(at, fmt::format("{} cannot be used: {}", subject, cause), "Patterns have *, ?, [a-z], {a,b} and **.");
 }
 
 }  // namespace actions

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "actions/parse.hpp"
+#include "actions/text.hpp"
 #include "actions/yaml.hpp"
 
 namespace actions {
@@ -45,23 +46,23 @@ class Reader {
   std::optional<double> number(const yaml::Node& node, const NumberRule& rule);
   std::optional<bool> boolean(const yaml::Node& node);
   GlobList globs(const yaml::Node& node);
+  // Of all the lists read so far.
+  GlobList::Expansion patterns() const { return patterns_; }
 
  private:
-  // False once the file has too many.
-  bool count_patterns(const GlobList& list, yaml::Position at);
+  // False if none of them is malformed.
+  bool blame_patterns(std::span<const yaml::Node> items);
+  void unusable_globs(yaml::Position at, std::string_view subject, std::string_view cause);
   void unknown_key(const yaml::Node& entry, const std::vector<Field>& fields);
   void wrong_value(const yaml::Node& node, std::string_view wanted, std::string cure);
 
   std::string file_;
   std::vector<Diagnostic> diagnostics_;
   bool failed_ = false;
-  std::size_t patterns_ = 0;
+  GlobList::Expansion patterns_;
 };
 
 // The entry of a block with this key, if any.
 const yaml::Node* find_entry(const yaml::Node& block, std::string_view key);
-
-// The choice that `word` is most likely a slip for.
-std::optional<std::string_view> nearest(std::string_view word, std::span<const std::string_view> choices);
 
 }  // namespace actions

@@ -13,7 +13,7 @@ using Values = std::vector<std::string>;
 
 constexpr NumberRule count_rule{"a whole number from 1 to 1000000000",
                                 [](double value) { return value >= 1 && value <= 1e9 && value == std::floor(value); }};
-constexpr NumberRule positive_rule{"a number above 0", [](double value) { return value > 0; }};
+constexpr NumberRule positive_rule{"a number above 0", [](double value) { return value > 0 && std::isnormal(value); }};
 constexpr NumberRule fraction_rule{"a number from 0 to 1", [](double value) { return value >= 0 && value <= 1; }};
 
 constexpr auto level_formats = std::to_array<std::string_view>({"obj", "glb", "mesh"});
@@ -86,6 +86,10 @@ Values read_overrides(Reader& reader, const Node& node) {
   }
   for (const Node* entry : reader.entries(node)) {
     reader.globs({.type = Node::Type::text, .at = entry->key_at, .text = entry->key, .key = "overrides"});
+    if (entry->key.starts_with('!')) {
+      reader.warn(entry->key_at, "an override that starts with `!` is for no mesh",
+                  "Put its settings under `with`, and override them for the meshes that differ.");
+    }
     options.push_back("--for=" + entry->key);
     std::ranges::move(read_block(reader, *entry, {}), std::back_inserter(options));
   }

@@ -36,6 +36,32 @@ std::size_t unquoted_glob_in_list(std::string_view list) {
   return nowhere;
 }
 
+std::string advice_to_quote(std::string_view value) {
+  constexpr std::size_t longest_to_repeat = 200;
+  const bool suits_double_quotes = value.find_first_of("\"\\") == nowhere;
+  if (value.size() > longest_to_repeat || (!suits_double_quotes && value.contains('\''))) {
+    return "In place of quotes, write `|` after the key, and the value indented on the next line.";
+  }
+  return fmt::format("Put the value in quotes: {0}{1}{0}.", suits_double_quotes ? '"' : '\'', one_line(value));
+}
+
+std::optional<Mistake> explain_value(std::string_view value, Position start) {
+  const auto at = [&](std::size_t offset) { return Position{start.line, start.column + static_cast<int>(offset)}; };
+  if (value.empty() || value[0] == '#') return std::nullopt;
+  if (const std::size_t glob = value[0] == '[' ? unquoted_glob_in_list(value) : nowhere; glob != nowhere) {
+    return Mistake{at(glob), fmt::format("an unquoted `{}` here is YAML syntax, not a pattern", value[glob]),
+                   "Put each pattern in quotes: [\"*.obj\", \"Props/*.{obj,glb}\"]."};
+  }
+  if (std::string_view("\"'[").contains(value[0])) return std::nullopt;
+  if (std::string_view("*!@`%").contains(value[0]) || (value[0] == '{' && !value.contains(": "))) {
+    return Mistake{start, fmt::format("a value that starts with `{}` needs quotes", value[0]), advice_to_quote(value)};
+  }
+  if (const std::size_t colon = value.find(": "); colon != nowhere && value[0] != '{') {
+    return Mistake{at(colon), "a value that holds `: ` needs quotes", advice_to_quote(value)};
+  }
+  return std::nullopt;
+}
+
 std::optional<Mistake> explain_line(std::string_view line, int number) {
   const auto at = [&](std::size_t column) { return Position{number, static_cast<int>(column) + 1}; };
   if (const std::size_t tab = line.find('\t'); tab < line.find_first_not_of(" \t")) {
@@ -47,22 +73,21 @@ std::optional<Mistake> explain_line(std::string_view line, int number) {
   }
   if (line.starts_with("```")) return Mistake{at(0), "this is Markdown's code fence", "Remove both ``` lines."};
   const std::size_t start = value_start(line);
+  return explain_value(trimmed(line.substr(start)), at(start));
+}
+
+// Text after the `]` or quote at which YAML ends a value, as in `[ -f a ] && b` and `"./a b" --c`.
+std::optional<Mistake> explain_early_end(std::string_view line, int number) {
+  const std::size_t start = value_start(line);
   const std::string_view value = trimmed(line.substr(start));
-  if (value.empty() || std::string_view("\"'#").contains(value[0])) return std::nullopt;
-  if (value[0] == '[') {
-    const std::size_t glob = unquoted_glob_in_list(value);
-    if (glob == nowhere) return std::nullopt;
-    return Mistake{at(start + glob), fmt::format("an unquoted `{}` here is YAML syntax, not a pattern", value[glob]),
-                   "Put each pattern in quotes: [\"*.obj\", \"Props/*.{obj,glb}\"]."};
-  }
-  const std::string cure = fmt::format("Put the value in quotes: \"{}\".", one_line(value.substr(0, 200)));
-  if (std::string_view("*!@`%").contains(value[0]) || (value[0] == '{' && !value.contains(": "))) {
-    return Mistake{at(start), fmt::format("a value that starts with `{}` needs quotes", value[0]), cure};
-  }
-  if (const std::size_t colon = value.find(": "); colon != nowhere && value[0] != '{') {
-    return Mistake{at(start + colon), "a value that holds `: ` needs quotes", cure};
-  }
-  return std::nullopt;
+  if (value.find_first_of("\"'[") != 0) return std::nullopt;
+  const std::size_t end = value.find(value[0] == '[' ? ']' : value[0], 1);
+  if (end == nowhere) return std::nullopt;
+  const std::string_view rest = trimmed(value.substr(end + 1));
+  if (rest.empty() || std::string_view("#:,]}").contains(rest[0])) return std::nullopt;
+  return Mistake{{number, static_cast<int>(start) + 1},
+                 fmt::format("a value that starts with `{}` needs quotes around all of it", value[0]),
+                 advice_to_quote(value)};
 }
 
 }  // namespace
@@ -104,10 +129,11 @@ Mistake explain_syntax_error(std::string_view text, Position at, std::string_vie
   if (complaint.starts_with("unknown escape") || complaint.starts_with("bad character found while scanning hex")) {
     return {at, "a `\\` within double quotes starts an escape", "Write `/` between folders, or use single quotes."};
   }
+  auto mistake = explain_line(lines[at.line - 1], at.line);
+  if (!mistake) mistake = explain_early_end(lines[at.line - 1], at.line);
   // The parser often notices a mistake only on the next line.
-  for (int number = at.line; number >= std::max(at.line - 1, 1); --number) {
-    if (auto mistake = explain_line(lines[number - 1], number)) return *mistake;
-  }
+  if (!mistake && at.line > 1) mistake = explain_line(lines[at.line - 2], at.line - 1);
+  if (mistake) return *mistake;
   return {at, fmt::format("this is not valid YAML: {}", one_line(complaint)),
           complaint.contains("flow") ? "Close each `[` and `{` on or above this line, with commas between the items."
                                      : "Check the indentation here and on the line above: the keys of one block start "

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
+#include <utility>
 
 #include <utf8proc.h>
 
@@ -25,6 +27,19 @@ std::vector<utf8proc_int32_t> code_points(std::string_view text) {
     text.remove_prefix(length > 0 ? length : 1);
   }
   return points;
+}
+
+std::size_t edit_distance(std::u32string_view from, std::u32string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char32_t letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t at = 1; at < row.size(); ++at) {
+      const std::size_t best = std::min({row[at] + 1, row[at - 1] + 1, diagonal + (letter == to[at - 1] ? 0 : 1)});
+      diagonal = std::exchange(row[at], best);
+    }
+  }
+  return row.back();
 }
 
 }  // namespace
@@ -80,6 +95,14 @@ std::string_view trimmed(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
   return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::optional<std::string_view> nearest(std::string_view word, std::span<const std::string_view> choices) {
+  const std::u32string letters = folded(word);
+  const auto distance = [&](std::string_view choice) { return edit_distance(letters, folded(choice)); };
+  const std::string_view best = std::ranges::min(choices, {}, distance);
+  if (distance(best) > (best.size() > 3 ? 2 : 1)) return std::nullopt;
+  return best;
 }
 
 }  // namespace actions

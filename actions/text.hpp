@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +22,9 @@ std::u32string folded(std::string_view text);
 std::string one_line(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
+
+// The choice that `word` is most likely a slip for.
+std::optional<std::string_view> nearest(std::string_view word, std::span<const std::string_view> choices);
 
 template <typename Char>
 std::vector<std::basic_string_view<Char>> split(std::basic_string_view<Char> text, Char separator) {

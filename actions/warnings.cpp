@@ -11,6 +11,9 @@ namespace {
 
 using yaml::Node;
 
+// Comparing takes time with the square of the patterns' letters, which braces multiply.
+constexpr std::size_t most_letters_to_compare = 32'000;
+
 const Node* find_below(const Node& root, std::initializer_list<std::string_view> keys) {
   const Node* node = &root;
   for (const std::string_view key : keys) node = node == nullptr ? nullptr : find_entry(*node, key);
@@ -35,7 +38,8 @@ Formats formats_of(const Step& step) {
 
 // Nothing for a file that is no mesh, such as a texture.
 std::optional<std::string> first_level_of(std::filesystem::path mesh, const Formats& formats) {
-  if (!mesh.has_extension() || !GlobList({"**/*.{obj,fbx,glb,gltf,mesh}"}).matches(mesh.native())) return std::nullopt;
+  static const GlobList mesh_files({"**/*.{obj,fbx,glb,gltf,mesh}"});
+  if (!mesh.has_extension() || !mesh_files.matches(mesh.native())) return std::nullopt;
   std::string format = mesh.extension().string().substr(1);
   for (const auto& [meshes, chosen] : formats) {
     if (meshes.matches(mesh.native())) format = chosen;
@@ -48,6 +52,8 @@ class Review {
   Review(Reader& reader, const Node& root, const Action& action) : reader_(reader), root_(root), action_(action) {}
 
   void run() {
+    check_machine();
+    if (reader_.patterns().letters > most_letters_to_compare) return;
     check_list({"on", "push", "paths"}, action_.paths);
     if (action_.branches) check_list({"on", "push", "branches"}, *action_.branches);
     check_list({"needs", "read"}, action_.read);
@@ -55,7 +61,6 @@ class Review {
     check_inputs();
     check_levels();
     check_outputs();
-    check_machine();
   }
 
  private:
@@ -65,7 +70,7 @@ class Review {
     reader_.warn(node == nullptr ? root_.at : node->key_at, message, std::move(cure));
   }
 
-  bool cuts_chains() const { return !action_.built_in_settings().empty(); }
+  bool cuts_chains() const { return action_.first_built_in_step() != nullptr; }
 
   void check_list(std::initializer_list<std::string_view> keys, const GlobList& list) {
     if (!list.patterns().empty() && list.examples().empty()) {
@@ -100,8 +105,7 @@ class Review {
     const bool strays = std::ranges::any_of(
         outputs, [&](const std::string& path) { return path.contains(".lod") && !action_.may_read(path); });
     if (!cuts_chains() && !strays) return;
-    const auto built_in = std::ranges::find(action_.steps, "lod-chain", &Step::uses);
-    const Formats formats = built_in == action_.steps.end() ? Formats() : formats_of(*built_in);
+    const Formats formats = cuts_chains() ? formats_of(*action_.first_built_in_step()) : Formats();
     for (std::string mesh : action_.paths.examples()) {
       if (!std::filesystem::path(mesh).has_extension() || mesh.ends_with(".name")) mesh += ".obj";
       const auto first_level = first_level_of(mesh, formats);

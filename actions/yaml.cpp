@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <sstream>
+#include <utility>
 
 #include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
@@ -31,6 +32,9 @@ struct Refusal : std::exception {
 // yaml-cpp's own nodes share aliases and have no limits, so a few lines could stand for a tree too large to walk.
 class Builder : public YAML::EventHandler {
  public:
+  // `source` is the text that the marks point into, or empty.
+  explicit Builder(std::string_view source) : source_(source) {}
+
   Node take() { return std::move(root_); }
 
   void OnDocumentStart(const YAML::Mark&) override { anchors_.clear(); }
@@ -50,18 +54,18 @@ class Builder : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     const Position at = position_of(mark);
-    check_tag(tag, at);
+    check_tag(tag, mark);
     if (!is_utf8(value) || value.contains('\0')) throw Refusal(at, "this is not UTF-8 text", "Save the file as UTF-8.");
     add({.type = Node::Type::text, .at = at, .text = value, .quoted = tag != "?"}, anchor);
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value) override {
-    open(Node::Type::list, position_of(mark), tag, anchor);
+    open(Node::Type::list, mark, tag, anchor);
   }
   void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value) override {
-    open(Node::Type::map, position_of(mark), tag, anchor);
+    open(Node::Type::map, mark, tag, anchor);
   }
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
@@ -73,9 +77,12 @@ class Builder : public YAML::EventHandler {
     std::optional<Node> key;
   };
 
-  static void check_tag(const std::string& tag, Position at) {
-    if (tag.size() <= 1 || tag == "tag:yaml.org,2002:str") return;
-    throw Refusal(at, "YAML reads an unquoted `!` as a tag", "Put the value in quotes: \"!Drafts/**\".");
+  void check_tag(const std::string& tag, const YAML::Mark& mark) const {
+    // YAML drops the `!` of `run: ! grep`, and yaml-cpp reports that tag just as it does quotes.
+    const bool is_bare = tag == "!" && std::cmp_less(mark.pos, source_.size()) && source_[mark.pos] == '!';
+    if (!is_bare && (tag.size() <= 1 || tag == "tag:yaml.org,2002:str")) return;
+    throw Refusal(position_of(mark), "YAML reads an unquoted `!` as a tag",
+                  "Put the value in quotes, as in \"!Drafts/**\".");
   }
 
   void charge(const Node& node, Position at, std::size_t depth) {
@@ -91,8 +98,9 @@ class Builder : public YAML::EventHandler {
     for (const Node& child : node.children) charge_tree(child, at, depth + 1);
   }
 
-  void open(Node::Type type, Position at, const std::string& tag, YAML::anchor_t anchor) {
-    check_tag(tag, at);
+  void open(Node::Type type, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor) {
+    check_tag(tag, mark);
+    const Position at = position_of(mark);
     open_.push_back({.node = {.type = type, .at = at}, .anchor = anchor});
     charge(open_.back().node, at, open_.size());
   }
@@ -124,6 +132,7 @@ class Builder : public YAML::EventHandler {
     parent.node.children.push_back(std::move(node));
   }
 
+  std::string_view source_;
   Node root_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Node> anchors_;
@@ -131,11 +140,12 @@ class Builder : public YAML::EventHandler {
 };
 
 Node only_document(std::string_view text) {
+  const bool is_wide = text.contains('\0');
   // yaml-cpp lets the end of the input close an open quote, but not an end-of-document mark. UTF-16 goes without one.
-  const bool markable = text.ends_with('\n') && !text.contains('\0');
+  const bool markable = text.ends_with('\n') && !is_wide;
   std::istringstream stream(std::string(text) + (markable ? "...\n" : ""));
   YAML::Parser parser(stream);
-  Builder builder;
+  Builder builder(is_wide ? "" : text);
   Node document;
   while (parser.HandleNextDocument(builder)) {
     Node next = builder.take();
@@ -152,6 +162,8 @@ Node only_document(std::string_view text) {
 }  // namespace
 
 std::expected<Node, Mistake> load(std::string text) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   // YAML allows a lone CR as a line end, and yaml-cpp does not.
   if (!text.contains('\n')) std::ranges::replace(text, '\r', '\n');
   if (auto flat = find_lost_indentation(text)) return std::unexpected(std::move(*flat));

@@ -32,9 +32,9 @@ void Catalogue::add_recipes(const project::Project& project) {
     actions_revision_ += parsed.file + stamp_of(root_ / actions::actions_folder / parsed.file);
     if (!parsed.action) broken_actions_.push_back(parsed.file);
     if (!parsed.action || !parsed.action->runs_on_branch(branch)) continue;
-    const auto& steps = parsed.action->steps;
-    const auto step = std::ranges::find(steps, "lod-chain", &actions::Step::uses);
-    if (step != steps.end()) recipes_.push_back({parsed.action, cli::parse_lod_options(step->with)->settings_for});
+    if (const actions::Step* step = parsed.action->first_built_in_step()) {
+      recipes_.push_back({parsed.action, cli::parse_lod_options(step->with)->settings_for});
+    }
   }
   recipes_.push_back({std::nullopt, [](const auto&) -> const lodchain::Settings& {
                         static const lodchain::Settings defaults;

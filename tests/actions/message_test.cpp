@@ -21,4 +21,11 @@ TEST(Message, AValueStaysOnItsLine) {
   EXPECT_EQ(fill_message("a\n{note}.", {{"note", "é\r\nRun: 1\x1b\xff\u2028"}}, 0), "a\né  Run: 1   .");
 }
 
+TEST(Message, ARepeatedKeyDoesNotMultiplyALongValue) {
+  std::string message;
+  for (int count = 0; count < 100; ++count) message += "{a}";
+  const std::string filled = fill_message(message, {{"a", std::string(1 << 20, 'x')}}, 0);
+  EXPECT_EQ(filled.find('{'), 2 << 20);
+}
+
 }  // namespace

@@ -106,6 +106,14 @@ TEST(Parse, NamesAMistakeWithItsPlaceAndCure) {
       {"on:\n\u00A0\u00A0push:\n" + one_step, ":2:1:", "no-break spaces"},
       {on + one_step + "    run: pwd\n", ":4:5:", "already set on line 3"},
       {on + "steps:\n  - run: echo a: b\n", ":3:16:", "quotes"},
+      {on + "steps:\n  - run: ! grep a b\n", ":3:10:", "quotes"},
+      {"\xEF\xBB\xBF" + with_paths("\n      - é/**\n      - ! é/b/**"), ":5:9:", "quotes"},
+      {on + "steps:\n  - run: echo \"it's: b\"\n", ":3:", "write `|` after the key"},
+      {on + "steps:\n  - uses: lod-chain\n    with:\n    cap: 9\n", ":5:5:", "under a step's `with:`"},
+      {on + "steps:\n  - run: |\n      [ -f a ] && b\n   name: a\n", ":5:", "Check the indentation"},
+      {on + one_step + "secrets: [KEY]\n", ":4:1:", "under `needs:`"},
+      {on + "steps: [{uses: lod-chain, with: {budget: 1e-320}}]\n", ":2:42:", "above 0"},
+      {"\xEF\xBB\xBFon:\npush:\n", ":2:1:", "lost its indentation"},
       {on + one_step + "save:\n  message: {count} meshes\n", ":5:12:", "quotes"},
       {on + one_step + "save:\n  message: \"open\n", ":5:12:", "never closed"},
       {on + one_step + "---\n" + on, ":5:1:", "a file of its own"},
@@ -118,6 +126,18 @@ TEST(Parse, NamesAMistakeWithItsPlaceAndCure) {
   for (const auto& [text, place, words] : cases) {
     EXPECT_THAT(report(text), AllOf(HasSubstr(place), HasSubstr(words))) << text;
     EXPECT_FALSE(parse_action("a.yml", text).action) << text;
+  }
+}
+
+TEST(Parse, TheQuotesThatItSuggestsGiveTheScript) {
+  const std::string start = on + "steps:\n  - run: ";
+  for (const std::string script :
+       {"echo a: b", "echo \"a: b\"", "echo 'a: b'", "printf a:\\ b: c", "\"./a b\" --c", "[ -f a ] && echo b"}) {
+    const std::string cure = parse_action("a.yml", start + script).diagnostics.at(0).cure;
+    const std::string quoted = cure.substr(cure.find(": ") + 2);
+    const auto mended = parse_action("a.yml", start + quoted.substr(0, quoted.size() - 1)).action;
+    ASSERT_TRUE(mended) << cure;
+    EXPECT_EQ(mended->steps.at(0).run, script);
   }
 }
 
@@ -155,6 +175,13 @@ TEST(Parse, LimitsStepsScriptsAndPatterns) {
   EXPECT_THAT(report(overrides), HasSubstr("over 8192 patterns"));
 }
 
+TEST(Parse, EndsOnLongPatternsThatBracesMultiply) {
+  const std::string included = std::string(900, 'a') + "{a,b,c,d}{a,b,c,d}{a,b,c,d}";
+  const std::string excluded = "!*" + std::string(450, 'a') + "e{a,b,c,d}{a,b,c,d}{a,b,c,d}{a,b,c,d}{a,b,c}";
+  const std::string list = "['" + included + "', '" + excluded + "']";
+  EXPECT_EQ(report(with_paths(list) + "needs: {read: " + list + ", write: " + list + "}\n"), "");
+}
+
 TEST(Parse, WarnsOfPatternsThatCannotWorkTogether) {
   const auto chain = [](const std::string& paths, const std::string& read, const std::string& write) {
     return report("on: {push: {paths: '" + paths + "'}}\nneeds:\n  read: '" + read + "'\n  write: '" + write +
@@ -168,6 +195,7 @@ TEST(Parse, WarnsOfPatternsThatCannotWorkTogether) {
   EXPECT_THAT(chain("!A/**", "A/**", "A/**"), HasSubstr("excludes everything"));
   EXPECT_THAT(chain("A/*.obj", "A/**", ".github/**"), HasSubstr("no run may write"));
   EXPECT_THAT(report(on + "runs-on: teams\n" + one_step), HasSubstr("Did you mean `team`?"));
+  EXPECT_THAT(report(on + "steps: [{uses: lod-chain, with: {overrides: {'!A/**': {cap: 9}}}}]"), HasSubstr("no mesh"));
 }
 
 TEST(Parse, KnowsTheFormatOfLevels) {
