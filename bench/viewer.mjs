@@ -4,8 +4,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { rock } from "../tests/web/chains_meshes.mjs";
 import { Studio } from "../tests/web/harness.mjs";
+import { rock } from "../tests/web/rock.mjs";
 
 // Runs in the page: turns the mesh step by step, and lets the finer frame follow each draft.
 async function timeFrames() {

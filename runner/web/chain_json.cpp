@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "lodchain/show/turntable.hpp"
-#include "runner/web/server.hpp"
 
 namespace runner::web {
 namespace {
@@ -54,7 +53,7 @@ json describe(const Recipe& recipe) {
 
 }  // namespace
 
-std::string listing_json(const Catalogue& catalogue, const HubNews& news) {
+Reply listing_reply(const Catalogue& catalogue, const HubNews& news) {
   json meshes = json::array();
   for (const auto& [id, path] : catalogue.meshes()) {
     const bool has_news =
@@ -67,33 +66,30 @@ std::string listing_json(const Catalogue& catalogue, const HubNews& news) {
   }
   return json_reply({{"meshes", std::move(meshes)},
                      {"revision", catalogue.revision()},
-                     {"brokenActions", catalogue.broken_actions()}})
-      .body;
+                     {"brokenActions", catalogue.broken_actions()}});
 }
 
-std::string mesh_json(const Study& study, const Recipe& recipe, const std::string& stamp) {
+Reply mesh_reply(const Study& study, const Recipe& recipe, const std::string& stamp) {
   return json_reply({{"stamp", stamp},
                      {"action", describe(recipe)},
                      {"error", ""},
                      {"triangles", lodchain::drawn_triangles(study.model(), study.model().shape)},
                      {"notes", study.notes()},
-                     {"chain", describe(study, study.chain())}})
-      .body;
+                     {"chain", describe(study, study.chain())}});
 }
 
-std::string broken_mesh_json(const lodchain::MeshError& error, const Recipe& recipe, const std::string& stamp) {
+Reply broken_mesh_reply(const lodchain::MeshError& error, const Recipe& recipe, const std::string& stamp) {
   const std::string line = error.line() == 0 ? "" : fmt::format("line {}: ", error.line());
   return json_reply({{"stamp", stamp},
                      {"action", describe(recipe)},
                      {"error", line + error.what()},
                      {"triangles", 0},
                      {"notes", json::array()},
-                     {"chain", nullptr}})
-      .body;
+                     {"chain", nullptr}});
 }
 
-std::string chain_json(const Study& study, const lodchain::StudiedChain& chain) {
-  return json_reply(describe(study, chain)).body;
+Reply chain_reply(const Study& study, const lodchain::StudiedChain& chain) {
+  return json_reply(describe(study, chain));
 }
 
 }  // namespace runner::web

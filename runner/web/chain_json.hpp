@@ -1,15 +1,16 @@
-// What the Chains tab is sent. page/chain_types.js gives the shapes.
+// What the Chains tab is sent. page/chain_api.js gives the shapes.
 #pragma once
 
 #include "lodchain/show/study.hpp"
 #include "runner/web/chain_catalogue.hpp"
 #include "runner/web/chain_hub.hpp"
+#include "runner/web/server.hpp"
 
 namespace runner::web {
 
-std::string listing_json(const Catalogue& catalogue, const HubNews& news);
-std::string mesh_json(const lodchain::Study& study, const Recipe& recipe, const std::string& stamp);
-std::string broken_mesh_json(const lodchain::MeshError& error, const Recipe& recipe, const std::string& stamp);
-std::string chain_json(const lodchain::Study& study, const lodchain::StudiedChain& chain);
+Reply listing_reply(const Catalogue& catalogue, const HubNews& news);
+Reply mesh_reply(const lodchain::Study& study, const Recipe& recipe, const std::string& stamp);
+Reply broken_mesh_reply(const lodchain::MeshError& error, const Recipe& recipe, const std::string& stamp);
+Reply chain_reply(const lodchain::Study& study, const lodchain::StudiedChain& chain);
 
 }  // namespace runner::web

@@ -1,10 +1,9 @@
 #include "runner/web/chain_routes.hpp"
 
-#include <charconv>
-
-#include <fmt/core.h>
+#include <atomic>
 
 #include "lodchain/show/turntable.hpp"
+#include "runner/os/error.hpp"
 #include "runner/web/chain_json.hpp"
 #include "runner/web/chain_shelf.hpp"
 
@@ -16,26 +15,17 @@ using lodchain::StudiedChain;
 using lodchain::StudiedLevel;
 using lodchain::Study;
 
-constexpr const char* json_type = "application/json";
 constexpr const char* png_type = "image/png";
 constexpr size_t level_thumbnail_side = 160;
 constexpr double longest_side = 2048;
 
-double number_between(const Request& request, const std::string& name, double low, double high) {
-  const std::string& text = request.text(name);
-  double value = 0;
-  const auto [end, mistake] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (mistake == std::errc() && end == text.data() + text.size() && value >= low && value <= high) return value;
-  throw Error(fmt::format("`{}` must be a number from {} to {}", name, low, high));
-}
-
 lodchain::Camera camera_of(const Request& request) {
-  return {.yaw = number_between(request, "yaw", -360, 360),
-          .pitch = number_between(request, "pitch", -90, 90),
-          .zoom = number_between(request, "zoom", 0.1, 64),
-          .right = number_between(request, "right", -128, 128),
-          .down = number_between(request, "down", -128, 128),
-          .pose = request.query.contains("pose") ? request.number("pose") : lodchain::no_index};
+  return {.yaw = request.between("yaw", -360, 360),
+          .pitch = request.between("pitch", -90, 90),
+          .zoom = request.between("zoom", 0.1, 64),
+          .right = request.between("right", -128, 128),
+          .down = request.between("down", -128, 128),
+          .pose = request.has("pose") ? request.number("pose") : lodchain::no_index};
 }
 
 Showing showing_of(const Request& request) {
@@ -48,9 +38,8 @@ Showing showing_of(const Request& request) {
 
 // A preview if the request has `looks` and `cap`.
 std::shared_ptr<const StudiedChain> chain_of(const std::shared_ptr<const Study>& study, const Request& request) {
-  if (!request.query.contains("looks")) return {study, &study->chain()};
-  return study->preview(number_between(request, "looks", 0, 1),
-                        static_cast<size_t>(number_between(request, "cap", 1, 1e9)));
+  if (!request.has("looks")) return {study, &study->chain()};
+  return study->preview(request.between("looks", 0, 1), static_cast<size_t>(request.between("cap", 1, 1e9)));
 }
 
 const StudiedLevel& level_of(const StudiedChain& chain, const Request& request) {
@@ -69,18 +58,18 @@ class Chains {
     const HubNews news = hub_.news();
     const auto newest = std::make_shared<const Catalogue>(project_);
     catalogue_ = newest;
-    return {json_type, listing_json(*newest, news)};
+    return listing_reply(*newest, news);
   }
 
-  Reply mesh(const Request& request) { return {json_type, summary_of(request)->json}; }
+  Reply mesh(const Request& request) { return summary_of(request)->reply; }
 
   Reply preview(const Request& request) {
     const auto study = study_of(request);
-    return {json_type, chain_json(*study, *chain_of(study, request))};
+    return chain_reply(*study, *chain_of(study, request));
   }
 
   Reply thumbnail(const Request& request) {
-    if (!request.query.contains("level")) return {png_type, summary_of(request)->thumbnail};
+    if (!request.has("level")) return {png_type, summary_of(request)->thumbnail};
     const auto study = study_of(request);
     const auto chain = chain_of(study, request);
     return {png_type,
@@ -91,9 +80,8 @@ class Chains {
   Reply frame(const Request& request) {
     const auto study = study_of(request);
     const auto chain = chain_of(study, request);
-    const lodchain::Film film{static_cast<size_t>(number_between(request, "width", 1, longest_side)),
-                              static_cast<size_t>(number_between(request, "height", 1, longest_side)),
-                              request.query.contains("draft")};
+    const lodchain::Film film{static_cast<size_t>(request.between("width", 1, longest_side)),
+                              static_cast<size_t>(request.between("height", 1, longest_side)), request.has("draft")};
     Reply reply{"application/octet-stream"};
     reply.body.reserve(2 * film.width * film.height * sizeof(lodchain::Rgba));
     for (const auto& picture :
@@ -112,7 +100,7 @@ class Chains {
 
   std::shared_ptr<const MeshSummary> summary_of(const Request& request) {
     const auto known = catalogue();
-    const auto use = request.query.contains("viewer") ? Shelf::Use::viewer : Shelf::Use::list;
+    const auto use = request.has("viewer") ? Shelf::Use::viewer : Shelf::Use::list;
     return shelf_.summary(*known, known->path_of(request.text("mesh")), use);
   }
 

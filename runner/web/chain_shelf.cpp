@@ -87,15 +87,16 @@ Shelf::Studied Shelf::load(const Catalogue& catalogue, const std::string& path, 
   summary->stamp = subject.stamp(summary->side_files);
   const Recipe& recipe = catalogue.recipe_for(path);
   if (failure) {
-    summary->json = broken_mesh_json(*failure, recipe, summary->stamp);
+    summary->reply = broken_mesh_reply(*failure, recipe, summary->stamp);
   } else {
-    summary->json = mesh_json(*study, recipe, summary->stamp);
+    summary->reply = mesh_reply(*study, recipe, summary->stamp);
     summary->thumbnail = thumbnail_png(*study, nullptr, lodchain::Finish::painted, thumbnail_side);
     if (use == Use::viewer) studies_.put(key_of(path, *summary), study, study->memory());
   }
   constexpr size_t bytes_of_a_path = 512;
-  summaries_.put(path, summary,
-                 summary->json.size() + summary->thumbnail.size() + bytes_of_a_path * (1 + summary->side_files.size()));
+  summaries_.put(
+      path, summary,
+      summary->reply.body.size() + summary->thumbnail.size() + bytes_of_a_path * (1 + summary->side_files.size()));
   return {std::move(summary), std::move(study)};
 }
 

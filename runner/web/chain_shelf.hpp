@@ -1,53 +1,21 @@
 #pragma once
 
-#include <list>
+#include <array>
 #include <mutex>
 
 #include "lodchain/show/study.hpp"
 #include "runner/web/chain_catalogue.hpp"
+#include "runner/web/recent_values.hpp"
+#include "runner/web/server.hpp"
 
 namespace runner::web {
 
 // What the page is told of one mesh.
 struct MeshSummary {
-  std::string json;
+  Reply reply;
   std::string thumbnail;  // A PNG; empty for a broken mesh.
   std::vector<std::filesystem::path> side_files;
   std::string stamp;  // Of everything that it was made from.
-};
-
-// Values by key, of which the least recently used go first. The newest stays, however large it is.
-template <typename Value>
-class RecentValues {
- public:
-  explicit RecentValues(size_t most_bytes) : most_bytes_(most_bytes) {}
-
-  std::shared_ptr<const Value> find(const std::string& key) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = std::ranges::find(entries_, key, &Entry::key);
-    if (found == entries_.end()) return nullptr;
-    entries_.splice(entries_.begin(), entries_, found);
-    return found->value;
-  }
-
-  void put(const std::string& key, std::shared_ptr<const Value> value, size_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    std::erase_if(entries_, [&](const Entry& entry) { return entry.key == key; });
-    size_t total = bytes;
-    std::erase_if(entries_, [&](const Entry& entry) { return (total += entry.bytes) > most_bytes_; });
-    entries_.push_front({key, std::move(value), bytes});
-  }
-
- private:
-  struct Entry {
-    std::string key;
-    std::shared_ptr<const Value> value;
-    size_t bytes;
-  };
-
-  size_t most_bytes_;
-  std::mutex mutex_;
-  std::list<Entry> entries_;
 };
 
 // Studies meshes as they are asked for, and remembers the results. Safe to share between threads.

@@ -9,6 +9,7 @@
 
 #include "runner/os/error.hpp"
 #include "runner/os/host.hpp"
+#include "runner/os/terminal.hpp"
 #include "runner/os/text.hpp"
 #include "runner/web/action_routes.hpp"
 #include "runner/web/chain_routes.hpp"
@@ -55,9 +56,6 @@ int main(int argc, char** argv) {
     runner::web::serve(runner::project::Project::around(argv[1]), std::stoi(argv[2]));
     return 0;
   } catch (const std::exception& failure) {
-    const auto* error = dynamic_cast<const runner::Error*>(&failure);
-    std::fprintf(stderr, "error: %s\n", failure.what());
-    if (error != nullptr && !error->cure().empty()) std::fprintf(stderr, "%s\n", error->cure().c_str());
-    return 1;
+    return runner::os::report(failure);
   }
 }

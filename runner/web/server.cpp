@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cstring>
 #include <future>
+#include <optional>
 
 #include <fmt/core.h>
 #include <httplib.h>
@@ -44,6 +45,13 @@ void send(httplib::Response& response, int status, Reply reply) {
       });
 }
 
+template <typename Number>
+std::optional<Number> number_in(const std::string& text) {
+  Number value = 0;
+  const auto [end, mistake] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return mistake == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
 }  // namespace
 
 const std::string& Request::text(const std::string& name) const {
@@ -53,12 +61,13 @@ const std::string& Request::text(const std::string& name) const {
 }
 
 int Request::number(const std::string& name) const {
-  const std::string& digits = text(name);
-  int value = 0;
-  const auto [end, mistake] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (mistake != std::errc() || end != digits.data() + digits.size() || value < 0)
-    throw Error(fmt::format("`{}` must be a whole number from 0", name));
-  return value;
+  if (const auto value = number_in<int>(text(name)); value && *value >= 0) return *value;
+  throw Error(fmt::format("`{}` must be a whole number from 0", name));
+}
+
+double Request::between(const std::string& name, double low, double high) const {
+  if (const auto value = number_in<double>(text(name)); value && *value >= low && *value <= high) return *value;
+  throw Error(fmt::format("`{}` must be a number from {} to {}", name, low, high));
 }
 
 Reply json_reply(const nlohmann::json& value) {
@@ -100,7 +109,7 @@ struct Server::State {
       return;
     }
     try {
-      send(response, 200, route->second({request.params, request.body}));
+      send(response, 200, route->second({request.params}));
     } catch (const std::exception& failure) {
       send(response, 400, json_reply(json_of(failure)));
     }

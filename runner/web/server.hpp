@@ -12,11 +12,12 @@ namespace runner::web {
 
 struct Request {
   std::multimap<std::string, std::string> query;
-  std::string body;
 
-  // These throw Error for a parameter that is missing, or is no whole number from 0.
+  bool has(const std::string& name) const { return query.contains(name); }
+  // These throw Error for a parameter that is missing or out of range.
   const std::string& text(const std::string& name) const;
-  int number(const std::string& name) const;
+  int number(const std::string& name) const;  // Whole, from 0.
+  double between(const std::string& name, double low, double high) const;
 };
 
 struct Reply {
@@ -43,7 +44,7 @@ class Server {
   Server& operator=(const Server&) = delete;
   ~Server();
 
-  // `path` is relative to the address: "api/flow".
+  // `path` is relative to the address: "api/runs".
   void get(const std::string& path, Handler handler);
   void post(const std::string& path, Handler handler);
 

@@ -3,8 +3,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { rock } from "./chains_meshes.mjs";
 import { Studio } from "./harness.mjs";
+import { rock } from "./rock.mjs";
 
 const rockFile = "Characters/rock.obj";
 const actionFile = (studio) =>
@@ -17,8 +17,8 @@ const setWith = (studio, block) => {
   );
 };
 
-function studioWith(context, files) {
-  const studio = new Studio(context, "--template", "roblox");
+function studioWith(t, files) {
+  const studio = new Studio(t, "--template", "roblox");
   for (const [file, content] of Object.entries(files)) studio.write(file, content);
   return studio;
 }
@@ -41,8 +41,8 @@ function assertNear(actual, expected, keys = ["triangles", "looks", "surface"], 
 }
 
 for (const format of ["obj", "glb", "mesh"]) {
-  test(`the figures of ${format} levels are those of their files, also when out of date`, async (context) => {
-    const studio = studioWith(context, { [rockFile]: rock(32, 500) });
+  test(`the figures of ${format} levels are those of their files, also when out of date`, async (t) => {
+    const studio = studioWith(t, { [rockFile]: rock(32, 500) });
     setWith(studio, `with: {format: ${format}, overrides: {"**/rock.*": {cap: 1500}}}`);
     const { mesh } = await client(studio);
     const before = (await mesh(rockFile)).chain;
@@ -63,8 +63,8 @@ for (const format of ["obj", "glb", "mesh"]) {
   });
 }
 
-test("a person's level and a broken one are told apart from ours", async (context) => {
-  const studio = studioWith(context, { [rockFile]: rock(40) });
+test("a person's level and a broken one are told apart from ours", async (t) => {
+  const studio = studioWith(t, { [rockFile]: rock(40) });
   studio.run("lod", rockFile);
   studio.write("Characters/rock.lod1.obj", `o mine\n${rock(10)}`);
   studio.write("Characters/rock.lod2.obj", "version https://git-lfs.github.com/spec/v1\n");
@@ -77,9 +77,9 @@ test("a person's level and a broken one are told apart from ours", async (contex
   assert.match(levels[2].error, /git lfs pull/);
 });
 
-test("no link or name leads out of the project", async (context) => {
+test("no link or name leads out of the project", async (t) => {
   const dressed = (library) => `mtllib ${library}\nusemtl paint\n${rock(8)}`;
-  const studio = studioWith(context, {
+  const studio = studioWith(t, {
     "up.obj": dressed("../red.mtl"),
     "linked.obj": dressed("link.mtl"),
     "own.obj": dressed("own.mtl"),
@@ -133,8 +133,8 @@ async function drawn(page, change) {
   return [await picture(page, 0), await picture(page, 1)];
 }
 
-test("a mesh goes from unsaved through the hub to saved, and can be turned", async (context) => {
-  const studio = studioWith(context, {});
+test("a mesh goes from unsaved through the hub to saved, and can be turned", async (t) => {
+  const studio = studioWith(t, {});
   const page = await studio.open("chains");
   await page.getByText("No meshes yet").waitFor();
   const look = () => page.evaluate(() => document.getElementById("chains").dispatchEvent(new Event("shown")));
@@ -165,9 +165,43 @@ test("a mesh goes from unsaved through the hub to saved, and can be turned", asy
   await says("Saved");
 });
 
-test("a preview writes nothing, and its YAML gives the same chain", async (context) => {
+test("dragging turns the mesh, dragging with Shift moves it, and the wheel zooms", async (t) => {
+  const page = await studioWith(t, { [rockFile]: rock(12) }).open("chains");
+  const angle = () => page.locator(".viewer-angle").textContent();
+  await page.locator(".level").first().waitFor();
+  const pane = page.locator(".panes canvas").first();
+  const { width, height } = await pane.boundingBox();
+  // By 45 degrees.
+  const drag = () => {
+    const [x, y] = [width / 2, height / 2];
+    const targetPosition = { x: x + 0.225 * Math.min(width, height), y };
+    return pane.dragTo(pane, { sourcePosition: { x, y }, targetPosition });
+  };
+  let pictures = await drawn(page, () => page.getByRole("button", { name: "Reset view" }).click());
+  const redrawnBy = async (change) => {
+    const before = pictures;
+    pictures = await drawn(page, change);
+    assert.ok(pictures[0] !== before[0] && pictures[1] !== before[1]);
+  };
+  assert.equal(await angle(), "turned 330° · 15° from above");
+
+  await redrawnBy(drag);
+  const turned = await angle();
+  assert.match(turned, /^turned 1[456]° · 15° from above$/);
+
+  await page.keyboard.down("Shift");
+  await redrawnBy(drag);
+  await page.keyboard.up("Shift");
+  assert.equal(await angle(), turned);
+
+  await pane.hover();
+  await redrawnBy(() => page.mouse.wheel(0, -350));
+  assert.equal(await angle(), `${turned} · 2.0×`);
+});
+
+test("a preview writes nothing, and its YAML gives the same chain", async (t) => {
   const name = 'Characters/<img src=x> [1] {a} "b".obj';
-  const studio = studioWith(context, { [name]: rock(32), "Characters/zz.obj": "v 0 0 0\nf 1 2 3\n" });
+  const studio = studioWith(t, { [name]: rock(32), "Characters/zz.obj": "v 0 0 0\nf 1 2 3\n" });
   const page = await studio.open("chains", { permissions: ["clipboard-read", "clipboard-write"] });
   const triangles = () => page.locator(".level .triangles").allTextContents();
   const files = fs.readdirSync(path.join(studio.root, "Characters"));
@@ -189,9 +223,9 @@ test("a preview writes nothing, and its YAML gives the same chain", async (conte
   await page.locator(".mesh-message").getByText("line 2:").waitFor();
 });
 
-test("of many meshes only those in view are studied", async (context) => {
+test("of many meshes only those in view are studied", async (t) => {
   const files = Array.from({ length: 1000 }, (_, i) => [`Characters/rock${i}.obj`, rock(4)]);
-  const page = await studioWith(context, Object.fromEntries(files)).open("chains");
+  const page = await studioWith(t, Object.fromEntries(files)).open("chains");
   await page.getByLabel("Find a mesh").fill("rock999");
   await page.getByRole("option", { name: "rock999.obj" }).getByText("Fits").waitFor();
   const asked = await page.evaluate(

@@ -6,12 +6,12 @@ import { test } from "node:test";
 
 import { Studio } from "./harness.mjs";
 
-const MARKUP = "<img src=x onerror=alert(1)>";
+const markup = "<img src=x onerror=alert(1)>";
 
 function addAction(studio, script) {
   studio.write(
     ".interlinked/actions/copy.yml",
-    `name: ${MARKUP}\non:\n  push:\n    paths: [in/*]\nneeds:\n  read: [in/*]\n  write: [out/*]\n  network: false\n` +
+    `name: ${markup}\non:\n  push:\n    paths: [in/*]\nneeds:\n  read: [in/*]\n  write: [out/*]\n  network: false\n` +
       `steps:\n  - run: ${script}\n`,
   );
 }
@@ -20,7 +20,7 @@ function linkedStudio(t, script) {
   const studio = new Studio(t);
   studio.run("link");
   addAction(studio, script);
-  studio.write(`in/${MARKUP}`, `${MARKUP} é\n`);
+  studio.write(`in/${markup}`, `${markup} é\n`);
   studio.push();
   return studio;
 }
@@ -52,6 +52,11 @@ test("each empty state says what to do next, and a mistake shows at its line", a
   assert.equal(await page.getAttribute("html", "data-theme"), "dark");
   await press(page, "Light theme");
   assert.equal(await page.getAttribute("html", "data-theme"), "light");
+  for (const colorScheme of ["light", "dark"]) {
+    await page.emulateMedia({ colorScheme });
+    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+  }
+  assert.equal(await page.getAttribute("html", "data-theme"), "light");
 
   studio.ui.kill("SIGINT");
   await see(page, ".banner", "Start it again");
@@ -81,8 +86,8 @@ test("the switch takes a waiting run, whose save reaches the folder, and names s
   await see(page, ".machines li", "ready");
   await press(page, "Sync my folder");
   await see(page, "#toast", "Synced 1 file");
-  assert.ok(fs.existsSync(path.join(studio.root, "out", MARKUP)));
-  for (const place of [".log", ".run-files", "[role=option]", "summary"]) await see(page, place, MARKUP);
+  assert.ok(fs.existsSync(path.join(studio.root, "out", markup)));
+  for (const place of [".log", ".run-files", "[role=option]", "summary"]) await see(page, place, markup);
   assert.equal(await page.locator("#flow img").count(), 0);
 
   await press(page, "Run now");
@@ -115,24 +120,32 @@ test("a log streams, a run is cancelled and retried, and Ctrl-C switches the mac
   assert.deepEqual(JSON.parse(studio.run("machines", "--json")), []);
 });
 
-// Copies run 1 within the hub's ledger.
-function repeatRun(studio, count) {
+// Changes the hub's ledger. `edit` gets a reader of its files, and returns new ones by name.
+function editLedger(studio, edit) {
   const hub = hubOf(studio);
   const read = (file) => JSON.parse(git(studio, hub, ["show", `refs/runner/ledger:${file}`]));
-  const put = (file, record) => `M 644 inline ${file}\ndata <<END\n${JSON.stringify(record)}\nEND\n`;
-  const run = read("runs/0/1.json");
   let script = "commit refs/runner/ledger\ncommitter A <a@example.com> 0 +0000\ndata 0\nfrom refs/runner/ledger^0\n";
-  script += put("ledger.json", { ...read("ledger.json"), last_run: count });
-  for (let number = 2; number <= count; ++number) {
-    script += put(`runs/${Math.floor(number / 100)}/${number}.json`, { ...run, number });
+  for (const [file, record] of Object.entries(edit(read))) {
+    script += `M 644 inline ${file}\ndata <<END\n${JSON.stringify(record)}\nEND\n`;
   }
   git(studio, hub, ["fast-import", "--quiet"], script);
+}
+
+function repeatFirstRun(studio, count) {
+  editLedger(studio, (read) => {
+    const run = read("runs/0/1.json");
+    const files = { "ledger.json": { ...read("ledger.json"), last_run: count } };
+    for (let number = 2; number <= count; ++number) {
+      files[`runs/${Math.floor(number / 100)}/${number}.json`] = { ...run, number };
+    }
+    return files;
+  });
 }
 
 test("10,000 runs come a page at a time, by keyboard too", async (t) => {
   const studio = linkedStudio(t, "echo the first log");
   studio.run("start", "--once");
-  repeatRun(studio, 10000);
+  repeatFirstRun(studio, 10000);
   const page = await studio.open();
   await see(page, ".heading", "10,000 runs");
   assert.equal(await page.getByRole("option").count(), 50);
@@ -146,6 +159,10 @@ test("10,000 runs come a page at a time, by keyboard too", async (t) => {
   await see(page, ".run h3", "#2 ");
   await page.getByRole("listbox").press("ArrowDown");
   await see(page, ".log", "the first log");
+
+  editLedger(studio, (read) => ({ "ledger.json": { ...read("ledger.json"), pruned: 9000 } }));
+  await see(page, "#toast", "Run 2 and those before it were pruned");
+  await see(page, ".run h3", "#10000 ");
 
   await page.getByRole("tab", { name: "Flow" }).press("ArrowRight");
   await page.getByRole("tabpanel", { name: "Chains" }).waitFor({ state: "attached" });

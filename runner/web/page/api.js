@@ -12,7 +12,7 @@ export class Refusal extends Error {
 }
 
 /**
- * @param {string} path such as "api/flow"
+ * @param {string} path such as "api/runs"
  * @param {Query} query
  */
 export function address(path, query = {}) {
@@ -35,11 +35,10 @@ export async function request(path, query = {}, options = {}) {
 /**
  * @param {string} path
  * @param {Query} query
- * @param {AbortSignal} [signal]
  * @returns {Promise<any>} the reply's JSON
  */
-export async function get(path, query = {}, signal) {
-  return (await request(path, query, { signal })).json();
+export async function get(path, query = {}) {
+  return (await request(path, query)).json();
 }
 
 /**

@@ -1,15 +1,16 @@
 // The chosen mesh: its verdicts, the viewer, its levels and the sliders.
-import { get, post } from "./api.js";
-import { oneAtATime } from "./chain_latest.js";
+import { get } from "./api.js";
+import { getMesh } from "./chain_api.js";
 import { LevelStrip } from "./chain_levels.js";
-import { unavailable } from "./chain_list.js";
 import { Tuner } from "./chain_tuner.js";
-import { badge, budgetOf, count, splitPath, standingOf } from "./chain_words.js";
-import { el, emptyState, fill, prose } from "./dom.js";
-import { attempt, redraw, toast } from "./live.js";
+import { budgetOf, standingOf } from "./chain_verdicts.js";
+import { el, fill, prose } from "./dom.js";
+import { oneAtATime, redraw } from "./live.js";
 import { Viewer } from "./viewer.js";
+import { badge, emptyCard, syncButton } from "./widgets.js";
+import { count, dotted, splitPath } from "./words.js";
 
-/** @import {Chain, Entry, Mesh} from "./chain_types.js" */
+/** @import {Chain, Entry, Mesh} from "./chain_api.js" */
 
 /**
  * @param {string} tone
@@ -19,24 +20,17 @@ import { Viewer } from "./viewer.js";
 const notice = (tone, text, button = false) =>
   el("p", { class: `notice ${tone}` }, el("span", {}, prose(text)), button);
 
-function syncButton() {
-  const sync = attempt(async () => toast((await post("api/sync")).output));
-  return el("button", { class: "button primary", onclick: sync }, "Sync my folder");
-}
-
 /**
  * @param {Mesh} mesh
  * @param {Chain} chain
  */
 function subtitle(mesh, chain) {
-  return [
+  return dotted(
     `${count(mesh.triangles)} triangles`,
     chain.size,
     `cap ${count(chain.cap)}${chain.capPerPart ? " a part" : ""}`,
     mesh.action ? `settings of “${mesh.action.name}”` : "default settings",
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  );
 }
 
 /**
@@ -61,6 +55,13 @@ function remarks(mesh, chain) {
     ...chain.warnings.map((warning) => notice("warn", warning)),
     ...mesh.notes.map((note) => notice("", note)),
   ];
+}
+
+/** @param {Entry} entry */
+function placeholder({ hub }) {
+  return hub === "only"
+    ? emptyCard("Only in the hub", "Someone pushed this mesh, and your folder does not have it yet.", "runner sync")
+    : emptyCard("Measuring…", "Each level is being rendered beside the source, from sixteen angles.");
 }
 
 export class MeshDetail {
@@ -99,16 +100,7 @@ export class MeshDetail {
       this.#mesh = undefined;
       this.#viewer.clear();
       this.#tuner.forget();
-      this.#showInstead(
-        entry,
-        entry.hub === "only"
-          ? emptyState(
-              "Only in the hub",
-              "Someone pushed this mesh, and your folder does not have it yet.",
-              "runner sync",
-            )
-          : emptyState("Measuring…", "Each level is being rendered beside the source, from sixteen angles."),
-      );
+      this.#showInstead(entry, placeholder(entry));
     }
     this.#load();
   }
@@ -116,17 +108,17 @@ export class MeshDetail {
   #load = oneAtATime(async () => {
     const entry = this.#entry;
     if (!entry || entry.hub === "only") return;
-    /** @type {Mesh} */
-    const mesh = await get("api/chains/mesh", { mesh: entry.id, viewer: 1 }).catch(unavailable);
+    const mesh = await getMesh({ mesh: entry.id, viewer: 1 });
     this.#learn(entry, mesh);
     if (entry !== this.#entry) return;
     this.#mesh = mesh;
     if (mesh.chain) {
       this.#tuner.start(entry, mesh, mesh.chain);
-      this.#tuner.tuning() ? this.#preview() : this.#showChain(entry, mesh, mesh.chain);
+      if (this.#tuner.tuning()) this.#preview();
+      else this.#showChain(entry, mesh, mesh.chain);
     } else {
       const cure = entry.hub ? "The hub has newer files for it: try `runner sync`." : "Replace the file to try again.";
-      this.#showInstead(entry, emptyState("This mesh cannot be cut", `${mesh.error}. ${cure}`));
+      this.#showInstead(entry, emptyCard("This mesh cannot be cut", `${mesh.error}. ${cure}`));
     }
   });
 
@@ -150,7 +142,7 @@ export class MeshDetail {
    */
   #showInstead(entry, message) {
     this.#showHead(entry, [], "");
-    redraw(this.#message, el("div", { class: "card" }, message));
+    redraw(this.#message, message);
     this.#body.hidden = true;
   }
 
@@ -180,8 +172,9 @@ export class MeshDetail {
     const isPreview = chain !== own;
     const badges = [badge(budgetOf(chain)), badge(isPreview ? { tone: "accent", label: "Preview" } : standing)];
     this.#showHead(entry, badges, subtitle(mesh, chain));
+    const sync = entry.hub !== "" && syncButton("button primary");
     // It stays during a preview, so that the sliders do not move under the pointer.
-    redraw(this.#message, standing.advice && notice(standing.tone, standing.advice, entry.hub !== "" && syncButton()));
+    redraw(this.#message, standing.advice && notice(standing.tone, standing.advice, sync));
     this.#message.classList.toggle("outshone", isPreview);
     fill(this.#remarks, remarks(mesh, chain));
     this.#body.hidden = false;

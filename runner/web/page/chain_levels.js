@@ -1,13 +1,15 @@
 // A card for each level, of which one is in the viewer.
 import { address } from "./api.js";
-import { badge, count } from "./chain_words.js";
+import { readableLevels } from "./chain_api.js";
 import { el, fill } from "./dom.js";
+import { badge } from "./widgets.js";
+import { count } from "./words.js";
 
 /** @import {Query} from "./api.js" */
-/** @import {Chain, Level, Mesh} from "./chain_types.js" */
-/** @import {Verdict} from "./chain_words.js" */
+/** @import {Chain, Level, Mesh} from "./chain_api.js" */
+/** @import {Badge} from "./widgets.js" */
 
-/** @type {Partial<Record<Level["standing"], Verdict>>} */
+/** @type {Partial<Record<Level["standing"], Badge>>} */
 const marks = {
   outdated: { tone: "warn", label: "Out of date" },
   persons: { tone: "accent", label: "Hand-made" },
@@ -80,8 +82,9 @@ export class LevelStrip {
    * @param {Chain} chain
    */
   show(query, mesh, chain) {
-    if (this.#shown === (this.#shown = JSON.stringify(query))) return this.#choose(this.#nearest(chain));
     const chosen = this.#nearest(chain);
+    if (JSON.stringify(query) === this.#shown) return this.#choose(chosen);
+    this.#shown = JSON.stringify(query);
     fill(
       this.element,
       chain.levels.map((level) => {
@@ -104,8 +107,8 @@ export class LevelStrip {
   }
 
   /** @param {Chain} chain */
-  #nearest({ levels }) {
-    const readable = levels.filter(({ standing }) => standing !== "unreadable");
+  #nearest(chain) {
+    const readable = readableLevels(chain);
     return readable.find(({ number }) => number >= this.#wanted) ?? readable.at(-1);
   }
 }

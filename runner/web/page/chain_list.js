@@ -1,11 +1,15 @@
 // The list of meshes. Only the rows in view exist, and only their meshes are studied.
-import { address, get } from "./api.js";
-import { badge, budgetOf, count, splitPath, standingOf } from "./chain_words.js";
+import { address } from "./api.js";
+import { getMesh, readableLevels } from "./chain_api.js";
+import { budgetOf, standingOf } from "./chain_verdicts.js";
+import { clamp } from "./clamp.js";
 import { el, fill } from "./dom.js";
+import { badge } from "./widgets.js";
+import { count, counted, dotted, splitPath } from "./words.js";
 
-/** @import {Entry, Listing, Mesh} from "./chain_types.js" */
+/** @import {Entry, Listing, Mesh} from "./chain_api.js" */
 
-const rowHeight = 84;
+const rowHeight = 84; // As in chains.css.
 const byName = new Intl.Collator("en", { numeric: true });
 
 /**
@@ -16,11 +20,10 @@ function facts(entry, mesh) {
   if (entry.hub === "only") return [el("div", { class: "tags" }, badge({ tone: "accent", label: "Only in the hub" }))];
   if (!mesh) return [el("div", { class: "figures" }, "Measuring…")];
   if (!mesh.chain) return [el("div", { class: "tags" }, badge({ tone: "bad", label: "Cannot be cut" }))];
-  const levels = mesh.chain.levels.filter(({ standing }) => standing !== "unreadable");
-  const figures = [`${count(mesh.triangles)} tris`, `${levels.length} ${levels.length === 1 ? "level" : "levels"}`];
-  if (levels.length > 0) figures.push(`looks ${Math.min(...levels.map(({ looks }) => looks)).toFixed(2)}`);
+  const scores = readableLevels(mesh.chain).map(({ looks }) => looks);
+  const lowest = scores.length > 0 && `looks ${Math.min(...scores).toFixed(2)}`;
   return [
-    el("div", { class: "figures" }, figures.join(" · ")),
+    el("div", { class: "figures" }, dotted(`${count(mesh.triangles)} tris`, counted(scores.length, "level"), lowest)),
     el("div", { class: "tags" }, badge(budgetOf(mesh.chain)), badge(standingOf(entry, mesh, mesh.chain))),
   ];
 }
@@ -30,7 +33,7 @@ export class MeshList {
   /** @type {Entry[]} */ #matching = [];
   /** @type {Map<string, {revision: string, mesh: Mesh}>} */ #known = new Map();
   /** @type {Map<string, HTMLElement>} */ #rows = new Map();
-  /** @type {Entry | undefined} */ chosen;
+  /** @type {Entry | undefined} */ #chosen;
   #revision = "";
   #studying = false;
   #choose;
@@ -66,9 +69,9 @@ export class MeshList {
   show({ meshes, revision }) {
     this.#all = meshes.sort((a, b) => byName.compare(a.path, b.path));
     this.#revision = revision;
-    this.chosen = meshes.find(({ id }) => id === (this.chosen?.id ?? sessionStorage.mesh)) ?? meshes[0];
+    this.#chosen = meshes.find(({ id }) => id === (this.#chosen?.id ?? sessionStorage.mesh)) ?? meshes[0];
     this.#filter();
-    if (this.chosen) this.#choose(this.chosen);
+    if (this.#chosen) this.#choose(this.#chosen);
   }
 
   /**
@@ -102,7 +105,7 @@ export class MeshList {
       this.#rows.delete(id);
     }
     entries.forEach((entry, index) => this.#drawRow(entry, first + index));
-    this.#box.setAttribute("aria-activedescendant", `mesh-${this.chosen?.id}`);
+    this.#box.setAttribute("aria-activedescendant", `mesh-${this.#chosen?.id}`);
     this.#studyRows();
   }
 
@@ -118,7 +121,7 @@ export class MeshList {
     this.#rows.set(id, row);
     row.onclick = () => this.#pick(entry);
     row.style.top = `${place * rowHeight}px`;
-    row.ariaSelected = String(id === this.chosen?.id);
+    row.ariaSelected = String(id === this.#chosen?.id);
     row.ariaPosInSet = String(place + 1);
     row.ariaSetSize = String(this.#matching.length);
     const mesh = entry.hub === "only" ? undefined : this.#known.get(id)?.mesh;
@@ -136,20 +139,18 @@ export class MeshList {
   async #studyRows() {
     const revision = this.#revision;
     const isDue = (/** @type {Entry} */ entry) =>
-      entry !== this.chosen && entry.hub !== "only" && this.#known.get(entry.id)?.revision !== revision;
+      entry !== this.#chosen && entry.hub !== "only" && this.#known.get(entry.id)?.revision !== revision;
     const entry = this.#inView().entries.find(isDue);
     if (this.#studying || !entry || !this.#box.clientHeight) return;
     this.#studying = true;
-    const mesh = await get("api/chains/mesh", { mesh: entry.id }).catch((/** @type {Error} */ error) =>
-      unavailable(error),
-    );
+    const mesh = await getMesh({ mesh: entry.id });
     this.#studying = false;
     this.learn(entry, mesh, revision);
   }
 
   /** @param {Entry} entry */
   #pick(entry) {
-    this.chosen = entry;
+    this.#chosen = entry;
     sessionStorage.mesh = entry.id;
     const top = this.#matching.indexOf(entry) * rowHeight;
     this.#box.scrollTop = Math.min(top, Math.max(this.#box.scrollTop, top + rowHeight - this.#box.clientHeight));
@@ -160,21 +161,11 @@ export class MeshList {
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     const page = Math.floor(this.#box.clientHeight / rowHeight);
-    const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[
-      event.key
-    ];
+    const steps = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity };
+    const step = steps[/** @type {keyof steps} */ (event.key)];
     if (!step || this.#matching.length === 0) return;
     event.preventDefault();
-    const place = this.#matching.findIndex((entry) => entry === this.chosen) + step;
-    this.#pick(this.#matching[Math.max(0, Math.min(place, this.#matching.length - 1))]);
+    const place = this.#matching.findIndex((entry) => entry === this.#chosen) + step;
+    this.#pick(this.#matching[clamp(place, 0, this.#matching.length - 1)]);
   }
-}
-
-/**
- * A mesh that the server could not describe.
- * @param {Error} error
- * @returns {Mesh}
- */
-export function unavailable(error) {
-  return { stamp: "", action: null, error: error.message, triangles: 0, notes: [], chain: null };
 }

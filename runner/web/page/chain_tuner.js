@@ -1,8 +1,9 @@
 // The sliders that preview a chain, and the YAML that would make it the saved one.
-import { choice } from "./chain_choice.js";
+import { Dial, even, logarithmic } from "./chain_dial.js";
 import { el, fill, prose } from "./dom.js";
+import { choice, Complaint } from "./widgets.js";
 
-/** @import {Chain, Entry, Mesh, Tuning} from "./chain_types.js" */
+/** @import {Chain, Entry, Mesh, Tuning} from "./chain_api.js" */
 
 /**
  * A YAML key whose glob matches that path. `?` stands in for the letters that a glob cannot quote.
@@ -23,67 +24,6 @@ function yamlOf(settings, path) {
   return ["with:", ...lines.map((line) => `  ${line}`)].join("\n");
 }
 
-/** A slider, and a field for an exact number. */
-class Dial {
-  value = 0;
-
-  /**
-   * @param {string} name
-   * @param {string} meaning
-   * @param {{min: number, max: number, step: number | string}} limits Of the field.
-   * @param {{toSlider: (value: number) => number, fromSlider: (place: number) => number}} scale
-   * @param {() => void} changed
-   */
-  constructor(name, meaning, limits, scale, changed) {
-    this.scale = scale;
-    const take = (/** @type {number} */ value) => {
-      this.set(value);
-      changed();
-    };
-    /** @type {HTMLInputElement} */
-    this.slider = el("input", {
-      type: "range",
-      step: 0.01,
-      "aria-label": name,
-      oninput: () => take(scale.fromSlider(this.slider.valueAsNumber)),
-    });
-    const onchange = () => (this.field.reportValidity() ? take(this.field.valueAsNumber) : undefined);
-    /** @type {HTMLInputElement} */
-    this.field = el("input", { type: "number", required: true, ...limits, "aria-label": `${name}, exactly`, onchange });
-    this.element = el(
-      "div",
-      { class: "dial" },
-      el("span", {}, el("b", {}, name), " ", el("span", { class: "muted" }, meaning)),
-      this.field,
-      this.slider,
-    );
-  }
-
-  /** @param {number} value */
-  set(value) {
-    this.value = value;
-    this.field.value = this.slider.ariaValueText = String(value);
-    // Rounding would pull a slider back from a small step.
-    if (this.scale.fromSlider(this.slider.valueAsNumber) !== value)
-      this.slider.valueAsNumber = this.scale.toSlider(value);
-  }
-
-  /**
-   * @param {number} low
-   * @param {number} high
-   */
-  span(low, high) {
-    this.slider.min = String(Math.floor(100 * this.scale.toSlider(low)) / 100);
-    this.slider.max = String(Math.ceil(100 * this.scale.toSlider(high)) / 100);
-  }
-}
-
-const even = { toSlider: Number, fromSlider: Number };
-const logarithmic = {
-  toSlider: Math.log10,
-  fromSlider: (/** @type {number} */ place) => Math.round(Number((10 ** place).toPrecision(2))),
-};
-
 export class Tuner {
   /** @type {{entry: Entry, mesh: Mesh, chain: Chain} | undefined} */ #subject;
   #changed;
@@ -98,7 +38,7 @@ export class Tuner {
   #copy = el("button", { class: "button primary", onclick: () => this.#onCopy() }, "Copy");
   #yaml = el("pre", { tabindex: 0, "aria-label": "YAML to paste" });
   #hint = el("p", { class: "muted" });
-  #error = el("p", { class: "notice bad", role: "alert", hidden: true });
+  #error = new Complaint();
   #scopes = choice("Settings for", { mesh: "This mesh", all: "Every mesh" }, (scope) => {
     this.#scope = scope;
     this.#describe();
@@ -112,7 +52,7 @@ export class Tuner {
       el("header", {}, el("h3", {}, "Try other settings"), this.#reset),
       this.#looks.element,
       this.#cap.element,
-      this.#error,
+      this.#error.element,
     ),
     el("div", {}, el("header", {}, this.#scopes, this.#copy), this.#yaml, this.#hint),
   );
@@ -151,8 +91,7 @@ export class Tuner {
 
   /** @param {string} error Why these settings give no chain. */
   complain(error) {
-    fill(this.#error, el("span", {}, prose(`These settings give no chain: ${error}`)));
-    this.#error.hidden = !error;
+    this.#error.show(error && `These settings give no chain: ${error}`);
   }
 
   #describe() {

@@ -1,12 +1,12 @@
 // The Chains tab: the list of meshes, and the chosen one beside it.
 import { get } from "./api.js";
 import { MeshDetail } from "./chain_detail.js";
-import { oneAtATime } from "./chain_latest.js";
 import { MeshList } from "./chain_list.js";
-import { el, emptyState, fill, prose } from "./dom.js";
-import { explain, poll, redraw } from "./live.js";
+import { el, fill } from "./dom.js";
+import { explain, oneAtATime, poll } from "./live.js";
+import { Complaint, emptyCard } from "./widgets.js";
 
-/** @import {Listing} from "./chain_types.js" */
+/** @import {Listing} from "./chain_api.js" */
 
 const pollMilliseconds = 2000;
 
@@ -17,28 +17,19 @@ function noMeshes() {
   const advice =
     "Put an OBJ, FBX, glTF, GLB or Roblox mesh into the project, in `Characters/` for the Roblox template. " +
     "Its chain shows here at once. To have its levels saved:";
-  return el(
-    "div",
-    { class: "card" },
-    emptyState("No meshes yet", advice, 'runner save -m "Add a mesh"', "runner push"),
-  );
+  return emptyCard("No meshes yet", advice, 'runner save -m "Add a mesh"', "runner push");
 }
 
 /** @param {HTMLElement} element */
 export function mount(element) {
   const detail = new MeshDetail((entry, mesh) => list.learn(entry, mesh));
   const list = new MeshList((entry) => detail.show(entry));
-  const trouble = el("p", { class: "notice bad", role: "alert", hidden: true });
+  const trouble = new Complaint();
   const empty = noMeshes();
   const layout = el("div", { class: "chains" }, list.element, detail.element);
   empty.hidden = layout.hidden = true;
-  fill(element, trouble, empty, layout);
+  fill(element, trouble.element, empty, layout);
 
-  /** @param {string} text */
-  const complain = (text) => {
-    redraw(trouble, el("span", {}, prose(text)));
-    trouble.hidden = !text;
-  };
   let shown = "";
   const refresh = poll(element, pollMilliseconds, async () => {
     lookAtHub();
@@ -46,14 +37,15 @@ export function mount(element) {
       /** @type {Listing} */
       const listing = await get("api/chains");
       const broken = listing.brokenActions.join(", ");
-      complain(broken && `The settings of ${broken} are not used, because of mistakes that the Flow tab shows.`);
-      if (shown === (shown = JSON.stringify(listing))) return;
+      trouble.show(broken && `The settings of ${broken} are not used, because of mistakes that the Flow tab shows.`);
+      if (JSON.stringify(listing) === shown) return;
+      shown = JSON.stringify(listing);
       layout.hidden = listing.meshes.length === 0;
       empty.hidden = !layout.hidden;
       list.show(listing);
     } catch (error) {
       shown = "";
-      complain(explain(error));
+      trouble.show(explain(error));
     }
   });
   element.addEventListener("shown", refresh);

@@ -39,17 +39,6 @@ export function prose(text) {
   return text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? el("code", {}, part) : part));
 }
 
-/**
- * Says why there is nothing to show, and what to do next.
- * @param {string} title
- * @param {string} advice
- * @param {string[]} commands
- */
-export function emptyState(title, advice, ...commands) {
-  const lines = commands.length > 0 && el("pre", {}, commands.join("\n"));
-  return el("div", { class: "empty" }, el("h3", {}, title), el("p", {}, prose(advice)), lines);
-}
-
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));

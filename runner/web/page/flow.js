@@ -7,15 +7,18 @@ import { RunList } from "./flow_runs.js";
 import { attempt, explain, poll, redraw } from "./live.js";
 import { capitalised } from "./words.js";
 
+/** @import {Machine, SwitchState} from "./flow_machines.js" */
+/** @import {Run} from "./flow_run.js" */
+
 /**
  * @typedef {{error: string, cure: string}} Failure
  * @typedef {object} Overview
  * @property {boolean} hasHub
  * @property {Failure | null} trouble
- * @property {import("./flow_machines.js").SwitchState} switch
+ * @property {SwitchState} switch
  * @property {string} [machine] this one's name
- * @property {import("./flow_machines.js").Machine[]} machines
- * @property {import("./flow_run.js").Run[]} runs one page of them
+ * @property {Machine[]} machines
+ * @property {Run[]} runs one page of them
  * @property {number} total
  * @property {number} older the number at which the next page begins, or 0
  */

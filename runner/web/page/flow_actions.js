@@ -1,9 +1,13 @@
 // Each action as trigger, steps and save.
 import { get, post, Refusal } from "./api.js";
-import { el, emptyState } from "./dom.js";
+import { el } from "./dom.js";
 import { mistakesView } from "./flow_mistakes.js";
 import { attempt, explain, redraw } from "./live.js";
+import { badge, emptyCard } from "./widgets.js";
 import { capitalised, counted, either } from "./words.js";
+
+/** @import {Child} from "./dom.js" */
+/** @import {Mistake} from "./flow_mistakes.js" */
 
 /**
  * @typedef {{name: string, run: string, with: string[], each: boolean}} Step
@@ -22,12 +26,12 @@ import { capitalised, counted, either } from "./words.js";
  * @property {string} file
  * @property {string} path
  * @property {Action | null} action
- * @property {import("./flow_mistakes.js").Mistake[]} mistakes
+ * @property {Mistake[]} mistakes
  * @property {string} source
  */
 
 // More than these would push the runs out of sight.
-const MOST_UNFOLDED = 2;
+const mostUnfolded = 2;
 
 const places = new Map([
   ["maker", "on the machine that pushed"],
@@ -41,7 +45,7 @@ const chips = (words) => words.length > 0 && el("div", { class: "chips" }, words
 /**
  * @param {string} label
  * @param {string} summary
- * @param {import("./dom.js").Child[]} content
+ * @param {Child[]} content
  */
 function stage(label, summary, ...content) {
   const heading = el("h4", {}, el("span", { class: "stage-label" }, label), summary);
@@ -89,11 +93,12 @@ function stages({ paths, kinds, branches, runsOn, steps, tools, secrets, write, 
 /** @param {ActionFile} file */
 function verdict({ action, mistakes }) {
   if (mistakes.length === 0) return null;
-  if (action) return el("span", { class: "badge warn" }, counted(mistakes.length, "warning"));
-  return el("span", { class: "badge bad" }, counted(mistakes.filter(({ isError }) => isError).length, "mistake"));
+  if (action) return badge({ tone: "warn", label: counted(mistakes.length, "warning") });
+  return badge({ tone: "bad", label: counted(mistakes.filter(({ isError }) => isError).length, "mistake") });
 }
 
 export class ActionList {
+  #openRun;
   #list = el("div", { class: "action-list" });
   /** @type {Map<string, boolean>} whether a person unfolded or folded a file's card */
   #unfolded = new Map();
@@ -101,7 +106,7 @@ export class ActionList {
 
   /** @param {(number: number) => void} openRun */
   constructor(openRun) {
-    this.openRun = openRun;
+    this.#openRun = openRun;
   }
 
   async update() {
@@ -110,17 +115,12 @@ export class ActionList {
     try {
       files = await get("api/actions");
     } catch (failure) {
-      if (failure instanceof Refusal) this.#showEmpty("The actions cannot be read", explain(failure));
+      if (failure instanceof Refusal) redraw(this.#list, emptyCard("The actions cannot be read", explain(failure)));
       return;
     }
     if (files.length > 0) return redraw(this.#list, files.map((file) => this.#card(file, files.length)));
     const advice = "An action says what to make when a file is pushed. This adds one that cuts LOD chains for Roblox:";
-    this.#showEmpty("No actions yet", advice, "runner init --template roblox");
-  }
-
-  /** @param {Parameters<typeof emptyState>} words */
-  #showEmpty(...words) {
-    redraw(this.#list, el("div", { class: "card" }, emptyState(...words)));
+    redraw(this.#list, emptyCard("No actions yet", advice, "runner init --template roblox"));
   }
 
   /**
@@ -129,12 +129,12 @@ export class ActionList {
    */
   #card(listed, count) {
     const { file, path, action, mistakes, source } = listed;
-    const onclick = attempt(async () => this.openRun((await post("api/add", { action: file })).number));
+    const onclick = attempt(async () => this.#openRun((await post("api/add", { action: file })).number));
     const hint = "Queue a run for every matching file in the hub";
     /** @type {HTMLDetailsElement} */
     const details = el(
       "details",
-      { open: this.#unfolded.get(file) ?? (count <= MOST_UNFOLDED || !action) },
+      { open: this.#unfolded.get(file) ?? (count <= mostUnfolded || !action) },
       el(
         "summary",
         { "data-key": file, onclick: () => this.#unfolded.set(file, !details.open) },

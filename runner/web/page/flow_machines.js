@@ -2,12 +2,15 @@
 import { post } from "./api.js";
 import { byId, el, prose } from "./dom.js";
 import { attempt, redraw } from "./live.js";
+import { badge } from "./widgets.js";
 import { ago } from "./words.js";
+
+/** @import {Failure, Overview} from "./flow.js" */
 
 /**
  * @typedef {object} SwitchState
  * @property {"off" | "on" | "stopping" | "elsewhere"} position
- * @property {import("./flow.js").Failure | null} failure
+ * @property {Failure | null} failure
  * @typedef {{name: string, on: boolean, only: string[], seen: number, runs: number[]}} Machine
  */
 
@@ -32,7 +35,7 @@ function machineRow({ name, on, only, seen, runs }, isHere) {
     {},
     el("span", { class: `dot${on ? " on" : ""}` }),
     el("strong", {}, name),
-    isHere && el("span", { class: "badge" }, "this one"),
+    isHere && badge({ tone: "", label: "this one" }),
     el("span", { class: "muted" }, on ? work : `silent, last heard ${ago(seen)}`),
   );
 }
@@ -74,7 +77,7 @@ export class MachinePanel {
     );
   }
 
-  /** @param {import("./flow.js").Overview} overview */
+  /** @param {Overview} overview */
   show({ hasHub, trouble, switch: { position, failure }, machine, machines }) {
     this.#switch.ariaChecked = String(position === "on" || position === "elsewhere");
     this.#switch.ariaDisabled = String(position !== "on" && (position !== "off" || !hasHub));

@@ -4,7 +4,7 @@ import { capitalised } from "./words.js";
 
 /** @typedef {{isError: boolean, line: number, column: number, message: string, cure: string}} Mistake */
 
-const LINES_AROUND = 2;
+const linesAround = 2;
 
 /** @param {Mistake} mistake */
 function note({ isError, line, column, message, cure }) {
@@ -26,7 +26,7 @@ export function mistakesView(source, mistakes) {
   let previous = 0;
   for (const [index, text] of lines.entries()) {
     const number = index + 1;
-    if (!mistakes.some(({ line }) => Math.abs(line - number) <= LINES_AROUND)) continue;
+    if (!mistakes.some(({ line }) => Math.abs(line - number) <= linesAround)) continue;
     if (previous > 0 && number > previous + 1) rows.push(el("hr"));
     previous = number;
     const here = mistakes.filter(({ line }) => line === number);

@@ -2,8 +2,11 @@
 import { get, post, Refusal } from "./api.js";
 import { el, fill, prose } from "./dom.js";
 import { switchOnButton } from "./flow_machines.js";
-import { attempt, explain, redraw, toast } from "./live.js";
-import { ago, counted, duration } from "./words.js";
+import { attempt, explain, redraw } from "./live.js";
+import { badge, syncButton } from "./widgets.js";
+import { ago, counted, dotted, duration } from "./words.js";
+
+/** @import {Badge} from "./widgets.js" */
 
 /**
  * @typedef {{count: number, paths: string[]}} Paths the first of `count`
@@ -23,6 +26,7 @@ import { ago, counted, duration } from "./words.js";
  * @property {Paths} outputs
  */
 
+/** @type {Record<Run["status"], Badge["tone"]>} */
 const tones = { queued: "warn", running: "accent", succeeded: "good", failed: "bad", cancelled: "", superseded: "" };
 
 const noLog = new Map([
@@ -32,6 +36,9 @@ const noLog = new Map([
 
 /** @param {Run} run */
 const isOpen = ({ status }) => status === "queued" || status === "running";
+
+/** @param {Run} run */
+export const runName = ({ number, action }) => [number > 0 && el("span", { class: "muted" }, `#${number} `), action];
 
 /**
  * @param {string} verb
@@ -46,18 +53,11 @@ function pathList(verb, { count, paths }) {
 
 /** @param {Run} run */
 function outcome({ status, save, message, reason }) {
-  const sync = attempt(async () => toast((await post("api/sync")).output));
-  const hint = "Bring the hub's saves into your folder, as `runner sync` does";
   const cure = status === "queued" && reason.endsWith("`runner start`") && switchOnButton();
   return [
     reason !== "" && el("div", { class: `outcome ${tones[status]}` }, el("p", {}, prose(reason)), cure),
     save !== "" &&
-      el(
-        "div",
-        { class: "outcome good" },
-        el("p", {}, el("code", {}, save.slice(0, 7)), " ", message),
-        el("button", { class: "button", title: hint, "data-key": "sync", onclick: sync }, "Sync my folder"),
-      ),
+      el("div", { class: "outcome good" }, el("p", {}, el("code", {}, save.slice(0, 7)), " ", message), syncButton()),
     status === "succeeded" && save === "" && el("p", { class: "outcome" }, "Nothing changed, so nothing was saved."),
   ];
 }
@@ -72,6 +72,7 @@ function blocksOf(text) {
 }
 
 export class RunView {
+  #openRun;
   #head = el("div", { class: "run-head" });
   #files = el("div", { class: "run-files" });
   #log = el("pre", { class: "log", tabindex: 0, role: "log", "aria-label": "Log", "aria-live": "off" });
@@ -83,7 +84,7 @@ export class RunView {
 
   /** @param {(number: number) => void} openRun */
   constructor(openRun) {
-    this.openRun = openRun;
+    this.#openRun = openRun;
   }
 
   /** @param {Run} listed */
@@ -126,11 +127,11 @@ export class RunView {
 
   /** @param {Run} run */
   #title(run) {
-    const { number, status, action, branch, machine, started, seconds } = run;
+    const { number, status, branch, machine, started, seconds } = run;
     const change = attempt(async () => {
-      if (!isOpen(run)) return this.openRun((await post("api/retry", { run: number })).number);
+      if (!isOpen(run)) return this.#openRun((await post("api/retry", { run: number })).number);
       // First, since another run may be chosen while the hub answers.
-      this.openRun(number);
+      this.#openRun(number);
       await post("api/cancel", { run: number });
     });
     const facts = [branch, machine, started > 0 && ago(started), !isOpen(run) && seconds > 0 && duration(seconds)];
@@ -140,10 +141,10 @@ export class RunView {
       el(
         "div",
         {},
-        el("h3", {}, number > 0 && el("span", { class: "muted" }, `#${number} `), action),
-        el("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
+        el("h3", {}, runName(run)),
+        el("p", { class: "muted" }, dotted(...facts)),
       ),
-      el("span", { class: `badge ${tones[status]}` }, status),
+      badge({ tone: tones[status], label: status }),
       number > 0 &&
         el("button", { class: "button", "data-key": "change", onclick: change }, isOpen(run) ? "Cancel" : "Retry"),
     );

@@ -1,17 +1,19 @@
 // The list of runs, a page at a time, beside the chosen one.
-import { el, emptyState } from "./dom.js";
-import { RunView } from "./flow_run.js";
-import { redraw } from "./live.js";
-import { ago, counted, duration } from "./words.js";
+import { clamp } from "./clamp.js";
+import { el } from "./dom.js";
+import { runName, RunView } from "./flow_run.js";
+import { redraw, toast } from "./live.js";
+import { emptyCard, emptyState } from "./widgets.js";
+import { ago, counted, duration, splitPath } from "./words.js";
 
-/** @typedef {import("./flow_run.js").Run} Run */
-/** @typedef {import("./flow.js").Overview} Overview */
+/** @import {Overview} from "./flow.js" */
+/** @import {Run} from "./flow_run.js" */
 
-const RUNS_PER_PAGE = 50;
+const runsPerPage = 50; // As in hub_view.hpp.
 
 /** @param {Run} run */
 function filesOf({ files: { count, paths }, reason }) {
-  const names = paths.map((path) => path.slice(path.lastIndexOf("/") + 1)).join(", ");
+  const names = paths.map((path) => splitPath(path).name).join(", ");
   return (count > paths.length ? `${names} and ${count - paths.length} more` : names) || reason;
 }
 
@@ -26,6 +28,7 @@ function noRuns({ hasHub, trouble }) {
 export class RunList {
   /** The number at which the page begins; 0 for the newest runs. */
   from = 0;
+  #lookNow;
   /** @type {Run[]} */
   #runs = [];
   #total = 0;
@@ -39,7 +42,7 @@ export class RunList {
   #pager = el("div", { class: "pager" });
   #count = el("span", { class: "muted" });
   #goTo = el("input", { type: "number", min: 1, placeholder: "Go to run", "aria-label": "Go to run" });
-  #empty = el("div", { class: "card" }, emptyState("Looking at the hub…", "A large one takes a while at first."));
+  #empty = emptyCard("Looking at the hub…", "A large one takes a while at first.");
   #board = el("div", { class: "card runs", hidden: true }, el("div", {}, this.#list, this.#pager), this.#view.element);
   element = el(
     "section",
@@ -51,7 +54,7 @@ export class RunList {
 
   /** @param {() => void} lookNow */
   constructor(lookNow) {
-    this.lookNow = lookNow;
+    this.#lookNow = lookNow;
     this.#goTo.hidden = true;
     this.#list.addEventListener("keydown", (event) => this.#move(event));
     this.#goTo.addEventListener("keydown", ({ key }) => {
@@ -65,15 +68,19 @@ export class RunList {
     if (!isListed) this.#turnTo(number);
     this.#number = number;
     this.#view.element.scrollIntoView({ block: "nearest" });
-    this.lookNow();
+    this.#lookNow();
   }
 
   /** @param {Overview} overview */
   async show(overview) {
+    if (this.from > 0 && overview.runs.length === 0) {
+      if (overview.total > 0) toast(`Run ${this.from} and those before it were pruned from the ledger.`);
+      return this.#turnTo(0);
+    }
     ({ runs: this.#runs, total: this.#total, older: this.#older } = overview);
     this.#board.hidden = this.#runs.length === 0;
     this.#empty.hidden = !this.#board.hidden;
-    this.#goTo.hidden = this.#total <= RUNS_PER_PAGE;
+    this.#goTo.hidden = this.#total <= runsPerPage;
     this.#goTo.max = String(this.#total);
     redraw(this.#count, this.#total > 0 && counted(this.#total, "run"));
     if (this.#runs.length === 0) return redraw(this.#empty, noRuns(overview));
@@ -92,7 +99,7 @@ export class RunList {
     this.#place = this.#number === 0 ? index : 0;
     this.#draw();
     this.#list.children[index].scrollIntoView({ block: "nearest" });
-    this.lookNow();
+    this.#lookNow();
   }
 
   /** @param {KeyboardEvent} event */
@@ -102,14 +109,14 @@ export class RunList {
     const index = { ArrowUp: now - 1, ArrowDown: now + 1, Home: 0, End: last }[event.key];
     if (index === undefined) return;
     event.preventDefault();
-    this.#choose(Math.max(0, Math.min(last, index)));
+    this.#choose(clamp(index, 0, last));
   }
 
   /** @param {number} from */
   #turnTo(from) {
     this.from = from >= this.#total ? 0 : from;
     this.#number = this.#place = this.#list.scrollTop = 0;
-    this.lookNow();
+    this.#lookNow();
   }
 
   #draw() {
@@ -125,7 +132,7 @@ export class RunList {
     redraw(
       this.#pager,
       turn("Newest", this.from === 0, () => 0),
-      turn("Newer", this.from === 0, () => this.from + RUNS_PER_PAGE),
+      turn("Newer", this.from === 0, () => this.from + runsPerPage),
       turn("Older", this.#older === 0, () => this.#older),
     );
   }
@@ -136,14 +143,14 @@ export class RunList {
    * @param {boolean} isChosen
    */
   #row(run, index, isChosen) {
-    const { number, status, action, started, seconds } = run;
+    const { status, started, seconds } = run;
     // Not a click, which is lost if the row is redrawn while the button is down.
     const onmousedown = () => this.#choose(index);
     return el(
       "div",
       { id: `run-row-${index}`, role: "option", "aria-selected": String(isChosen), onmousedown },
       el("span", { class: `status ${status}`, role: "img", "aria-label": status, title: status }),
-      el("strong", {}, number > 0 && el("span", { class: "muted" }, `#${number} `), action),
+      el("strong", {}, runName(run)),
       el("span", { class: "muted end" }, started > 0 ? ago(started) : status),
       el("span", { class: "muted" }, filesOf(run)),
       el("span", { class: "muted end" }, seconds > 0 && duration(seconds)),

@@ -3,6 +3,8 @@ import { Refusal } from "./api.js";
 import { byId, el, fill, prose } from "./dom.js";
 import { capitalised } from "./words.js";
 
+/** @import {Child} from "./dom.js" */
+
 /**
  * Calls `look` again and again while `element` can be seen, never twice at once.
  * @param {HTMLElement} element
@@ -22,13 +24,35 @@ export function poll(element, pause, look) {
   return () => wake();
 }
 
+/**
+ * Makes `work` run one call at a time. Calls that come meanwhile become one more, so a slow server builds no queue.
+ * @param {() => Promise<void>} work
+ */
+export function oneAtATime(work) {
+  let busy = false;
+  let wanted = false;
+  return async () => {
+    wanted = true;
+    if (busy) return;
+    busy = true;
+    try {
+      while (wanted) {
+        wanted = false;
+        await work();
+      }
+    } finally {
+      busy = false;
+    }
+  };
+}
+
 /** @type {WeakMap<Element, string>} */
 const drawn = new WeakMap();
 
 /**
  * Fills `element` only if that changes it, so that selected text stays. The focus follows a control's `data-key`.
  * @param {Element} element
- * @param {(import("./dom.js").Child | import("./dom.js").Child[])[]} children
+ * @param {(Child | Child[])[]} children
  */
 export function redraw(element, ...children) {
   const fresh = el("div", {}, ...children);

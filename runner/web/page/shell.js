@@ -21,8 +21,10 @@ function showTab() {
   chosen.mounted = true;
 }
 
-/** @param {boolean} dark */
-function setTheme(dark) {
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+
+function showTheme() {
+  const dark = localStorage.theme ? localStorage.theme === "dark" : systemIsDark.matches;
   document.documentElement.dataset.theme = dark ? "dark" : "light";
   byId("theme").textContent = dark ? "Light" : "Dark";
   byId("theme").ariaLabel = dark ? "Light theme" : "Dark theme";
@@ -41,13 +43,12 @@ tabs.forEach(({ name }, index) => {
 });
 addEventListener("hashchange", showTab);
 
-const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
-systemIsDark.addEventListener("change", () => setTheme(systemIsDark.matches));
+systemIsDark.addEventListener("change", showTheme);
 byId("theme").addEventListener("click", () => {
-  setTheme(document.documentElement.dataset.theme !== "dark");
-  localStorage.theme = document.documentElement.dataset.theme;
+  localStorage.theme = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
+  showTheme();
 });
-setTheme(localStorage.theme ? localStorage.theme === "dark" : systemIsDark.matches);
+showTheme();
 showTab();
 
 const { name, root } = await get("api/project");

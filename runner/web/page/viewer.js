@@ -1,12 +1,12 @@
 // The source and one level side by side, under one camera.
-import { choice } from "./chain_choice.js";
-import { count } from "./chain_words.js";
 import { el, fill } from "./dom.js";
 import { Camera } from "./viewer_camera.js";
 import { Frames } from "./viewer_frames.js";
+import { choice, Complaint } from "./widgets.js";
+import { count, dotted } from "./words.js";
 
 /** @import {Query} from "./api.js" */
-/** @import {Level} from "./chain_types.js" */
+/** @import {Level} from "./chain_api.js" */
 
 const help = "Drag or arrows: turn · Shift: move · Wheel: zoom";
 
@@ -25,23 +25,16 @@ export class Viewer {
   #captions = [el("figcaption"), el("figcaption")];
   #angle = el("span", { class: "viewer-angle" });
   #legend = el("span", { class: "viewer-legend", hidden: true }, "same", el("i"), "different");
-  #error = el("p", { class: "notice bad", role: "alert", hidden: true });
+  #error = new Complaint();
   #stage = el(
     "div",
     { class: "panes", tabindex: 0, role: "application", "aria-label": `The source and the level. ${help}` },
     this.#canvases.map((canvas, index) => el("figure", {}, canvas, this.#captions[index])),
     this.#angle,
     this.#legend,
-    this.#error,
+    this.#error.element,
   );
-  #frames = new Frames(
-    this.#canvases,
-    () => this.#query(),
-    (error) => {
-      this.#error.textContent = error;
-      this.#error.hidden = !error;
-    },
-  );
+  #frames = new Frames(this.#canvases, () => this.#query(), (error) => this.#error.show(error));
   #camera = new Camera(this.#stage, () => this.#redraw());
   #worst = el("button", { class: "button", onclick: () => this.#jump(this.#level) }, "Worst angle");
   element = el(
@@ -109,14 +102,12 @@ export class Viewer {
 
   #redraw() {
     const { yaw, pitch, zoom } = this.#camera.place;
-    this.#angle.textContent = [
+    this.#angle.textContent = dotted(
       `turned ${Math.round(yaw + 360) % 360}°`,
       `${Math.abs(Math.round(pitch))}° from ${pitch < 0 ? "below" : "above"}`,
       Math.abs(zoom - 1) > 0.01 && `${zoom.toFixed(1)}×`,
       this.#pose && `posed: ${this.#pose.name}`,
-    ]
-      .filter(Boolean)
-      .join(" · ");
+    );
     this.#frames.redraw();
   }
 }

@@ -1,11 +1,5 @@
 // Turning, moving and zooming, by pointer and by keyboard.
-
-/**
- * @param {number} value
- * @param {number} low
- * @param {number} high
- */
-const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
+import { clamp } from "./clamp.js";
 
 export class Camera {
   // As lodchain's Camera has them.

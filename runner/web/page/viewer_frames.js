@@ -1,6 +1,6 @@
 // Fetches the server's pictures of a source and a level, and paints them.
 import { request } from "./api.js";
-import { oneAtATime } from "./chain_latest.js";
+import { oneAtATime } from "./live.js";
 
 /** @import {Query} from "./api.js" */
 

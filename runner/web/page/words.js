@@ -1,17 +1,29 @@
-// Numbers and times as people say them.
+// Numbers, paths and times as people say them.
+
+/** @param {number} number */
+export const count = (number) => number.toLocaleString("en");
+
+/** @param {string} path */
+export function splitPath(path) {
+  const slash = path.lastIndexOf("/") + 1;
+  return { folder: path.slice(0, slash), name: path.slice(slash) };
+}
 
 /**
- * @param {number} count
+ * @param {number} number
  * @param {string} noun
  */
-export function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export function counted(number, noun) {
+  return `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 /** @param {string} text */
 export function capitalised(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+/** @param {(string | false | null)[]} facts of which the empty ones are left out */
+export const dotted = (...facts) => facts.filter(Boolean).join(" · ");
 
 /** @param {number} seconds */
 export function duration(seconds) {

@@ -1,4 +1,5 @@
-// The shapes of what chain_json.cpp sends.
+// What chain_json.cpp sends.
+import { get } from "./api.js";
 
 /**
  * @typedef {object} Entry A mesh in the list.
@@ -53,4 +54,15 @@
 
 /** @typedef {{looks: number, cap: number}} Tuning */
 
-export {};
+/**
+ * A failed request gives a broken mesh.
+ * @param {{mesh: string, viewer?: 1}} query
+ * @returns {Promise<Mesh>}
+ */
+export function getMesh(query) {
+  const broken = { stamp: "", action: null, triangles: 0, notes: [], chain: null };
+  return get("api/chains/mesh", query).catch((error) => ({ ...broken, error: error.message }));
+}
+
+/** @param {Chain} chain */
+export const readableLevels = ({ levels }) => levels.filter(({ standing }) => standing !== "unreadable");

@@ -1,20 +1,8 @@
-// How figures and states are put to a person.
-import { el } from "./dom.js";
+// What a chain's figures mean for a person.
 
-/** @import {Chain, Entry, Mesh} from "./chain_types.js" */
-/** @typedef {{tone: "" | "good" | "warn" | "bad" | "accent", label: string, advice?: string}} Verdict */
-
-/** @param {number} number */
-export const count = (number) => number.toLocaleString("en");
-
-/** @param {string} path */
-export function splitPath(path) {
-  const slash = path.lastIndexOf("/") + 1;
-  return { folder: path.slice(0, slash), name: path.slice(slash) };
-}
-
-/** @param {Verdict} verdict */
-export const badge = ({ tone, label }) => el("span", { class: `badge ${tone}` }, label);
+/** @import {Chain, Entry, Mesh} from "./chain_api.js" */
+/** @import {Badge} from "./widgets.js" */
+/** @typedef {Badge & {advice?: string}} Verdict */
 
 /**
  * @param {Chain} chain
