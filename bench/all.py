@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Takes every measurement of the LOD chain and the runner, one after another."""
+"""Takes the measurements of the LOD chain, and of the runner on one machine, one after another."""
 import argparse
 import subprocess
 import sys

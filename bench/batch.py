@@ -4,11 +4,11 @@ import argparse
 import itertools
 import os
 import shutil
-import tempfile
 from pathlib import Path
 
 from chains import meshes_in, remove_levels
-from timing import RUNNER, Program, median_seconds
+from team import make_home, user_environment
+from timing import RUNNER, Program, median_seconds, scratch_folder
 
 PATTERNS = ["*.obj", "*.glb", "*.fbx", "*.mesh"]
 
@@ -34,16 +34,14 @@ def cutting(cores: int, meshes: Path) -> Program:
 
 def run_of_a_push(cores: int, meshes: Path, home: Path) -> Program:
     """Each turn has a new project, hub and user."""
-    variables = {f"GIT_{role}_{key}": "bench" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
-    variables |= {f"XDG_{kind}_HOME": str(home / kind) for kind in ("CONFIG", "DATA", "STATE", "CACHE")}
-    variables["HOME"] = str(home)
+    environment = user_environment(home)
 
     def runner(*arguments: str) -> None:
-        Program([RUNNER, *arguments], home, variables).output()
+        Program([RUNNER, *arguments], home, environment).output()
 
     def push() -> None:
         shutil.rmtree(home, ignore_errors=True)
-        home.mkdir()
+        make_home(home, "maker")
         runner("init", "game", "--template", "roblox")
         runner("link", "game")
         runner("start", "--once", "--in", "game")
@@ -51,7 +49,7 @@ def run_of_a_push(cores: int, meshes: Path, home: Path) -> Program:
         runner("save", "game", "-m", "meshes")
         runner("push", "game")
 
-    return Program([*on_cores(cores), "start", "--once", "--in", "game"], home, variables, push)
+    return Program([*on_cores(cores), "start", "--once", "--in", "game"], home, environment, push)
 
 
 def main() -> None:
@@ -64,12 +62,12 @@ def main() -> None:
     if len(os.sched_getaffinity(0)) < 2:
         parser.error("this needs two cores")
     meshes = sorted({mesh for pattern in PATTERNS for mesh in meshes_in(options.meshes, pattern)})
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, "meshes")
+    with scratch_folder() as scratch:
+        folder = scratch / "meshes"
         copy_meshes(meshes, options.count, folder)
         work = {"runner lod": [cutting(cores, folder) for cores in (1, 2)]}
         if not options.quick:
-            work["a push's run"] = [run_of_a_push(cores, folder, Path(scratch, "home")) for cores in (1, 2)]
+            work["a push's run"] = [run_of_a_push(cores, folder, scratch / "home") for cores in (1, 2)]
         for name, programs in work.items():
             one, two = median_seconds(programs, options.turns)
             print(f"{name:14}one core {one:6.2f} s, two {two:6.2f} s, ratio {one / two:.2f}", flush=True)

@@ -12,11 +12,10 @@ import shutil
 import struct
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 from blender import run_blender
-from timing import RUNNER, Program
+from timing import RUNNER, Program, scratch_folder
 
 EXTENSIONS = {".obj", ".glb", ".gltf", ".fbx", ".mesh"}
 
@@ -62,13 +61,13 @@ def readable(file: Path) -> Path:
 
 def check(mesh: Path, pictures: Path | None, options: list[str]) -> bool:
     print(mesh, flush=True)
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         for file in mesh.parent.rglob("*"):
             if file.is_file() and (file == mesh or file.suffix.lower() not in EXTENSIONS):
                 copy = scratch / file.relative_to(mesh.parent)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, copy)
-        source = Path(scratch, mesh.name)
+        source = scratch / mesh.name
         try:
             files = [readable(file) for file in [source, *cut(source, *options)]]
         except subprocess.CalledProcessError as failure:

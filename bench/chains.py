@@ -2,6 +2,7 @@
 import argparse
 import json
 import math
+import os
 import shutil
 import subprocess
 from dataclasses import replace
@@ -50,20 +51,20 @@ def in_a_copy(mesh: Path, folder: Path, arguments: list[str | Path]) -> Program:
     folder.mkdir()
     for neighbour in mesh.parent.iterdir():
         (folder / neighbour.name).symlink_to(neighbour.resolve())
-    return Program(arguments, folder, {"FILE": mesh.name}, lambda: remove_levels(folder))
+    return Program(arguments, folder, os.environ | {"FILE": mesh.name}, lambda: remove_levels(folder))
 
 
-def script_on(mesh: Path, scratch: str, scripts: Path) -> Program:
-    return in_a_copy(mesh, Path(scratch, "script"), ["node", scripts / "lod-chain.mjs"])
+def script_on(mesh: Path, scratch: Path, scripts: Path) -> Program:
+    return in_a_copy(mesh, scratch / "script", ["node", scripts / "lod-chain.mjs"])
 
 
-def runner_on(mesh: Path, scratch: str) -> Program:
-    return in_a_copy(mesh, Path(scratch, "runner"), [RUNNER, "lod"])
+def runner_on(mesh: Path, scratch: Path) -> Program:
+    return in_a_copy(mesh, scratch / "runner", [RUNNER, "lod"])
 
 
 def report_of(runner: Program) -> Any:
     return json.loads(replace(runner, arguments=[*runner.arguments, "--json"],
-                              variables=runner.variables | {"RUNNER_PROFILE": "1"}).output())
+                              environment=runner.environment | {"RUNNER_PROFILE": "1"}).output())
 
 
 def ifiles_looks(scripts: Path, folder: Path, files: Sequence[str]) -> list[tuple[int, float]]:

@@ -2,11 +2,11 @@
 """Times `runner lod` on one model in each format, at a small and a large size. Blender writes the files."""
 import argparse
 import json
-import tempfile
 from pathlib import Path
 
 from blender import run_blender
-from timing import RUNNER, Program, median_seconds
+from chains import remove_levels
+from timing import RUNNER, Program, median_seconds, scratch_folder
 
 # A bumpy ball with normals and UVs.
 EXPORT = """
@@ -37,11 +37,7 @@ def write_models(folder: Path, subdivisions: int) -> None:
 
 
 def chain(folder: Path) -> Program:
-    def remove_levels() -> None:
-        for level in folder.glob("*.lod*"):
-            level.unlink()
-
-    return Program([RUNNER, "lod", "--json", f"ball.{folder.name}"], folder, prepare=remove_levels)
+    return Program([RUNNER, "lod", "--json", f"ball.{folder.name}"], folder, prepare=lambda: remove_levels(folder))
 
 
 def main() -> None:
@@ -50,11 +46,11 @@ def main() -> None:
     options = parser.parse_args()
     print(f"{'format':8}{'triangles':>10}{'levels':>8}{'ms':>9}{'us each':>9}{'over OBJ':>10}")
     for subdivisions in (1, 4):
-        with tempfile.TemporaryDirectory() as scratch:
-            write_models(Path(scratch), subdivisions)
-            times = median_seconds([chain(Path(scratch, name)) for name in FORMATS], options.turns)
+        with scratch_folder() as scratch:
+            write_models(scratch, subdivisions)
+            times = median_seconds([chain(scratch / name) for name in FORMATS], options.turns)
             for name, seconds in zip(FORMATS, times):
-                report = json.loads(chain(Path(scratch, name)).output())
+                report = json.loads(chain(scratch / name).output())
                 mesh = report["meshes"][0]
                 print(f"{name:8}{mesh['triangles']:10}{len(mesh['levels']):8}{1000 * seconds:9.1f}"
                       f"{1e6 * seconds / mesh['triangles']:9.2f}{seconds / times[0]:10.2f}", flush=True)

@@ -1,4 +1,4 @@
-"""Meshes of any size, written once and kept in the build folder."""
+"""Meshes of any size."""
 from math import cos, isqrt, sin, tau
 from pathlib import Path
 
@@ -13,7 +13,7 @@ def point(u: float, v: float) -> str:
 
 
 def bumpy_ring(triangles: int) -> Path:
-    """A closed OBJ of about that many triangles, alone in its folder."""
+    """A closed OBJ of about that many triangles, alone in a folder under build/, where it is kept."""
     file = CHECKOUT / f"build/bench-meshes/{triangles}/ring.obj"
     if file.exists():
         return file
@@ -31,3 +31,14 @@ def bumpy_ring(triangles: int) -> Path:
                 out.write(f"f {here + left} {here + right} {there + left}\n"
                           f"f {here + right} {there + right} {there + left}\n")
     return draft.rename(file)
+
+
+def hill(cells: int, seed: float) -> str:
+    """A bumpy sheet of 2 * cells * cells triangles, as OBJ."""
+    def height(x: int, z: int) -> float:
+        return ((x * seed) % 7 * (z * seed) % 5) / 4
+
+    side = cells + 1
+    points = [f"v {x} {height(x, z):.3f} {z}\n" for x in range(side) for z in range(side)]
+    corners = (x * side + z + 1 for x in range(cells) for z in range(cells))
+    return "".join(points + [f"f {a} {a + 1} {a + side + 1} {a + side}\n" for a in corners])

@@ -2,12 +2,11 @@
 """Times a GLB's chain beside gltfpack run once for each level, and compares 1 - `surface` at equal triangles."""
 import argparse
 import subprocess
-import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 
 from chains import Level, error_ratios, meshes_in, report_of, runner_on
-from timing import CHECKOUT, Program, median_seconds
+from timing import CHECKOUT, Program, median_seconds, scratch_folder
 
 SCORER = CHECKOUT / "build/bench/bench-surface"
 
@@ -17,12 +16,12 @@ def scored(mesh: Path, levels: list[Path]) -> list[Level]:
     return [Level(int(triangles), 1 - float(surface)) for triangles, surface in map(str.split, lines)]
 
 
-def compare(mesh: Path, scratch: str, turns: int) -> tuple[float, list[float]]:
+def compare(mesh: Path, scratch: Path, turns: int) -> tuple[float, list[float]]:
     ours = runner_on(mesh, scratch)
     chain = report_of(ours)["meshes"][0]
-    packed = [Path(scratch, level["file"]) for level in chain["levels"]]
+    packed = [scratch / level["file"] for level in chain["levels"]]
     theirs = [Program(["gltfpack", "-i", mesh, "-o", file, "-si", str(level["triangles"] / chain["triangles"])],
-                      Path(scratch)) for file, level in zip(packed, chain["levels"])]
+                      scratch) for file, level in zip(packed, chain["levels"])]
     *their_seconds, our_seconds = median_seconds([*theirs, ours], turns)
     # At the ratio 1, gltfpack's only error is that of rounding.
     cut = [file for file, level in zip(packed, chain["levels"]) if level["triangles"] < chain["triangles"]]
@@ -44,7 +43,7 @@ def main() -> None:
     speeds, errors = [], []
     for mesh in meshes_in(options.meshes, "*.glb"):
         try:
-            with tempfile.TemporaryDirectory() as scratch:
+            with scratch_folder() as scratch:
                 speed, ratios = compare(mesh.resolve(), scratch, options.turns)
         except subprocess.CalledProcessError as failure:
             print(f"{mesh.stem:24}left out: {Path(failure.cmd[0]).name} fails on it")

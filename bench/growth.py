@@ -5,10 +5,10 @@ import shutil
 from pathlib import Path
 from typing import Callable
 
+from generated import hill
 from large_projects import add_branches, add_files, add_megabytes, add_runs
-from projects import SERIAL, Project, action, scratch_folder
-from team import hill
-from timing import RUNNER, Program, median_seconds
+from projects import SERIAL, Project, action
+from timing import RUNNER, Program, median_seconds, scratch_folder
 
 Work = Callable[[Project], Program]
 MESH_ACTION = ("on: {push: {paths: [art/hero.obj]}}\nneeds: {read: [art/**], write: [art/*.lod*.obj]}\n"
@@ -16,19 +16,19 @@ MESH_ACTION = ("on: {push: {paths: [art/hero.obj]}}\nneeds: {read: [art/**], wri
 
 
 def command(*arguments: str, prepare: Callable[[Project], None] = lambda _: None) -> Work:
-    return lambda project: Program([RUNNER, *arguments], project.folder, project.variables, lambda: prepare(project))
+    return lambda project: project.program(RUNNER, *arguments, prepare=lambda: prepare(project))
 
 
 def push_a_mesh(project: Project) -> None:
     project.write("art/hero.obj", f"# {next(SERIAL)}\n" + hill(70, 1.37 + next(SERIAL) / 1000))
-    project.git("pull", "--quiet", "--ff-only", "origin", "main")
+    project.pull()
     project.commit()
     project.push()
 
 
 def push_a_mesh_to_a_new_machine(project: Project) -> None:
     push_a_mesh(project)
-    shutil.rmtree(Path(project.variables["HOME"]) / ".cache", ignore_errors=True)
+    shutil.rmtree(project.home / ".cache", ignore_errors=True)
 
 
 def get_behind(project: Project) -> None:
@@ -78,7 +78,7 @@ def many_branches(folder: Path, turns: int) -> None:
 def many_bytes(folder: Path, turns: int) -> None:
     large, small = pair(folder, action(read="in/**, art/**"))
     for project in large, small:
-        project.git("pull", "--quiet", "--ff-only", "origin", "main")
+        project.pull()
         project.write(".interlinked/actions/meshes.yml", MESH_ACTION)
         project.commit()
         project.push()

@@ -32,7 +32,7 @@ def import_commits(project: Project, parent: str, commits: Iterable[tuple[str, F
 def add_files(project: Project, count: int) -> None:
     files = ((f"art/{n // 2500}/{n // 50 % 50}/{n}.txt", b"%d" % n) for n in range(count))
     import_commits(project, "main", [("refs/heads/main", files)])
-    project.git("pull", "--quiet", "--ff-only", "origin", "main")
+    project.pull()
 
 
 def add_megabytes(project: Project, count: int) -> None:

@@ -1,14 +1,13 @@
 #!/usr/bin/env python3
 """Times `runner lod` beside ifile's script, checks `looks` against ifile's, and prints where the time goes."""
 import argparse
-import tempfile
 from collections import Counter
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 from chains import add_scripts_argument, ifiles_looks, meshes_in, report_of, runner_on, script_on
-from timing import median_seconds
+from timing import median_seconds, scratch_folder
 
 
 def worst_looks_gap(scripts: Path, folder: Path, mesh: dict[str, Any]) -> float:
@@ -22,7 +21,7 @@ def compare(meshes: list[Path], scripts: Path, turns: int) -> None:
     ratios = []
     phases: Counter[str] = Counter()
     for mesh in meshes:
-        with tempfile.TemporaryDirectory() as scratch:
+        with scratch_folder() as scratch:
             ours = runner_on(mesh, scratch)
             theirs_seconds, our_seconds = median_seconds([script_on(mesh, scratch, scripts), ours], turns)
             report = report_of(ours)

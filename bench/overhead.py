@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 from typing import Callable
 
-from projects import Project, action, scratch_folder
-from timing import CHECKOUT, RUNNER, median_seconds
+from projects import Project, action
+from timing import CHECKOUT, RUNNER, median_seconds, scratch_folder
 
 ACT = shutil.which("act") or CHECKOUT / ".deps/act/bin/act"
 STEPS = 100
@@ -66,9 +66,8 @@ def commands(folder: Path, turns: int) -> None:
     project.run_of_a_change().cost()
 
     def compare(ours: str, theirs: str, prepare: Callable[[], None] = lambda: None) -> None:
-        pair = [project.program(RUNNER, *ours.split()), project.program("sh", "-c", theirs)]
-        for program in pair:
-            program.prepare = prepare
+        pair = [project.program(RUNNER, *ours.split(), prepare=prepare),
+                project.program("sh", "-c", theirs, prepare=prepare)]
         mine, peer = median_seconds(pair, turns)
         row(ours, mine, theirs, peer)
 

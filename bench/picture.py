@@ -1,11 +1,10 @@
 #!/usr/bin/env python3
 """Makes docs/chain.png, the README's picture: parts of the sheet of a generated sea shell. Needs ImageMagick."""
 import subprocess
-import tempfile
 from math import cos, exp, pi, sin, tau
 from pathlib import Path
 
-from timing import CHECKOUT
+from timing import CHECKOUT, RUNNER, scratch_folder
 
 TURNS = 4.6
 ALONG, AROUND = 690, 96
@@ -60,10 +59,9 @@ def column(level: int) -> list[str]:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    with scratch_folder() as folder:
         write_shell(folder)
-        subprocess.run([CHECKOUT / "build/bin/runner", "lod", "shell.obj", "--sheet"], cwd=folder, check=True)
+        subprocess.run([RUNNER, "lod", "shell.obj", "--sheet"], cwd=folder, check=True)
         columns = [word for level in SHOWN_LEVELS for word in column(level)]
         subprocess.run(["convert", "shell.lods.png", "-write", "mpr:sheet", "+delete", *columns, "+append", "+repage",
                         "-bordercolor", "#171a1f", "-border", "4", "-strip", "-dither", "None", "-colors", "255",

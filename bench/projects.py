@@ -2,10 +2,9 @@
 import contextlib
 import itertools
 import subprocess
-import tempfile
 import time
 from pathlib import Path
-from typing import Iterator
+from typing import Callable, Iterator
 
 from team import Clone, make_hub
 from timing import RUNNER, Program
@@ -17,12 +16,6 @@ SERIAL = itertools.count()
 def action(steps: str = f"  - run: {COPY}\n    each: changed\n", read: str = "in/**") -> str:
     return (f"name: Copy\non:\n  push:\n    paths: [in/**]\nruns-on: maker\n"
             f"needs:\n  read: [{read}]\n  write: [out/**]\nsteps:\n{steps}")
-
-
-@contextlib.contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="runner-bench-") as folder:
-        yield Path(folder)
 
 
 class Project(Clone):
@@ -43,28 +36,31 @@ class Project(Clone):
     def push(self) -> None:
         self.git("push", "--quiet", "origin", "main")
 
-    def edit(self, name: str = "in/a") -> None:
-        self.write(name, f"version {next(SERIAL)}\n")
-
-    def commit_a_change(self, name: str = "in/a") -> None:
-        """On top of the hub's tip, so that a push will go through."""
+    def pull(self) -> None:
         self.git("pull", "--quiet", "--ff-only", "origin", "main")
-        self.edit(name)
+
+    def edit(self) -> None:
+        self.write("in/a", f"version {next(SERIAL)}\n")
+
+    def commit_a_change(self) -> None:
+        """On top of the hub's tip, so that a push will go through."""
+        self.pull()
+        self.edit()
         self.commit()
 
-    def push_a_change(self, name: str = "in/a") -> None:
-        self.commit_a_change(name)
+    def push_a_change(self) -> None:
+        self.commit_a_change()
         self.push()
 
-    def program(self, *arguments: str | Path) -> Program:
-        return Program(arguments, self.folder, self.variables)
+    def program(self, *arguments: str | Path, prepare: Callable[[], None] = lambda: None) -> Program:
+        return Program(arguments, self.folder, self.environment, prepare)
 
-    def run_of_a_change(self, name: str = "in/a") -> Program:
+    def run_of_a_change(self) -> Program:
         """`runner start --once`, with a fresh change waiting each time."""
-        return Program([RUNNER, "start", "--once"], self.folder, self.variables, lambda: self.push_a_change(name))
+        return self.program(RUNNER, "start", "--once", prepare=self.push_a_change)
 
     def plain_push(self) -> Program:
-        return Program(["git", "push", "--quiet", "origin", "main"], self.folder, self.variables, self.commit_a_change)
+        return self.program("git", "push", "--quiet", "origin", "main", prepare=self.commit_a_change)
 
     @contextlib.contextmanager
     def switched_on(self) -> Iterator["subprocess.Popen[bytes]"]:
@@ -75,9 +71,9 @@ class Project(Clone):
             finally:
                 machine.terminate()
 
-    def seconds_to_save(self, name: str = "in/a") -> float:
+    def seconds_to_save(self) -> float:
         """Pushes a change, and times from the end of that push until a running machine's save is in the hub."""
-        self.commit_a_change(name)
+        self.commit_a_change()
         pushed = self.git("rev-parse", "HEAD")
         self.push()
         start = time.perf_counter()

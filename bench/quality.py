@@ -3,12 +3,11 @@
 import argparse
 import hashlib
 import json
-import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 
 from chains import Level, add_scripts_argument, error_ratios, ifiles_looks, meshes_in, report_of, runner_on, script_on
-from timing import CHECKOUT, Program
+from timing import CHECKOUT, Program, scratch_folder
 
 JUDGE = CHECKOUT / "bench/judge.mjs"
 MOST_TRIANGLES = 2500
@@ -22,7 +21,7 @@ def judged(folder: Path, files: list[str], looks: list[tuple[int, float]]) -> Sc
     return [(triangles, score, verdict) for (triangles, score), verdict in zip(looks, verdicts)]
 
 
-def scripts_scores(mesh: Path, scripts: Path, scratch: str) -> Scores:
+def scripts_scores(mesh: Path, scripts: Path, scratch: Path) -> Scores:
     inputs = [mesh, JUDGE, *sorted(scripts.glob("*.mjs"))]
     cache = scripts / f"{hashlib.sha256(b''.join(file.read_bytes() for file in inputs)).hexdigest()}.json"
     if not cache.exists():
@@ -33,7 +32,7 @@ def scripts_scores(mesh: Path, scripts: Path, scratch: str) -> Scores:
     return [(triangles, looks, lit) for triangles, looks, lit in json.loads(cache.read_text())]
 
 
-def our_scores(mesh: Path, scratch: str) -> Scores:
+def our_scores(mesh: Path, scratch: Path) -> Scores:
     runner = runner_on(mesh, scratch)
     levels = report_of(runner)["meshes"][0]["levels"]
     return judged(runner.folder, [mesh.name, *(level["file"] for level in levels)],
@@ -58,7 +57,7 @@ def main() -> None:
     print(f"{'mesh (levels compared)':24}{'looks':>14}{'true light':>14}")
     rows = []
     for mesh in meshes_in(options.meshes, "*.obj"):
-        with tempfile.TemporaryDirectory() as scratch:
+        with scratch_folder() as scratch:
             ours = our_scores(mesh, scratch)
             theirs = [level for level in scripts_scores(mesh, options.ifile, scratch) if level[0] <= MOST_TRIANGLES]
         rows.append(list(map(error_ratios, by_measure(ours), by_measure(theirs))))

@@ -1,12 +1,10 @@
 #!/usr/bin/env python3
 """Time and peak memory on 1 million triangles, beside ifile's script, and on 10 million."""
 import argparse
-import tempfile
-from pathlib import Path
 
 from chains import add_scripts_argument, in_a_copy, runner_on, script_on
 from generated import bumpy_ring
-from timing import RUNNER, median_costs
+from timing import RUNNER, median_costs, scratch_folder
 
 
 def main() -> None:
@@ -15,12 +13,12 @@ def main() -> None:
     parser.add_argument("--turns", type=int, default=3)
     parser.add_argument("--quick", action="store_true", help="leave out the 10 million")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         million = bumpy_ring(1_000_000)
         programs = {"script, 1 million": script_on(million, scratch, options.ifile),
                     "runner, 1 million": runner_on(million, scratch)}
         if not options.quick:
-            programs["runner, 10 million"] = in_a_copy(bumpy_ring(10_000_000), Path(scratch, "ten"), [RUNNER, "lod"])
+            programs["runner, 10 million"] = in_a_copy(bumpy_ring(10_000_000), scratch / "ten", [RUNNER, "lod"])
         costs = median_costs(list(programs.values()), options.turns)
     for name, cost in zip(programs, costs):
         print(f"{name:20}{cost.seconds:8.2f} s{cost.megabytes:7.0f} MB")

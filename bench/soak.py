@@ -11,7 +11,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Iterator
 
-from team import Clone, hill, make_hub, team_project, wait_until
+from generated import hill
+from team import Clone, make_hub, team_project, wait_until
 from timing import RUNNER
 
 LEASE = "4"

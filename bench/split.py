@@ -2,18 +2,17 @@
 """Times a split backlog on two machines and on one, with a core for each machine, and counts the hub's pushes."""
 import argparse
 import os
-import tempfile
 import time
-from pathlib import Path
 
-from team import Clone, hill, make_hub, team_project
-from timing import RUNNER
+from generated import hill
+from team import Clone, make_hub, team_project
+from timing import RUNNER, scratch_folder
 
 
 def work_off(meshes: list[str], split: int, machines: int) -> tuple[float, float]:
     """Returns the seconds, and the pushes for each run."""
-    with tempfile.TemporaryDirectory() as scratch:
-        hub = make_hub(Path(scratch))
+    with scratch_folder() as scratch:
+        hub = make_hub(scratch)
         maker = Clone(hub, "maker")
         team_project(maker, more_keys=f"split: {split}\n")
         for number, mesh in enumerate(meshes):

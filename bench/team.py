@@ -9,22 +9,31 @@ from typing import Any, Callable
 from timing import RUNNER
 
 
+def user_environment(home: Path) -> dict[str, str]:
+    """Leads to none of the real user's settings or caches."""
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith(("XDG_", "GIT_"))}
+    return inherited | {"HOME": str(home)}
+
+
+def make_home(home: Path, name: str) -> None:
+    home.mkdir()
+    (home / ".gitconfig").write_text(f"[user]\nname = {name}\nemail = {name}@example.com\n"
+                                     "[init]\ndefaultBranch = main\n")
+
+
 class Clone:
     """A user with a home folder and a clone of their own."""
 
     def __init__(self, hub: Path, name: str) -> None:
         self.name, self.folder = name, hub.with_name(name)
-        home = hub.with_name(name + "-home")
-        home.mkdir()
-        (home / ".gitconfig").write_text(f"[user]\nname = {name}\nemail = {name}@example.com\n"
-                                         "[init]\ndefaultBranch = main\n")
-        self.variables = {key: value for key, value in os.environ.items() if not key.startswith(("XDG_", "GIT_"))}
-        self.variables["HOME"] = str(home)
+        self.home = hub.with_name(name + "-home")
+        make_home(self.home, name)
+        self.environment = user_environment(self.home)
         self.folder.mkdir()
         self.git("clone", "--quiet", str(hub), ".")
 
     def run(self, *arguments: str | Path, check: bool = True) -> "subprocess.CompletedProcess[str]":
-        return subprocess.run(arguments, cwd=self.folder, env=self.variables, check=check, capture_output=True,
+        return subprocess.run(arguments, cwd=self.folder, env=self.environment, check=check, capture_output=True,
                               text=True)
 
     def git(self, *arguments: str) -> str:
@@ -40,7 +49,7 @@ class Clone:
     def start(self, *options: str, before: tuple[str, ...] = ()) -> "subprocess.Popen[bytes]":
         with self.folder.with_suffix(".log").open("ab") as log:
             return subprocess.Popen([*before, RUNNER, "start", "--name", self.name, *options], cwd=self.folder,
-                                    env=self.variables, stdout=log, stderr=log)
+                                    env=self.environment, stdout=log, stderr=log)
 
 
 def make_hub(folder: Path) -> Path:
@@ -63,14 +72,3 @@ def wait_until(condition: Callable[[], bool], seconds: float) -> bool:
             return False
         time.sleep(0.5)
     return True
-
-
-def hill(cells: int, seed: float) -> str:
-    """A bumpy sheet of 2 * cells * cells triangles, as OBJ."""
-    def height(x: int, z: int) -> float:
-        return ((x * seed) % 7 * (z * seed) % 5) / 4
-
-    side = cells + 1
-    points = [f"v {x} {height(x, z):.3f} {z}\n" for x in range(side) for z in range(side)]
-    corners = (x * side + z + 1 for x in range(cells) for z in range(cells))
-    return "".join(points + [f"f {a} {a + 1} {a + side + 1} {a + side}\n" for a in corners])

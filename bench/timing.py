@@ -1,14 +1,22 @@
 """Times whole processes that take turns, so that a busy moment slows all of them alike."""
+import contextlib
 import os
 import statistics
 import subprocess
+import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Callable, NamedTuple, Sequence
+from typing import Callable, Iterator, NamedTuple, Sequence
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 RUNNER = CHECKOUT / "build/bin/runner"
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="runner-bench-") as folder:
+        yield Path(folder)
 
 
 class Cost(NamedTuple):
@@ -20,19 +28,18 @@ class Cost(NamedTuple):
 class Program:
     arguments: Sequence[str | Path]
     folder: Path
-    variables: dict[str, str] = field(default_factory=dict)
+    environment: dict[str, str] = field(default_factory=os.environ.copy)
     prepare: Callable[[], None] = lambda: None
 
     def output(self) -> str:
         self.prepare()
-        return subprocess.run(self.arguments, cwd=self.folder, env=os.environ | self.variables, check=True,
+        return subprocess.run(self.arguments, cwd=self.folder, env=self.environment, check=True,
                               stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True).stdout
 
     def cost(self) -> Cost:
         self.prepare()
-        environment = os.environ | self.variables
         start = time.perf_counter()
-        with subprocess.Popen(self.arguments, cwd=self.folder, env=environment,
+        with subprocess.Popen(self.arguments, cwd=self.folder, env=self.environment,
                               stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - start
