@@ -8,3 +8,7 @@ target_compile_options(fbx-to-glb PRIVATE -ffp-contract=off -O1)
 target_compile_definitions(fbx-to-glb PRIVATE RUNNER_SANITIZED=$<IF:$<BOOL:${RUNNER_SANITIZE}>,true,false>)
 set_target_properties(fbx-to-glb PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_PRIVATE_DIR})
 add_dependencies(runner fbx-to-glb)
+
+# As one unit, these compile nlohmann/json's templates once. clang-tidy takes a neighbour's flags for them.
+set_source_files_properties(glb.cpp materials.cpp primitive.cpp scene.cpp takes.cpp PROPERTIES UNITY_GROUP json_users)
+set_target_properties(fbx-to-glb PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "lodchain/error.hpp"
-#include "lodchain/formats/fbx_channel.hpp"
+#include "lodchain/formats/fbx/channel.hpp"
 
 namespace fbx_to_glb {
 

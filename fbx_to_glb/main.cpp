@@ -1,4 +1,4 @@
-// Turns one FBX file into a GLB file. lodchain/formats/fbx_channel.hpp describes how to talk to it.
+// Turns one FBX file into a GLB file. lodchain/formats/fbx/channel.hpp describes how to talk to it.
 #include <csignal>
 #include <cstdlib>
 

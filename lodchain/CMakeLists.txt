@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Meshoptimizer.cmake)
 find_package(FastFloat REQUIRED)
 find_package(TBB REQUIRED)
-# Highway and xxHash are used as headers only; measure/dispatch.cpp says why.
+# Highway and xxHash are used as headers only; simd/dispatch.cpp says why.
 find_path(HIGHWAY_HEADERS hwy/highway.h REQUIRED)
 find_path(XXHASH_HEADERS xxhash.h REQUIRED)
 
@@ -32,7 +32,8 @@ foreach(codec IN ITEMS deflate stb turbojpeg)
   target_link_libraries(lodchain PRIVATE ${${codec}_archive})
 endforeach()
 # These gain a tenth from unrolling and the vectoriser.
-file(GLOB hot_sources cut/*.cpp measure/*.cpp formats/obj_*.cpp)
+file(GLOB_RECURSE hot_sources cut/*.cpp measure/*.cpp formats/obj/*.cpp)
+list(FILTER hot_sources EXCLUDE REGEX "/(convert|mtl)\\.cpp$")
 set_source_files_properties(${hot_sources} image/png.cpp image/shrinker.cpp show/portrait.cpp
                             PROPERTIES COMPILE_OPTIONS $<IF:$<CONFIG:Debug>,-O1,-O3>)
 
@@ -41,6 +42,6 @@ set_source_files_properties(show/canvas.cpp PROPERTIES COMPILE_DEFINITIONS SHEET
 
 # As one unit, these compile nlohmann/json's templates once. clang-tidy takes a neighbour's flags for them.
 file(GLOB json_users formats/gltf/*.cpp)
-list(FILTER json_users EXCLUDE REGEX "/(container|stream|primitive_write)\\.cpp$")
+list(FILTER json_users EXCLUDE REGEX "/(container|packer|primitive_write)\\.cpp$")
 set_source_files_properties(${json_users} PROPERTIES UNITY_GROUP gltf)
 set_target_properties(lodchain PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

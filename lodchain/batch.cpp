@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "lodchain/interruption.hpp"
+#include "lodchain/level_files.hpp"
 #include "lodchain/loading.hpp"
 #include "lodchain/schedule.hpp"
 #include "lodchain/show/report.hpp"

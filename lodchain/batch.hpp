@@ -36,9 +36,6 @@ struct Outcome {
   Readiness readiness;
 };
 
-// Called from several threads at once.
-using SettingsFor = std::function<const Settings&(const std::filesystem::path& mesh)>;
-
 enum class Activity { reading, cutting, done };
 // Called from several threads at once, as each job gets further.
 using Watcher = std::function<void(const Job& job, Activity activity)>;

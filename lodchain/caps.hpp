@@ -1,16 +1,10 @@
-// Which parts may be cut, and how many triangles they may keep.
+// How many triangles lod0 may have.
 #pragma once
 
 #include "lodchain/model.hpp"
 #include "lodchain/settings.hpp"
 
 namespace lodchain {
-
-// Sets `Object::is_helper` by name, and `Part::is_kept` for helpers and for what `settings.keep` names.
-void mark_uncut_parts(Model& model, const Settings& settings);
-
-// Adds a note, with the names that there are, where `settings.keep` matches none of them.
-void note_idle_keep(const Model& model, const Settings& settings, std::vector<std::string>& notes);
 
 // Parts whose triangles together, kept ones included, must not exceed a cap in lod0.
 struct CapGroup {
@@ -24,9 +18,6 @@ std::vector<CapGroup> cap_groups(const Model& model, const Settings& settings);
 // Roblox's fifteen body parts, such as LeftUpperArm_Geo, make six assets with a budget each, and a bundled
 // HairAccessory is one more. Gives an object's asset, or `body` for none, and whether it is the left one.
 std::pair<Preset, bool> asset_of(std::string_view name);
-
-// Every instance is drawn, so a small file could ask for any amount of memory. Throws MeshError past the limit.
-void check_instances(const Model& model);
 
 // The cap of a preset. That of `body` is for objects whose names say no more.
 size_t cap_of(Preset preset);

@@ -7,7 +7,6 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "lodchain/error.hpp"
 #include "lodchain/files.hpp"
 #include "lodchain/profile.hpp"
 
@@ -73,19 +72,6 @@ bool is_level(const fs::path& file) {
 
 bool is_source(const fs::path& file) {
   return format_of(file) != nullptr && !is_level(file);
-}
-
-std::span<const std::string> Listings::starting_with(const fs::path& folder, const std::string& prefix) {
-  const std::scoped_lock lock(mutex_);
-  const auto [entry, is_new] = folders_.try_emplace(folder);
-  std::vector<std::string>& names = entry->second;
-  if (is_new) {
-    std::error_code absent;
-    for (const auto& file : fs::directory_iterator(folder / ".", absent)) names.push_back(file.path().filename());
-    std::ranges::sort(names);
-  }
-  const auto first = std::ranges::lower_bound(names, prefix);
-  return {first, std::find_if(first, names.end(), [&](const std::string& name) { return !name.starts_with(prefix); })};
 }
 
 const Format& level_format(const fs::path& mesh, const Settings& settings) {
@@ -172,6 +158,23 @@ LevelFiles::Changes LevelFiles::replace(std::span<const Level> chain, std::span<
     throw MeshError(fmt::format("cannot write {}: {}", file.string(), failure.code().message()));
   }
   return changes;
+}
+
+std::optional<fs::path> rival_of(const fs::path& mesh, const LevelFiles& files, const SettingsFor& settings_for) {
+  const Settings& ours = settings_for(mesh);
+  for (const fs::path& other : files.namesakes()) {
+    const Settings& theirs = settings_for(other);
+    if (&level_format(other, theirs) == &level_format(mesh, ours) || (ours.sheet && theirs.sheet) ||
+        (ours.report && theirs.report)) {
+      return other;
+    }
+  }
+  return std::nullopt;
+}
+
+MeshError rivalry(const fs::path& rival) {
+  return MeshError(
+      fmt::format("{} would write the same levels, sheet or report; rename one of the two", rival.string()));
 }
 
 }  // namespace lodchain

@@ -3,11 +3,12 @@
 
 #include <filesystem>
 #include <map>
-#include <mutex>
 #include <set>
 #include <span>
 
 #include "lodchain/chain.hpp"
+#include "lodchain/error.hpp"
+#include "lodchain/listings.hpp"
 
 namespace lodchain {
 
@@ -15,16 +16,6 @@ namespace lodchain {
 bool is_level(const std::filesystem::path& file);
 // Whether the name is that of a mesh to cut.
 bool is_source(const std::filesystem::path& file);
-
-// The names in each folder, read once however many meshes it holds. Safe to share between threads.
-class Listings {
- public:
-  std::span<const std::string> starting_with(const std::filesystem::path& folder, const std::string& prefix);
-
- private:
-  std::mutex mutex_;
-  std::map<std::filesystem::path, std::vector<std::string>> folders_;
-};
 
 // The format that a source's levels have under these settings.
 const Format& level_format(const std::filesystem::path& mesh, const Settings& settings);
@@ -55,5 +46,10 @@ class LevelFiles {
   std::string_view extension_;
   std::vector<std::filesystem::path> namesakes_, old_levels_, old_companions_;
 };
+
+// Another mesh that has levels, a sheet or a report of the same name.
+std::optional<std::filesystem::path> rival_of(const std::filesystem::path& mesh, const LevelFiles& files,
+                                              const SettingsFor& settings_for);
+MeshError rivalry(const std::filesystem::path& rival);
 
 }  // namespace lodchain

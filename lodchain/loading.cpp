@@ -1,12 +1,11 @@
 #include "lodchain/loading.hpp"
 
-#include <fmt/core.h>
-
-#include "lodchain/caps.hpp"
 #include "lodchain/files.hpp"
 #include "lodchain/formats/flatten.hpp"
-#include "lodchain/formats/triangle_limit.hpp"
+#include "lodchain/level_files.hpp"
+#include "lodchain/limits.hpp"
 #include "lodchain/profile.hpp"
+#include "lodchain/uncut_parts.hpp"
 
 namespace lodchain {
 
@@ -39,23 +38,6 @@ LoadedMesh::LoadedMesh(Reading& reading, const Settings& settings) {
   if (source_->has_asked_format || format.extension == format_of(mesh)->level_extension) return;
   if (format.is_flat) model = flattened(std::move(model));
   converter_ = format.writer_for(model, reading);
-}
-
-std::optional<fs::path> rival_of(const fs::path& mesh, const LevelFiles& files, const SettingsFor& settings_for) {
-  const Settings& ours = settings_for(mesh);
-  for (const fs::path& other : files.namesakes()) {
-    const Settings& theirs = settings_for(other);
-    if (&level_format(other, theirs) == &level_format(mesh, ours) || (ours.sheet && theirs.sheet) ||
-        (ours.report && theirs.report)) {
-      return other;
-    }
-  }
-  return std::nullopt;
-}
-
-MeshError rivalry(const fs::path& rival) {
-  return MeshError(
-      fmt::format("{} would write the same levels, sheet or report; rename one of the two", rival.string()));
 }
 
 std::optional<MeshError> failure_of(const std::function<void()>& work) {

@@ -1,8 +1,9 @@
 // From a mesh's file to a model that is ready to cut.
 #pragma once
 
-#include "lodchain/batch.hpp"
-#include "lodchain/level_files.hpp"
+#include "lodchain/error.hpp"
+#include "lodchain/formats/format.hpp"
+#include "lodchain/settings.hpp"
 
 namespace lodchain {
 
@@ -21,11 +22,6 @@ class LoadedMesh {
   std::unique_ptr<Source> source_;
   std::unique_ptr<LevelWriter> converter_;
 };
-
-// Another mesh that has levels, a sheet or a report of the same name.
-std::optional<std::filesystem::path> rival_of(const std::filesystem::path& mesh, const LevelFiles& files,
-                                              const SettingsFor& settings_for);
-MeshError rivalry(const std::filesystem::path& rival);
 
 // Runs `work`, and returns why it failed, if a mesh's file can be the reason.
 std::optional<MeshError> failure_of(const std::function<void()>& work);

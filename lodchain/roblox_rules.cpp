@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "lodchain/caps.hpp"
-#include "lodchain/formats/image_header.hpp"
+#include "lodchain/image/header.hpp"
 #include "lodchain/watertight.hpp"
 
 namespace lodchain {

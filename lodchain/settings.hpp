@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <functional>
 #include <limits>
 #include <string>
@@ -27,5 +28,8 @@ struct Settings {
   bool sheet = false;
   bool report = false;
 };
+
+// Called from several threads at once.
+using SettingsFor = std::function<const Settings&(const std::filesystem::path& mesh)>;
 
 }  // namespace lodchain

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "lodchain/cut/cells.hpp"
-#include "lodchain/cut/collapse.hpp"
+#include "lodchain/cut/collapse/collapse.hpp"
 #include "lodchain/cut/holds.hpp"
 #include "lodchain/cut/repair.hpp"
 #include "lodchain/cut/simplify.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lodchain/cut/contract.hpp"
+#include "lodchain/cut/contract/contract.hpp"
 
 namespace lodchain {
 

@@ -8,7 +8,7 @@
 #include <draco/metadata/metadata_decoder.h>
 
 #include "lodchain/error.hpp"
-#include "lodchain/formats/triangle_limit.hpp"
+#include "lodchain/limits.hpp"
 
 namespace lodchain {
 

@@ -5,10 +5,9 @@
 
 #include <strings.h>
 
-#include "lodchain/formats/fbx.hpp"
+#include "lodchain/formats/fbx/fbx.hpp"
 #include "lodchain/formats/gltf/gltf.hpp"
-#include "lodchain/formats/obj.hpp"
-#include "lodchain/formats/obj_convert.hpp"
+#include "lodchain/formats/obj/obj.hpp"
 #include "lodchain/formats/roblox/mesh.hpp"
 
 namespace lodchain {

@@ -5,7 +5,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "lodchain/measure/lanes-inl.hpp"
+#include "lodchain/simd/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace lodchain::HWY_NAMESPACE {

@@ -6,8 +6,8 @@
 #define LODCHAIN_LIGHT_INL
 #endif
 
-#include "lodchain/measure/lanes-inl.hpp"
 #include "lodchain/measure/views.hpp"
+#include "lodchain/simd/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace lodchain::HWY_NAMESPACE {

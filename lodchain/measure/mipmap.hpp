@@ -1,21 +1,9 @@
 #pragma once
 
-#include <bit>
-#include <span>
-
-#include "lodchain/image/bitmap.hpp"
 #include "lodchain/model.hpp"
+#include "lodchain/simd/quad.hpp"
 
 namespace lodchain {
-
-// Four numbers in one register on any processor: a colour with its alpha, a direction or a pair of UVs.
-using Quad = float __attribute__((vector_size(16)));
-
-// Also turns NaN into 0.
-inline Quad saturated(Quad value) {
-  const Quad positive = value > 0 ? value : Quad{};
-  return positive < 1 ? positive : Quad{} + 1;
-}
 
 // An image at every halving of its size. L. Williams, "Pyramidal parametrics", 1983.
 class Mipmap {

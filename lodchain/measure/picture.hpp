@@ -7,8 +7,6 @@
 namespace lodchain {
 
 constexpr size_t picture_size = 128;
-// Kernels use at most this many lanes, and their arrays are padded to a multiple of it.
-constexpr size_t most_lanes = 16;
 
 // Row by row from the top.
 template <typename T>

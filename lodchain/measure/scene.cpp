@@ -1,8 +1,8 @@
 #include "lodchain/measure/scene.hpp"
 
-#include "lodchain/measure/picture.hpp"
 #include "lodchain/pose.hpp"
 #include "lodchain/profile.hpp"
+#include "lodchain/simd/lanes.hpp"
 
 namespace lodchain {
 

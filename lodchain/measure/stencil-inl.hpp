@@ -8,8 +8,8 @@
 #endif
 
 #include "lodchain/measure/facet.hpp"
-#include "lodchain/measure/lanes-inl.hpp"
 #include "lodchain/measure/raster.hpp"
+#include "lodchain/simd/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace lodchain::HWY_NAMESPACE {

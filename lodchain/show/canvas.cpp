@@ -1,9 +1,11 @@
 #include "lodchain/show/canvas.hpp"
 
+#include <cmath>
+#include <memory>
+
 #include <stb/stb_truetype.h>
 
 #include "lodchain/image/png.hpp"
-#include "lodchain/show/portrait.hpp"
 
 // The font is part of the program, so that a sheet is the same on every machine.
 asm(".pushsection .rodata\n"

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "lodchain/measure/mipmap.hpp"
+#include "lodchain/simd/quad.hpp"
 
 namespace lodchain {
 

@@ -28,19 +28,4 @@ Bitmap difference(const Bitmap& source, const Bitmap& level, Bitmap ground);
 // The glow for a difference from 0 (none) to 1.
 Quad heat(float difference);
 
-inline Quad to_quad(Rgba pixel) {
-  return Quad{static_cast<float>(pixel[0]), static_cast<float>(pixel[1]), static_cast<float>(pixel[2]),
-              static_cast<float>(pixel[3])} /
-         255;
-}
-
-inline Rgba to_rgba(Quad colour) {
-  using Bytes = uint8_t __attribute__((vector_size(4)));
-  return std::bit_cast<Rgba>(__builtin_convertvector(saturated(colour) * 255 + 0.5F, Bytes));
-}
-
-inline Quad over(Quad front, Quad back) {
-  return front + back * (1 - front[3]);
-}
-
 }  // namespace lodchain

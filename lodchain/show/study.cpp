@@ -3,7 +3,9 @@
 #include <ranges>
 
 #include "lodchain/caps.hpp"
+#include "lodchain/limits.hpp"
 #include "lodchain/show/portrait.hpp"
+#include "lodchain/uncut_parts.hpp"
 
 namespace lodchain {
 

@@ -3,7 +3,9 @@
 
 #include <deque>
 
+#include "lodchain/level_files.hpp"
 #include "lodchain/loading.hpp"
+#include "lodchain/roblox_rules.hpp"
 
 namespace lodchain {
 

@@ -1,4 +1,5 @@
 // Each mesh format, from a file to its levels.
+#include "lodchain/level_files.hpp"
 #include "lodchain/loading.hpp"
 #include "runner/os/files.hpp"
 #include "tests/fuzz/cut.hpp"

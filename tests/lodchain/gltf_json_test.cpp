@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "lodchain/error.hpp"
-#include "lodchain/formats/gltf/document.hpp"
+#include "lodchain/formats/gltf/json.hpp"
 
 namespace lodchain::gltf {
 namespace {

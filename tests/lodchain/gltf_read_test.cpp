@@ -4,9 +4,9 @@
 #include <draco/mesh/triangle_soup_mesh_builder.h>
 #include <meshoptimizer.h>
 
-#include "lodchain/caps.hpp"
 #include "lodchain/error.hpp"
 #include "lodchain/pose.hpp"
+#include "lodchain/uncut_parts.hpp"
 #include "tests/lodchain/gltf_helpers.hpp"
 
 namespace lodchain {

@@ -4,38 +4,15 @@
 #include <deque>
 #include <map>
 
-#include <nlohmann/json.hpp>
-
 #include "lodchain/formats/format.hpp"
 #include "lodchain/formats/gltf/container.hpp"
+#include "lodchain/formats/gltf/json.hpp"
 #include "lodchain/formats/gltf/stream.hpp"
 
 namespace lodchain::gltf {
 
-using Json = nlohmann::json;
-
 inline constexpr std::array meshopt_extensions{"EXT_meshopt_compression", "KHR_meshopt_compression"};
 constexpr const char* draco_extension = "KHR_draco_mesh_compression";
-
-// These give null, which has no members and no items, for what is absent.
-const Json& member(const Json& object, std::string_view key);
-const Json& list(const Json& object, std::string_view key);
-const Json& extension(const Json& object, std::string_view name);
-
-// A count, an offset or an index.
-size_t whole(const Json& value, std::string_view what);
-size_t whole_at(const Json& object, std::string_view key, std::optional<size_t> fallback = std::nullopt);
-// `fallback` also gives the length.
-std::vector<double> numbers_at(const Json& object, std::string_view key, std::vector<double> fallback);
-double number_at(const Json& object, std::string_view key, double fallback);
-// Empty where there is none.
-std::string text_at(const Json& object, std::string_view key);
-
-Json parse_json(std::string_view text);
-std::string text_of(const Json& value);
-void drop_extension(Json& object, std::string_view name);
-// Adds a name to a list such as `extensionsUsed`.
-void declare(Json& document, const char* names, const std::string& name);
 
 Layout layout_of(const Json& accessor);
 

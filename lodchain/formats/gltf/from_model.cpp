@@ -6,6 +6,7 @@
 #include "lodchain/formats/gltf/levels.hpp"
 #include "lodchain/formats/gltf/materials.hpp"
 #include "lodchain/formats/gltf/node_state.hpp"
+#include "lodchain/formats/gltf/weights.hpp"
 
 namespace lodchain::gltf {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lodchain/formats/gltf/document.hpp"
+#include "lodchain/formats/gltf/packer.hpp"
 
 namespace lodchain::gltf {
 

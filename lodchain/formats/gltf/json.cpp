@@ -1,8 +1,10 @@
+#include "lodchain/formats/gltf/json.hpp"
+
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
 #include "lodchain/error.hpp"
-#include "lodchain/formats/gltf/document.hpp"
+#include "lodchain/formats/gltf/container.hpp"
 
 namespace lodchain::gltf {
 
@@ -131,6 +133,14 @@ Json parse_json(std::string_view text) {
 
 std::string text_of(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string members_of(const Json& object) {
+  if (!object.is_object() || object.empty()) return "";
+  std::string text = text_of(object);
+  text.front() = ',';
+  text.pop_back();
+  return text;
 }
 
 void drop_extension(Json& object, std::string_view name) {

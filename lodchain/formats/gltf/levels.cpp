@@ -67,14 +67,6 @@ Json without_idle_channels(const Json& animations, const Json& nodes) {
 
 }  // namespace
 
-std::string members_of(const Json& object) {
-  if (!object.is_object() || object.empty()) return "";
-  std::string text = text_of(object);
-  text.front() = ',';
-  text.pop_back();
-  return text;
-}
-
 Levels::Levels(Json document, Packer shared, Primitives meshes, const Model& model, bool is_binary)
     : model_(model), is_binary_(is_binary), shared_(std::move(shared)), meshes_(std::move(meshes)) {
   shared_.pad();

@@ -30,9 +30,4 @@ class Levels final : public LevelWriter {
   Json morphing_animations_;  // All of the animations if any sets morph weights, which a mesh that is gone lacks.
 };
 
-// The members of an object, each with a comma before it.
-std::string members_of(const Json& object);
-// A packer with every accessor and view of a document but those that only hold triangles or their vertices.
-Packer keep_other_data(Document& document);
-
 }  // namespace lodchain::gltf

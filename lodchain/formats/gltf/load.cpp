@@ -6,8 +6,11 @@
 #include "lodchain/formats/gltf/images.hpp"
 #include "lodchain/formats/gltf/levels.hpp"
 #include "lodchain/formats/gltf/materials.hpp"
+#include "lodchain/formats/gltf/other_data.hpp"
+#include "lodchain/formats/gltf/poses.hpp"
 #include "lodchain/formats/gltf/primitive_read.hpp"
 #include "lodchain/formats/gltf/scene.hpp"
+#include "lodchain/formats/gltf/weights.hpp"
 #include "lodchain/profile.hpp"
 
 namespace lodchain::gltf {

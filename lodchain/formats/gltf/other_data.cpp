@@ -1,8 +1,8 @@
-// Sorts a document's data into the geometry that levels replace and all else, which they keep.
+#include "lodchain/formats/gltf/other_data.hpp"
+
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
-#include "lodchain/formats/gltf/levels.hpp"
 #include "lodchain/formats/gltf/primitive_read.hpp"
 
 namespace lodchain::gltf {

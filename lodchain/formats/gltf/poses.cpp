@@ -1,10 +1,11 @@
 // Picks poses by the distances between a few vertices, which change when a model bends but not when it only moves.
+#include "lodchain/formats/gltf/poses.hpp"
+
 #include <numeric>
 
 #include <fmt/core.h>
 
 #include "lodchain/formats/gltf/animation.hpp"
-#include "lodchain/formats/gltf/scene.hpp"
 #include "lodchain/pose.hpp"
 
 namespace lodchain::gltf {

@@ -1,7 +1,7 @@
 // The triangles of one glTF primitive, with all that its vertices carry.
 #pragma once
 
-#include "lodchain/formats/gltf/stream.hpp"
+#include "lodchain/formats/gltf/packer.hpp"
 #include "lodchain/model.hpp"
 
 namespace lodchain::gltf {
@@ -28,11 +28,5 @@ struct Primitive {
 
 // Adds a level's geometry to `packer`, and returns the primitive's JSON text.
 std::string write_primitive(const Primitive& primitive, const Mesh& source, const Mesh& level, Packer& packer);
-
-// Makes JOINTS_n and WEIGHTS_n valid: each joint once, no weight under 0, and a sum of 1.
-void cure_weights(std::vector<Attribute>& attributes);
-// For a skin whose `count` joints start at `first` in the model. Empty without weights.
-std::vector<Influences> strongest_influences(const std::vector<Attribute>& attributes, size_t first, size_t count,
-                                             size_t& most_influences);
 
 }  // namespace lodchain::gltf

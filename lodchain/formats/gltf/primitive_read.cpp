@@ -8,6 +8,7 @@
 #include <boost/container_hash/hash.hpp>
 
 #include "lodchain/formats/draco.hpp"
+#include "lodchain/formats/gltf/weights.hpp"
 
 namespace lodchain::gltf {
 

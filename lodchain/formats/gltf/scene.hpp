@@ -52,7 +52,4 @@ class Scene {
   size_t joints_ = 0;
 };
 
-// The few poses that `Model::poses` asks for.
-std::vector<Pose> choose_poses(Document& document, const Scene& scene, const Model& model);
-
 }  // namespace lodchain::gltf

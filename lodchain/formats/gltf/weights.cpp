@@ -1,9 +1,10 @@
+#include "lodchain/formats/gltf/weights.hpp"
+
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "lodchain/formats/gltf/container.hpp"
-#include "lodchain/formats/gltf/primitive.hpp"
 
 namespace lodchain::gltf {
 

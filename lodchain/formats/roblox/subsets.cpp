@@ -1,9 +1,10 @@
+#include "lodchain/formats/roblox/subsets.hpp"
+
 #include <numeric>
 #include <span>
 #include <utility>
 
 #include "lodchain/error.hpp"
-#include "lodchain/formats/roblox/write.hpp"
 
 namespace lodchain::roblox {
 

@@ -1,0 +1,130 @@
+#include "lodchain/cut/collapse/collapse.hpp"
+
+#include <bit>
+#include <queue>
+
+namespace lodchain {
+
+namespace {
+
+// How firmly a node is tied to its place when it settles. Its attributes were true there.
+constexpr double pull = 0.02;
+
+class Collapser {
+ public:
+  Collapser(Joined& mesh, double budget, Rules rules)
+      : web_(mesh), step_(web_, rules), budget_(budget), rules_(rules), plans_(web_.nodes.size()) {}
+
+  void run(size_t triangles) && {
+    for (uint32_t node = 0; node < plans_.size(); ++node) {
+      if (web_.nodes[node].triangles > 0) enqueue(node, least_cost(node));
+    }
+    while (web_.triangles > triangles && !queue_.empty()) {
+      const auto node = static_cast<uint32_t>(queue_.top());
+      queue_.pop();
+      visit(node);
+    }
+    for (uint32_t node = 0; node < plans_.size(); ++node) settle(node);
+    web_.finish();
+  }
+
+ private:
+  // A node waits in the queue under an old cost or a guess, and is only planned once its turn comes.
+  struct Plan {
+    uint32_t to = no_index;  // None if its surroundings have changed since.
+    bool is_queued = false;
+  };
+
+  static uint64_t key_of(uint32_t node, double cost) {
+    return uint64_t{std::bit_cast<uint32_t>(static_cast<float>(cost))} << 32 | node;
+  }
+
+  void enqueue(uint32_t node, double cost) {
+    if (web_.mesh.holds[node] == Hold::locked) return;
+    queue_.push(key_of(node, cost));
+    plans_[node].is_queued = true;
+  }
+
+  double quadric_cost(uint32_t from, uint32_t to) const { return web_.nodes[from].quadric.at(web_.point(to)); }
+
+  double least_cost(uint32_t node) {
+    web_.gather(node, fan_);
+    double least = Step::forbidden;
+    for (const Blade blade : fan_) least = std::min(least, quadric_cost(node, blade.next));
+    return least;
+  }
+
+  // Finds the node's cheapest step and returns its cost.
+  double plan(uint32_t node) {
+    options_.clear();
+    for (const Blade blade : step_.fan()) {
+      options_.emplace_back(quadric_cost(node, blade.next), blade.next);
+      if (web_.nodes[node].is_on_border) options_.emplace_back(quadric_cost(node, blade.last), blade.last);
+    }
+    std::ranges::sort(options_);
+    options_.erase(std::ranges::unique(options_).begin(), options_.end());
+    const double most = budget_ * budget_ * web_.nodes[node].quadric.weight;
+    double best = Step::forbidden;
+    for (const auto& [cost, to] : options_) {
+      if (cost >= best || (cost > most && rules_ == Rules::strict)) break;
+      if (web_.nodes[to].triangles > widest_fan && rules_ == Rules::strict) continue;
+      const double extra = step_.extra_cost(to, best - cost);
+      if (extra == Step::forbidden) continue;
+      best = cost + extra;
+      plans_[node].to = to;
+    }
+    return best;
+  }
+
+  void visit(uint32_t node) {
+    const uint32_t planned = std::exchange(plans_[node], {}).to;
+    if (web_.nodes[node].triangles == 0 || web_.nodes[node].triangles > widest_fan) return;
+    step_.start_at(node);
+    const auto leads_there = [&](Blade blade) { return blade.has(planned); };
+    if (std::ranges::any_of(step_.fan(), leads_there) && step_.is_allowed(planned)) return take(planned);
+    const double cost = plan(node);
+    if (cost == Step::forbidden) return;
+    // Near enough to the cheapest is not worth another wait.
+    if (queue_.empty() || key_of(node, 0.8 * cost) <= queue_.top()) return take(plans_[node].to);
+    enqueue(node, cost);
+  }
+
+  void take(uint32_t to) {
+    step_.take(to);
+    for (const Blade blade : step_.fan()) {
+      for (const uint32_t neighbour : {blade.next, blade.last}) {
+        plans_[neighbour].to = no_index;
+        if (!plans_[neighbour].is_queued) enqueue(neighbour, 0);
+      }
+    }
+  }
+
+  // Collapses onto old vertices shrink whatever is round. This moves a node out to the faces that it stands for.
+  void settle(uint32_t index) {
+    Node& node = web_.nodes[index];
+    if (!node.has_grown || node.triangles == 0 || node.triangles > widest_fan || node.quadric.weight < 1e-12 ||
+        web_.mesh.holds[index] == Hold::locked) {
+      return;
+    }
+    const Vec3 point = node.quadric.lowest_near(node.point, pull);
+    step_.start_at(index);
+    if (step_.keeps_facing(point, no_index)) node.point = point;
+  }
+
+  Web web_;
+  Step step_;
+  double budget_;
+  Rules rules_;
+  std::vector<Plan> plans_;
+  std::priority_queue<uint64_t, std::vector<uint64_t>, std::greater<>> queue_;
+  Fan fan_;
+  std::vector<std::pair<double, uint32_t>> options_;
+};
+
+}  // namespace
+
+void collapse(Joined& mesh, size_t triangles, double budget, Rules rules) {
+  if (mesh.triangles() > triangles) Collapser(mesh, budget, rules).run(triangles);
+}
+
+}  // namespace lodchain

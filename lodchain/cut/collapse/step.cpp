@@ -1,0 +1,205 @@
+#include "lodchain/cut/collapse/step.hpp"
+
+namespace lodchain {
+
+namespace {
+
+constexpr size_t longest_row = 35;
+// The cosines of the most that a face may turn in one step, and in a whole cut.
+constexpr float step_turn = 0.25F, whole_turn = 0.1F;
+// Quadrics see nothing of a thin piece that folds flat or vanishes.
+constexpr double lost_area_weight = 0.3, least_lost_area_weight = 0.00025;
+// A face that turns is lit differently.
+constexpr double turn_weight = 0.1;
+constexpr double attribute_weight = 4;
+
+// The weights of a, b and c in the point of their triangle that is about the nearest to `p`, and how far outside it
+// `p` lies.
+std::pair<Vec3, float> weights_in(Vec3 p, Vec3 a, Vec3 b, Vec3 c) {
+  const Vec3 normal = area_vector(a, b, c);
+  const float square = dot(normal, normal);
+  if (!std::isnormal(square)) return {{1, 0, 0}, std::numeric_limits<float>::max()};
+  const float u = dot(area_vector(p, b, c), normal) / square, v = dot(area_vector(a, p, c), normal) / square;
+  const Vec3 inside{std::max(u, 0.0F), std::max(v, 0.0F), std::max(1 - u - v, 0.0F)};
+  const float sum = inside.x + inside.y + inside.z;
+  return {inside * (1 / sum), sum};
+}
+
+}  // namespace
+
+void Step::start_at(uint32_t from) {
+  from_ = from;
+  web_.gather(from, fan_);
+  wedges_.clear();
+  going_.clear();
+  area_ = 0;
+  for (const Blade blade : fan_) {
+    const uint32_t vertex = web_.mesh.indices[blade.corner];
+    if (std::ranges::find(wedges_, vertex, &Wedge::vertex) == wedges_.end()) wedges_.push_back({vertex});
+    area_ += length(web_.area_vector_of(web_.point(from), blade));
+  }
+}
+
+// Returns false if that would smear a texture or tear a rig.
+bool Step::pair_wedges(uint32_t to) {
+  const Joined& mesh = web_.mesh;
+  bool is_sound = true;
+  for (Wedge& wedge : wedges_) wedge = {wedge.vertex};
+  for (const Blade blade : fan_) {
+    if (!blade.has(to)) continue;
+    Wedge& wedge = *std::ranges::find(wedges_, mesh.indices[blade.corner], &Wedge::vertex);
+    const uint32_t across = web_.vertex_at(blade, to);
+    if (wedge.becomes == no_index) wedge.becomes = across;
+    is_sound &= mesh.is_alike(wedge.becomes, across);
+  }
+  for (Wedge& wedge : wedges_) {
+    if (wedge.becomes != no_index) continue;
+    for (uint32_t i = 0; i < wedges_.size(); ++i) {
+      const Wedge& other = wedges_[i];
+      if (other.becomes == no_index || !mesh.moves_alike(wedge.vertex, other.vertex)) continue;
+      if (wedge.guide == no_index || mesh.uv(wedge.vertex) == mesh.uv(other.vertex)) wedge.guide = i;
+    }
+    is_sound &= wedge.guide != no_index || mesh.tag(wedge.vertex) <= 0;
+  }
+  return is_sound;
+}
+
+// Makes a copy of a travelling wedge's row what it is on arrival. What it shared with its guide, it still shares.
+void Step::arrive(const Wedge& wedge, float* row) const {
+  if (wedge.guide == no_index) return;
+  const Joined& mesh = web_.mesh;
+  const float *before = mesh.row(wedges_[wedge.guide].vertex), *after = mesh.row(wedges_[wedge.guide].becomes);
+  const auto follow = [&](size_t start, size_t width) {
+    if (start != 0 && std::equal(row + start, row + start + width, before + start)) {
+      std::copy_n(after + start, width, row + start);
+    }
+  };
+  follow(mesh.layout.normal, 3);
+  follow(mesh.layout.uv, 2);
+  follow(mesh.layout.colour, 4);
+  follow(mesh.layout.motion, mesh.layout.stride() - mesh.layout.motion);
+}
+
+// How far the attributes change where the wedge stood, times the area that shows it.
+double Step::attribute_cost(const Wedge& wedge, uint32_t to) const {
+  const Joined& mesh = web_.mesh;
+  const Blade* under = nullptr;
+  std::pair<Vec3, float> best;
+  float area = 0;
+  for (const Blade& blade : fan_) {
+    if (mesh.indices[blade.corner] != wedge.vertex || blade.has(to)) continue;
+    area += length(web_.area_vector_of(web_.point(to), blade));
+    const auto found = weights_in(web_.point(from_), web_.point(to), web_.point(blade.next), web_.point(blade.last));
+    if (under != nullptr && found.second >= best.second) continue;
+    under = &blade;
+    best = found;
+  }
+  if (under == nullptr) return 0;
+  const size_t stride = mesh.layout.stride();
+  std::array<float, longest_row> apex;
+  std::copy_n(mesh.row(wedge.becomes == no_index ? wedge.vertex : wedge.becomes), stride, apex.data());
+  arrive(wedge, apex.data());
+  const float *old = mesh.row(wedge.vertex), *next = mesh.row(web_.vertex_at(*under, under->next)),
+              *last = mesh.row(web_.vertex_at(*under, under->last));
+  float sum = 0;
+  for (size_t k = 3; k < stride; ++k) {
+    const float change = (dot(best.first, {apex[k], next[k], last[k]}) - old[k]) * mesh.layout.attributes[k - 3].weight;
+    sum += change * change;
+  }
+  return area * sum;
+}
+
+bool Step::keeps_facing(Vec3 apex, uint32_t to) const {
+  return std::ranges::all_of(fan_, [&](Blade blade) {
+    const Vec3 first = web_.facing[blade.corner / 3];
+    if (blade.has(to) || first == Vec3{} || is_going(blade.corner / 3)) return true;
+    const Vec3 before = web_.area_vector_of(web_.point(from_), blade), after = web_.area_vector_of(apex, blade);
+    const float size = length(after);
+    return dot(before, after) > step_turn * size * length(before) && dot(first, after) > whole_turn * size;
+  });
+}
+
+// Lists the triangles on the edge, and those that would come to lie on one another. Back to back both go, which opens
+// no edge. Returns whether the link condition holds (Dey and others, Topology Preserving Edge Contraction, 1999).
+bool Step::find_going(uint32_t to) {
+  going_.clear();
+  for (const Blade blade : fan_) {
+    if (blade.has(to)) going_.push_back(blade.corner / 3);
+  }
+  bool keeps_links = going_.size() < 2 || !web_.nodes[from_].is_on_border || !web_.nodes[to].is_on_border;
+  if (web_.nodes[to].triangles > widest_fan) return false;
+  web_.gather(to, other_fan_);
+  for (const Blade other : other_fan_) {
+    if (other.has(from_)) continue;
+    bool is_neighbour = false, is_on_edge = false;
+    for (const Blade blade : fan_) {
+      if (!blade.has(other.next)) continue;
+      is_neighbour = true;
+      is_on_edge |= blade.has(to);
+      if (!blade.has(other.last) || is_going(blade.corner / 3) || is_going(other.corner / 3)) continue;
+      going_.push_back(blade.corner / 3);
+      if (blade.next == other.last) going_.push_back(other.corner / 3);
+    }
+    keeps_links &= is_on_edge || !is_neighbour;
+  }
+  return keeps_links;
+}
+
+bool Step::is_allowed(uint32_t to) {
+  const bool keeps_links = find_going(to);
+  const Joined& mesh = web_.mesh;
+  const auto is_locked = [&](uint32_t node) { return mesh.holds[node] == Hold::locked; };
+  const auto part_of = [&](uint32_t triangle) { return mesh.part_of_triangle(triangle); };
+  // A piece that is open anyway may close its holes and handles, where nothing relies on its edges.
+  const bool is_careful = web_.has_locks || (rules_ == Rules::strict && web_.is_closed[part_of(going_[0])] != 0);
+  if (is_careful && !keeps_links) return false;
+  const auto has_locked_edge = [&](Blade blade) { return is_locked(blade.next) && is_locked(blade.last); };
+  if (going_.size() >= fan_.size() && std::ranges::any_of(fan_, has_locked_edge)) return false;
+  if (rules_ == Rules::none) return going_.size() < web_.triangles;
+  return std::ranges::all_of(going_, [&](uint32_t triangle) {
+    return web_.triangles_of_part[part_of(triangle)] > std::ranges::count(going_, part_of(triangle), part_of);
+  });
+}
+
+double Step::extra_cost(uint32_t to, double limit) {
+  const bool is_strict = rules_ == Rules::strict;
+  if (!is_allowed(to) || (is_strict && !keeps_facing(web_.point(to), to))) return forbidden;
+  float lost = area_, turned = 0;
+  for (const Blade blade : fan_) {
+    if (blade.has(to)) continue;
+    const Vec3 after = web_.area_vector_of(web_.point(to), blade);
+    const float area = length(after);
+    lost += is_going(blade.corner / 3) ? area : -area;
+    turned += std::abs(area - dot(after, web_.facing[blade.corner / 3]));
+  }
+  double cost = std::abs(lost) * (lost_area_weight * std::sqrt(std::abs(lost)) + least_lost_area_weight) +
+                turn_weight * turned * std::sqrt(area_);
+  if (cost >= limit || (!pair_wedges(to) && is_strict)) return forbidden;
+  if (!web_.mesh.layout.attributes.empty()) {
+    for (const Wedge& wedge : wedges_) cost += attribute_weight * std::sqrt(area_) * attribute_cost(wedge, to);
+  }
+  if (cost >= limit) return forbidden;
+  return cost;
+}
+
+void Step::take(uint32_t to) {
+  Joined& mesh = web_.mesh;
+  find_going(to);
+  pair_wedges(to);
+  for (const Wedge& wedge : wedges_) {
+    arrive(wedge, mesh.row(wedge.vertex));
+    // A level finds a vertex's bones and morphs through its origin.
+    if (wedge.guide != no_index && mesh.tag(wedge.vertex) != 0) {
+      mesh.origins[wedge.vertex] = mesh.origins[wedges_[wedge.guide].becomes];
+    }
+  }
+  for (const Blade blade : fan_) {
+    uint32_t& vertex = mesh.indices[blade.corner];
+    const uint32_t becomes = std::ranges::find(wedges_, vertex, &Wedge::vertex)->becomes;
+    if (becomes != no_index) vertex = becomes;
+  }
+  for (const uint32_t triangle : going_) web_.remove(triangle);
+  web_.attach(fan_, to);
+}
+
+}  // namespace lodchain

@@ -1,0 +1,66 @@
+#include "lodchain/cut/contract/weighing.hpp"
+
+namespace lodchain {
+
+namespace {
+
+// A border or a seam counts as a wall this high, in a mesh of size 1.
+constexpr float border_height = 0.02F, seam_height = 0.003F;
+// The outline's weight on a vertex with an average share of it, beside 1 for the surface.
+constexpr float outline_weight = 2;
+
+void add_wall(std::span<Patch> patches, uint32_t from, Fans::Blade blade, float height) {
+  const Vec3 edge = patches[blade.next].point - patches[from].point;
+  const Vec3 normal = unit_or(cross(edge, patches[blade.last].point - patches[from].point), {});
+  const Vec3 outwards = unit_or(cross(edge, normal), {});
+  for (const uint32_t end : {from, blade.next}) patches[end].add_plane(outwards, height * length(edge));
+}
+
+}  // namespace
+
+void weigh_faces(std::span<Patch> patches, std::span<const uint32_t> indices, Wedges* wedges) {
+  for (size_t i = 0; i < indices.size(); i += 3) {
+    const std::array corners{&patches[indices[i]], &patches[indices[i + 1]], &patches[indices[i + 2]]};
+    const Vec3 normal = area_vector(corners[0]->point, corners[1]->point, corners[2]->point);
+    Patch face{.area = length(normal)};
+    if (face.area < 1e-18F) continue;
+    face.add_plane(normal, 1 / face.area);
+    for (Patch* corner : corners) corner->absorb(face);
+    if (wedges != nullptr) wedges->add_face(i, corners);
+  }
+}
+
+void weigh_borders(std::span<Patch> patches, const Fans& fans, const std::vector<bool>& is_open) {
+  for (uint32_t from = 0; from < patches.size(); ++from) {
+    if (!is_open[from]) continue;
+    for (const Fans::Blade blade : fans.of(from)) {
+      if (is_open[blade.next] && !fans.has_twin(from, blade.next)) add_wall(patches, from, blade, border_height);
+    }
+  }
+}
+
+void weigh_seams(std::span<Patch> patches, const Fans& fans, const Wedges& wedges) {
+  for (uint32_t from = 0; from < patches.size(); ++from) {
+    if (!wedges.is_split(from) || fans.of(from).size() > widest_fan) continue;
+    for (const Fans::Blade blade : fans.of(from)) {
+      if (wedges.is_seam(fans, from, blade.next)) add_wall(patches, from, blade, seam_height);
+    }
+  }
+}
+
+void favour_outline(std::span<Patch> patches, const Fans& fans, const Joined& mesh, const OutlineCount& outline) {
+  std::vector<float> own(patches.size()), smooth(patches.size());
+  for (size_t i = 0; i < own.size(); ++i) own[i] = static_cast<float>(outline(mesh.position(i)));
+  double sum = 0;
+  for (uint32_t i = 0; i < own.size(); ++i) {
+    for (const Fans::Blade blade : fans.of(i)) smooth[i] += own[blade.next];
+    sum += smooth[i] = own[i] + smooth[i] / std::max<float>(1, fans.of(i).size());
+  }
+  const auto scale = static_cast<float>(sum > 0 ? outline_weight * own.size() / sum : 0);
+  for (size_t i = 0; i < own.size(); ++i) {
+    patches[i].squares = patches[i].squares * (1 + scale * smooth[i]);
+    patches[i].products = patches[i].products * (1 + scale * smooth[i]);
+  }
+}
+
+}  // namespace lodchain

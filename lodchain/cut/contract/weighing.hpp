@@ -1,0 +1,16 @@
+// What a contraction is to keep: the planes with which each node's patch begins.
+#pragma once
+
+#include "lodchain/cut/contract/contract.hpp"
+#include "lodchain/cut/contract/wedges.hpp"
+
+namespace lodchain {
+
+// `indices` are of nodes. `wedges` is null for a bare mesh.
+void weigh_faces(std::span<Patch> patches, std::span<const uint32_t> indices, Wedges* wedges);
+void weigh_borders(std::span<Patch> patches, const Fans& fans, const std::vector<bool>& is_open);
+void weigh_seams(std::span<Patch> patches, const Fans& fans, const Wedges& wedges);
+// Comes last, as it scales the others.
+void favour_outline(std::span<Patch> patches, const Fans& fans, const Joined& mesh, const OutlineCount& outline);
+
+}  // namespace lodchain

@@ -1,0 +1,158 @@
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "lodchain/error.hpp"
+#include "lodchain/formats/obj/mesh.hpp"
+#include "lodchain/formats/obj/mtl.hpp"
+#include "lodchain/formats/obj/obj.hpp"
+#include "lodchain/formats/obj/parse.hpp"
+#include "lodchain/formats/obj/source.hpp"
+#include "lodchain/profile.hpp"
+
+namespace lodchain::obj {
+
+namespace {
+
+void refuse_utf16(std::string_view text) {
+  const bool has_mark = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+  if (has_mark || (text.size() > 3 && text[0] != '\0' && text[1] == '\0' && text[3] == '\0')) {
+    throw MeshError("the text is UTF-16; save it as UTF-8", 1);
+  }
+}
+
+[[noreturn]] void refuse_index(std::string_view text, const Chunk& chunk, size_t corner, size_t positions) {
+  const int32_t index = chunk.position_indices[corner];
+  const Face* face = chunk.faces.data();
+  for (; corner >= face->corners; ++face) corner -= face->corners;
+  throw MeshError(index < 1 ? "a negative vertex index is out of range: it counts back past the first vertex"
+                            : fmt::format("vertex index {} is out of range: there are {}", index, positions),
+                  line_number(text, chunk.text.data() + face->offset));
+}
+
+void mark_used(std::string_view text, const Chunk& chunk, std::span<uint8_t> used) {
+  for (const int32_t& index : chunk.position_indices.values) {
+    const size_t position = static_cast<size_t>(index) - 1;
+    if (position >= used.size()) refuse_index(text, chunk, &index - chunk.position_indices.values.data(), used.size());
+    used[position] = 1;
+  }
+}
+
+// The box of the positions that faces use. Throws unless all of them exist and are finite.
+Box checked_bounds(std::string_view text, const Statements& statements) {
+  const Vertices& vertices = statements.vertices;
+  std::vector<uint8_t> used(vertices.positions.size());
+  for (const Chunk& chunk : statements.chunks) mark_used(text, chunk, used);
+  for (const auto& [index, place] : vertices.unusable) {
+    if (!used[index]) continue;
+    const Vec3d p = vertices.positions[index];
+    const bool is_nan = std::isnan(p.x) || std::isnan(p.y) || std::isnan(p.z);
+    throw MeshError(fmt::format("a face uses this position, which is {}; repair or delete the vertex",
+                                is_nan ? "NaN (not a number)" : "not finite or beyond 1e30"),
+                    line_number(text, place));
+  }
+  Box box;
+  for (size_t i = 0; i < used.size(); ++i) {
+    if (used[i]) box.add(vertices.positions[i]);
+  }
+  return box;
+}
+
+void choose_origin(const Box& box, ObjSource& source) {
+  constexpr double far = 16;  // Sizes from the origin, where a float has lost 4 of its 24 bits.
+  if (box.extent() <= 0 || length(box.centre()) < far * box.extent()) return;
+  source.model.origin = box.centre();
+  source.decimals = std::max(0, 7 - static_cast<int>(std::floor(std::log10(box.extent()))));
+}
+
+// Sorts faces into parts by the labels in force, in order of first appearance.
+class PartSorter {
+ public:
+  explicit PartSorter(ObjSource& source) : source_(source) {}
+
+  std::vector<std::vector<FaceRun>> sort(const std::vector<Chunk>& chunks) && {
+    for (const Chunk& chunk : chunks) {
+      size_t face = 0, corner = 0;
+      const auto add_faces_up_to = [&](size_t end) {
+        if (face == end) return;
+        FaceRun run{&chunk, std::span(chunk.faces).subspan(face, end - face), corner, 0};
+        for (const Face each : run.faces) run.corners += each.corners;
+        add(run);
+        face = end;
+        corner += run.corners;
+      };
+      for (const Label& label : chunk.labels) {
+        add_faces_up_to(label.faces_before);
+        apply(label);
+      }
+      add_faces_up_to(chunk.faces.size());
+    }
+    return std::move(runs_);
+  }
+
+ private:
+  void apply(const Label& label) {
+    switch (label.kind) {
+      case Label::object:
+        now_ = {now_.object_number + 1, std::string(label.text), "", now_.smooth};
+        break;
+      case Label::group:
+        now_.group = label.text;
+        break;
+      case Label::smoothing:
+        now_.smooth = !label.text.starts_with("off") && !label.text.starts_with('0');
+        break;
+      case Label::material:
+        material_ = materials_.try_emplace(label.text, materials_.size()).first->second;
+        if (material_ == source_.model.materials.size()) source_.model.materials.push_back({std::string(label.text)});
+        break;
+      case Label::library:
+        if (libraries_.insert(label.text).second) source_.libraries.emplace_back(label.text);
+    }
+  }
+
+  void add(const FaceRun& run) {
+    Model& model = source_.model;
+    const uint32_t object = objects_.try_emplace({now_.object_number, now_.group}, objects_.size()).first->second;
+    if (object == model.objects.size()) model.objects.push_back({now_.object.empty() ? now_.group : now_.object});
+    const uint32_t part = parts_.try_emplace({object, material_}, parts_.size()).first->second;
+    if (part == model.parts.size()) {
+      model.parts.push_back({object, material_});
+      source_.labels.push_back(now_);
+      runs_.emplace_back();
+    }
+    source_.labels[part].smooth |= now_.smooth;
+    runs_[part].push_back(run);
+  }
+
+  ObjSource& source_;
+  Labels now_;
+  uint32_t material_ = no_index;
+  std::set<std::string_view> libraries_;
+  std::map<std::string_view, uint32_t> materials_;
+  std::map<std::pair<uint32_t, std::string>, uint32_t> objects_;
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> parts_;
+  std::vector<std::vector<FaceRun>> runs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> load(std::string bytes, Reading& reading) {
+  refuse_utf16(bytes);
+  bytes += "\n\n";
+  const Statements statements = parse(bytes);
+
+  const PhaseTimer timer(Phase::parse);
+  auto source = std::make_unique<ObjSource>();
+  const auto runs = PartSorter(*source).sort(statements.chunks);
+  if (runs.empty()) throw MeshError("no faces in it; export it as a polygon mesh, not as points, lines or curves");
+  choose_origin(checked_bounds(bytes, statements), *source);
+  source->has_alpha = statements.vertices.has_alpha;
+  MeshBuilder builder(bytes, statements.vertices, source->model.origin);
+  for (const auto& part : runs) source->model.shape.push_back(builder.build(part));
+  read_materials(source->libraries, source->model, reading);
+  return source;
+}
+
+}  // namespace lodchain::obj
