@@ -9,6 +9,7 @@
 namespace fbx_to_glb {
 
 using lodchain::MeshError;
+using lodchain::fbx::corrupt;
 using lodchain::fbx::Kind;
 
 inline void tell(Kind kind, std::string_view bytes) {
@@ -19,10 +20,6 @@ inline std::string receive_file() {
   auto message = lodchain::fbx::receive(STDIN_FILENO);
   if (!message) throw MeshError("fbx-to-glb was sent no file");
   return std::move(message->bytes);
-}
-
-inline MeshError corrupt(const std::string& cause) {
-  return MeshError("the FBX file is cut off or corrupt (" + cause + "); export it again");
 }
 
 }  // namespace fbx_to_glb

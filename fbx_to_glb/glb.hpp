@@ -5,11 +5,13 @@
 #include <string>
 #include <string_view>
 
-#include <nlohmann/json.hpp>
+#include "lodchain/formats/gltf/json.hpp"
+#include "lodchain/formats/gltf/stream.hpp"
 
 namespace fbx_to_glb {
 
-using Json = nlohmann::json;
+using lodchain::gltf::Component;
+using lodchain::gltf::Json;
 
 class Glb {
  public:
@@ -30,7 +32,7 @@ class Glb {
 
  private:
   template <typename T>
-  Json accessor_for(std::span<const T> numbers, int component_type, size_t width, Use use);
+  Json accessor_for(std::span<const T> numbers, Component component, size_t width, Use use);
 
   std::string buffer_;
 };

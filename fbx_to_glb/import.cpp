@@ -12,6 +12,7 @@
 #include <assimp/Importer.hpp>
 
 #include "fbx_to_glb/caller.hpp"
+#include "lodchain/text.hpp"
 
 namespace fbx_to_glb {
 
@@ -102,7 +103,7 @@ bool is_binary_fbx(std::string_view file) {
 }
 
 const aiScene& import_scene(std::string bytes) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  if (bytes.starts_with(lodchain::utf8_mark)) bytes.erase(0, lodchain::utf8_mark.size());
   const bool is_binary = is_binary_fbx(bytes);
   check_version(bytes, is_binary);
   if (!is_binary) check_blocks_close(bytes);

@@ -25,6 +25,10 @@ std::string file_of(const aiMaterial& material, aiTextureType type) {
   return property(material, AI_MATKEY_TEXTURE(type, 0), aiString()).C_Str();
 }
 
+bool has_colour_map(const aiMaterial& material) {
+  return material.GetTextureCount(aiTextureType_DIFFUSE) + material.GetTextureCount(aiTextureType_BASE_COLOR) > 0;
+}
+
 // Since 2.80, Blender keeps metalness in the reflection factor, which elsewhere is often 1 on dull materials.
 bool reflection_is_metalness(const aiScene& scene) {
   aiString text;
@@ -71,22 +75,21 @@ Json Materials::describe(const aiMaterial& material, unsigned uv_sets) {
   aiColor3D glow = property(material, AI_MATKEY_COLOR_EMISSIVE, aiColor3D(0));
   // In FBX a texture takes the colour's place; in glTF the two multiply.
   const std::string mask = file_of(material, aiTextureType_OPACITY);
-  if (Json map =
-          texture(material, {aiTextureType_DIFFUSE, aiTextureType_BASE_COLOR, aiTextureType_OPACITY}, uv_sets, mask);
-      !map.is_null()) {
-    surface["baseColorTexture"] = map;
-    if (material.GetTextureCount(aiTextureType_DIFFUSE) + material.GetTextureCount(aiTextureType_BASE_COLOR) > 0)
-      colour = aiColor3D(1);
+  const Json colour_map =
+      texture(material, {aiTextureType_DIFFUSE, aiTextureType_BASE_COLOR, aiTextureType_OPACITY}, uv_sets, mask);
+  if (!colour_map.is_null()) {
+    surface["baseColorTexture"] = colour_map;
+    if (has_colour_map(material)) colour = aiColor3D(1);
     if (!mask.empty()) result["alphaMode"] = "BLEND";
   }
-  if (Json map = texture(material, {aiTextureType_EMISSIVE, aiTextureType_EMISSION_COLOR}, uv_sets); !map.is_null()) {
-    result["emissiveTexture"] = map;
+  const Json glow_map = texture(material, {aiTextureType_EMISSIVE, aiTextureType_EMISSION_COLOR}, uv_sets);
+  if (!glow_map.is_null()) {
+    result["emissiveTexture"] = glow_map;
     glow = aiColor3D(1);
   }
-  if (Json map = texture(material, {aiTextureType_NORMALS, aiTextureType_NORMAL_CAMERA, aiTextureType_HEIGHT}, uv_sets);
-      !map.is_null()) {
-    result["normalTexture"] = map;
-  }
+  const Json normal_map =
+      texture(material, {aiTextureType_NORMALS, aiTextureType_NORMAL_CAMERA, aiTextureType_HEIGHT}, uv_sets);
+  if (!normal_map.is_null()) result["normalTexture"] = normal_map;
   note_maps_left_out(material);
   const float opacity = result.contains("alphaMode") ? 1 : fraction(property(material, AI_MATKEY_OPACITY, 1.0F));
   if (opacity < 1) result["alphaMode"] = "BLEND";

@@ -5,6 +5,7 @@
 
 #include "fbx_to_glb/caller.hpp"
 #include "lodchain/formats/polygon.hpp"
+#include "lodchain/srgb.hpp"
 
 namespace fbx_to_glb {
 
@@ -36,8 +37,7 @@ std::array<float, 3> numbers_of(const aiVector3D& vector) {
 }
 
 float linear(float srgb) {
-  srgb = std::clamp(srgb, 0.0F, 1.0F);
-  return srgb <= 0.04045F ? srgb / 12.92F : std::pow((srgb + 0.055F) / 1.055F, 2.4F);
+  return lodchain::from_srgb(std::clamp(srgb, 0.0F, 1.0F));
 }
 
 std::vector<uint32_t> triangles_of(const aiMesh& mesh) {
@@ -45,7 +45,7 @@ std::vector<uint32_t> triangles_of(const aiMesh& mesh) {
   std::vector<uint32_t> corners;
   for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
     if (face.mNumIndices < 3 || lodchain::triangulate({face.mIndices, face.mNumIndices}, positions, corners)) continue;
-    throw MeshError("a concave face has over 20,000 corners; triangulate it before export");
+    throw MeshError(lodchain::too_many_corners(face.mNumIndices));
   }
   return corners;
 }

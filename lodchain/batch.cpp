@@ -24,6 +24,20 @@ uintmax_t bytes_to_read(const Job& job) {
   return absent || job.deleted || !is_source(job.mesh) ? 0 : size;
 }
 
+std::vector<Companion> companions_of(const LoadedMesh& loaded, std::span<const Level> chain, const LevelFiles& files,
+                                     const fs::path& mesh, const Settings& settings) {
+  std::vector<Companion> companions = loaded.writer().companions();
+  if (!settings.sheet && !settings.report) return companions;
+  const std::set<size_t> taken = files.taken(chain, settings.force);
+  if (settings.sheet) companions.push_back({"png", sheet_png(loaded.model(), chain, settings, taken)});
+  if (settings.report) {
+    std::vector<std::string> names(chain.size());
+    for (size_t i = 0; i < chain.size(); ++i) names[i] = files.path(i).filename();
+    companions.push_back({"json", report_json(loaded.model(), chain, mesh.filename().string(), names, taken)});
+  }
+  return companions;
+}
+
 class Batch {
  public:
   Batch(const SettingsFor& settings_for, const Watcher& watch) : settings_for_(settings_for), watch_(watch) {}
@@ -55,20 +69,12 @@ class Batch {
 
  private:
   void make(const Job& job, const LevelFiles& files, const Settings& settings, Reading& reading, Outcome& outcome) {
-    const fs::path& mesh = reading.file;
     watch_(job, Activity::reading);
     const LoadedMesh loaded(reading, settings);
     watch_(job, Activity::cutting);
     const Model& model = loaded.model();
     const std::vector<Level> chain = make_chain(model, loaded.writer(), settings);
-    std::vector<Companion> companions = loaded.writer().companions();
-    const auto taken = settings.sheet || settings.report ? files.taken(chain, settings.force) : std::set<size_t>{};
-    if (settings.sheet) companions.push_back({"png", sheet_png(model, chain, settings, taken)});
-    if (settings.report) {
-      std::vector<std::string> names(chain.size());
-      for (size_t i = 0; i < chain.size(); ++i) names[i] = files.path(i).filename();
-      companions.push_back({"json", report_json(model, chain, mesh.filename().string(), names, taken)});
-    }
+    const std::vector<Companion> companions = companions_of(loaded, chain, files, job.mesh, settings);
     note_unreadable_images(model, reading.notes);
     replace(files, chain, companions, settings, outcome);
 

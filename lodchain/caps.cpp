@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "lodchain/error.hpp"
+#include "lodchain/text.hpp"
 
 namespace lodchain {
 
@@ -18,9 +19,10 @@ std::string words_of(std::string_view name) {
   unsigned char last = 0;
   for (const unsigned char letter : name) {
     if (std::isupper(letter) && std::islower(last)) words += '_';
-    words += std::isalpha(last = letter) ? static_cast<char>(std::tolower(letter)) : '_';
+    words += std::isalpha(letter) ? static_cast<char>(letter) : '_';
+    last = letter;
   }
-  return words + '_';
+  return lower_case(words) + '_';
 }
 
 void check_room(const Model& model, const CapGroup& group) {

@@ -18,7 +18,7 @@ namespace lodchain {
 
 namespace {
 
-size_t less(size_t count, size_t taken) {
+size_t minus_or_zero(size_t count, size_t taken) {
   return count - std::min(count, taken);
 }
 
@@ -27,21 +27,21 @@ size_t less(size_t count, size_t taken) {
 class ChainMaker {
  public:
   ChainMaker(const Model& model, const LevelWriter& writer, const Settings& settings)
-      : model_(model), writer_(writer), settings_(settings), base_(model.shape.size()) {
+      : model_(model), writer_(writer), settings_(settings), kept_(model.shape.size()) {
     for (uint32_t part = 0; part < model.parts.size(); ++part) {
       if (!model.parts[part].is_kept) {
         cut_parts_.push_back(part);
         continue;
       }
-      base_[part] = model.shape[part];
-      if (!is_helper(part)) kept_triangles_ += base_[part].triangles();
+      kept_[part] = model.shape[part];
+      if (!model_.is_helper(part)) kept_triangles_ += kept_[part].triangles();
     }
   }
 
   std::vector<Level> make() && {
     std::vector<CapGroup> over;
     for (CapGroup& group : cap_groups(model_, settings_)) {
-      const size_t triangles = triangles_of(group.parts);
+      const size_t triangles = count_triangles(model_.shape, group.parts);
       target_ += std::min(triangles, group.cap);
       if (triangles > group.cap) over.push_back(std::move(group));
     }
@@ -52,18 +52,10 @@ class ChainMaker {
   }
 
  private:
-  bool is_helper(uint32_t part) const { return model_.objects[model_.parts[part].object].is_helper; }
-
   // A cut that needs it before it is ready helps to render it.
   const Reference& reference() const {
     tbb::collaborative_call_once(rendering_, [&] { reference_.emplace(model_); });
     return *reference_;
-  }
-
-  size_t triangles_of(std::span<const uint32_t> parts) const {
-    size_t count = 0;
-    for (const uint32_t part : parts) count += model_.shape[part].triangles();
-    return count;
   }
 
   // `parts` are in order. They stay put where they meet any other part.
@@ -71,7 +63,7 @@ class ChainMaker {
     Joined mesh = join(model_, shape, parts);
     std::vector<uint32_t> others;
     for (uint32_t part = 0; part < shape.size(); ++part) {
-      if (!is_helper(part) && !std::ranges::binary_search(parts, part)) others.push_back(part);
+      if (!model_.is_helper(part) && !std::ranges::binary_search(parts, part)) others.push_back(part);
     }
     lock_contacts(mesh, model_, shape, others);
     if (settings_.lock_borders) lock_borders(mesh);
@@ -79,12 +71,12 @@ class ChainMaker {
   }
 
   // The most triangles that the cut parts may have in the level after one of `triangles` in all.
-  size_t most_after(size_t triangles) const { return less(triangles * 4 / 5, kept_triangles_); }
+  size_t most_after(size_t triangles) const { return minus_or_zero(triangles * 4 / 5, kept_triangles_); }
 
   // What a target leaves for the parts of `last`. Kept parts may take all of it, and the others must not vanish for
   // that.
   size_t share_of(size_t target, const Joined& last) const {
-    return std::max(less(target, kept_triangles_), kept_triangles_ == 0 ? 0 : last.triangles() / 4);
+    return std::max(minus_or_zero(target, kept_triangles_), kept_triangles_ == 0 ? 0 : last.triangles() / 4);
   }
 
   // The first try at the level after `mesh`, which has the present target and is about to join the chain.
@@ -106,18 +98,20 @@ class ChainMaker {
   void add_whole_mesh() {
     Level level{drawn_triangles(model_, model_.shape)};
     if (settings_.sheet || settings_.report) level.shape = model_.shape;
-    tbb::parallel_invoke([&] { level.bytes = encode(model_.shape); },
-                         [&] {
-                           if (wants_next()) reference();
-                         },
-                         [&] {
-                           if (wants_next())
-                             next_ = cut_next(last_ = prepare(model_.shape, cut_parts_), level.triangles);
-                         });
+    const auto encode_it = [&] { level.bytes = encode(model_.shape); };
+    const auto start_next = [&] {
+      last_ = prepare(model_.shape, cut_parts_);
+      next_ = cut_next(last_, level.triangles);
+    };
+    if (wants_next()) {
+      tbb::parallel_invoke(encode_it, [&] { reference(); }, start_next);
+    } else {
+      encode_it();
+    }
     chain_.push_back(std::move(level));
   }
 
-  Joined fit(std::span<const uint32_t> parts, size_t cap) const {
+  Joined cut_group(std::span<const uint32_t> parts, size_t cap) const {
     Joined mesh = cut_to_cap(prepare(model_.shape, parts), cap, settings_.budget, outline_);
     if (mesh.triangles() == 0) throw MeshError("none of its faces has an area; check the scale when you export");
     if (mesh.triangles() <= cap) return mesh;
@@ -129,29 +123,32 @@ class ChainMaker {
     return cut_to_cap(join(model_, model_.shape, parts), cap, settings_.budget, outline_);
   }
 
-  // Also sets `last_`.
-  Shape fit(std::vector<CapGroup>& groups) {
+  // lod0, with each of `groups` cut to its cap. Also sets `last_`.
+  Shape cut_groups(std::vector<CapGroup>& groups) {
     for (CapGroup& group : groups) {
-      const size_t all = triangles_of(group.parts);
+      const size_t all = count_triangles(model_.shape, group.parts);
       std::erase_if(group.parts, [&](uint32_t part) { return model_.parts[part].is_kept; });
-      group.cap -= all - triangles_of(group.parts);
+      group.cap -= all - count_triangles(model_.shape, group.parts);
     }
-    if (groups[0].parts == cut_parts_) return shape_of(last_ = fit(cut_parts_, groups[0].cap));
+    if (groups[0].parts == cut_parts_) {
+      last_ = cut_group(cut_parts_, groups[0].cap);
+      return shape_of(last_);
+    }
     Shape shape = model_.shape;
     tbb::parallel_for_each(
-        groups, [&](const CapGroup& group) { split(fit(group.parts, group.cap), model_, group.parts, shape); });
+        groups, [&](const CapGroup& group) { split(cut_group(group.parts, group.cap), model_, group.parts, shape); });
     if (wants_next()) last_ = prepare(shape, cut_parts_);
     return shape;
   }
 
   void add_capped_mesh(std::vector<CapGroup>& groups) {
     Shape shape;
-    tbb::parallel_invoke([&] { reference(); }, [&] { shape = fit(groups); });
+    tbb::parallel_invoke([&] { reference(); }, [&] { shape = cut_groups(groups); });
     chain_.push_back(assess(std::move(shape), last_));
   }
 
   Shape shape_of(const Joined& mesh) const {
-    Shape shape = base_;
+    Shape shape = kept_;
     split(mesh, model_, cut_parts_, shape);
     return shape;
   }
@@ -171,10 +168,11 @@ class ChainMaker {
     target_ /= 2;
     const size_t most = most_after(chain_.back().triangles);
     Joined mesh = std::move(*next_);
-    for (size_t want = share_of(target_, last_), cuts = 1; mesh.triangles() > 0 && mesh.triangles() <= most; ++cuts) {
+    size_t want = share_of(target_, last_);
+    for (int cuts = 1; mesh.triangles() > 0 && mesh.triangles() <= most; ++cuts) {
       Level level = assess(shape_of(mesh), mesh);
       if (passes(level.scores)) {
-        level.cuts = static_cast<int>(cuts);
+        level.cuts = cuts;
         chain_.push_back(std::move(level));
         last_ = std::move(mesh);
         return true;
@@ -192,7 +190,7 @@ class ChainMaker {
   const Model& model_;
   const LevelWriter& writer_;
   const Settings& settings_;
-  Shape base_;  // The kept parts, with the others empty.
+  Shape kept_;  // The kept parts, with the others empty.
   std::vector<uint32_t> cut_parts_;
   size_t kept_triangles_ = 0;
   mutable tbb::collaborative_once_flag rendering_;
@@ -200,8 +198,8 @@ class ChainMaker {
   OutlineCount outline_ = [this](Vec3 point) { return reference().outline_count(point); };
   std::vector<Level> chain_;
   size_t target_ = 0;
-  Joined last_;
-  std::optional<Joined> next_;
+  Joined last_;                 // The cut parts of the newest level.
+  std::optional<Joined> next_;  // The first try at the level after it.
 };
 
 }  // namespace

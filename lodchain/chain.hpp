@@ -14,7 +14,14 @@ struct Level {
   Shape shape;  // Only in a lod0 that was cut, or where the settings ask for a sheet or a report.
 };
 
-// lod0 and every later level that passes both measures, encoded. Touches no file.
+// For a chain whose bytes nobody needs.
+class NoWriter : public LevelWriter {
+ public:
+  std::string encode(const Shape& /*level*/) const override { return {}; }
+};
+
+// lod0 and every later level that passes both measures, encoded. Touches no file. Cages and what `settings.keep` names
+// are spared once `mark_uncut_parts` has marked them in the model.
 std::vector<Level> make_chain(const Model& model, const LevelWriter& writer, const Settings& settings);
 
 inline std::vector<Level> make_chain(const Source& source, const Settings& settings) {

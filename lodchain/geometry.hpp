@@ -42,6 +42,11 @@ inline Vec3 unit_or(Vec3 direction, Vec3 fallback) {
   return std::isnormal(size) ? direction * (1 / size) : fallback;
 }
 
+// Leaves alone what is near enough, so that an uncut mesh keeps its bytes.
+inline Vec3 nearly_unit_or(Vec3 direction, Vec3 fallback) {
+  return std::abs(dot(direction, direction) - 1) < 1e-5F ? direction : unit_or(direction, fallback);
+}
+
 struct Box {
   static constexpr double far = std::numeric_limits<double>::infinity();
   Vec3d low{far, far, far};

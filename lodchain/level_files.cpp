@@ -4,11 +4,11 @@
 #include <cstring>
 
 #include <fmt/core.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "lodchain/files.hpp"
 #include "lodchain/profile.hpp"
+#include "lodchain/text.hpp"
 
 namespace lodchain {
 
@@ -65,8 +65,8 @@ bool is_companion_suffix(std::string_view suffix) {
 }  // namespace
 
 bool is_level(const fs::path& file) {
-  const std::string tag = file.stem().extension();
-  return format_of(file) != nullptr && tag.size() > 4 && strncasecmp(tag.c_str(), ".lod", 4) == 0 &&
+  const std::string tag = lower_case(file.stem().extension().native());
+  return format_of(file) != nullptr && tag.size() > 4 && tag.starts_with(".lod") &&
          std::all_of(tag.begin() + 4, tag.end(), [](unsigned char c) { return std::isdigit(c); });
 }
 
@@ -89,8 +89,9 @@ LevelFiles::LevelFiles(fs::path mesh, const Format& level_format, Listings& list
       if (file.stem().stem() == stem) old_levels_.push_back(file);
     } else if (is_source(file)) {
       // On a disk that ignores case, hero.OBJ may be the mesh itself.
-      if (std::error_code absent; file.stem() == stem && !fs::equivalent(file, mesh_, absent))
+      if (std::error_code absent; file.stem() == stem && !fs::equivalent(file, mesh_, absent)) {
         namesakes_.push_back(file);
+      }
     } else if (name.starts_with(companion_prefix) && is_companion_suffix(name.substr(companion_prefix.size()))) {
       old_companions_.push_back(file);
     }

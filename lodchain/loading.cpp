@@ -27,9 +27,7 @@ LoadedMesh::LoadedMesh(Reading& reading, const Settings& settings) {
   reading.level_extension = settings.format;
   source_ = format_of(mesh)->load(read_mesh(mesh), reading);
   Model& model = source_->model;
-  size_t triangles = 0;
-  for (const auto& part : model.shape) triangles += part.triangles();
-  check_triangle_count(triangles);
+  check_triangle_count(count_triangles(model.shape));
   check_instances(model);
   mark_uncut_parts(model, settings);
   note_idle_keep(model, settings, reading.notes);

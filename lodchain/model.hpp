@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,7 @@ struct Mesh {
 
   uint32_t origin_of(size_t vertex) const { return origins.empty() ? vertex : origins[vertex]; }
   size_t triangles() const { return indices.size() / 3; }
+  bool bends() const { return !influences.empty() || !morphs.empty(); }
 };
 
 // One mesh for each part of a model, in its object's space. No mesh of a source is empty.
@@ -112,6 +114,7 @@ struct Model {
   size_t uv_sets = 1;          // The most on one mesh of the file.
 
   const std::vector<Transform>& instances_of(size_t part) const { return objects[parts[part].object].instances; }
+  bool is_helper(size_t part) const { return objects[parts[part].object].is_helper; }
 };
 
 // Counts an object once, however often it is drawn.
@@ -121,13 +124,25 @@ inline size_t count_triangles(const Shape& shape) {
   return count;
 }
 
-// The same without cages and attachments: what caps, logs and reports count.
+inline size_t count_triangles(const Shape& shape, std::span<const uint32_t> parts) {
+  size_t count = 0;
+  for (const uint32_t part : parts) count += shape[part].triangles();
+  return count;
+}
+
+// Of all but cages and attachments: what caps, logs and reports count.
 inline size_t drawn_triangles(const Model& model, const Shape& shape) {
   size_t count = 0;
   for (size_t part = 0; part < shape.size(); ++part) {
-    if (!model.objects[model.parts[part].object].is_helper) count += shape[part].triangles();
+    if (!model.is_helper(part)) count += shape[part].triangles();
   }
   return count;
+}
+
+inline std::vector<std::vector<uint32_t>> parts_by_object(const Model& model) {
+  std::vector<std::vector<uint32_t>> parts(model.objects.size());
+  for (uint32_t part = 0; part < model.parts.size(); ++part) parts[model.parts[part].object].push_back(part);
+  return parts;
 }
 
 }  // namespace lodchain

@@ -16,7 +16,7 @@ namespace lodchain {
 namespace {
 
 constexpr double largest_part = 2048;
-constexpr int largest_texture = 4096, largest_avatar_texture = 2048;
+constexpr size_t largest_texture = 4096, largest_avatar_texture = 2048;
 constexpr size_t most_influences = 4;
 
 // In studs. What fits any one of the largest sizes passes.
@@ -79,6 +79,9 @@ class Checker {
  private:
   bool is_avatar_item() const { return settings_.preset != Preset::none && settings_.preset != Preset::mesh; }
 
+  // The others drop further bone influences and UV sets.
+  bool keeps_all_attributes() const { return settings_.format != ".mesh" && settings_.format != ".obj"; }
+
   Vec3d studs_of(const Box& box) const { return (box.high - box.low) * model_.studs_per_unit; }
 
   void find_pieces() {
@@ -120,15 +123,13 @@ class Checker {
   void check_any_mesh() {
     const size_t cap = cap_of(Preset::mesh);
     check_pieces(fmt::format("Roblox takes {} triangles a mesh", cap), [&](const Piece& piece) {
-      size_t triangles = 0;
-      for (const uint32_t part : piece.parts) triangles += lod0_[part].triangles();
+      const size_t triangles = count_triangles(lod0_, piece.parts);
       return triangles > cap ? fmt::format("has {}", triangles) : "";
     });
     check_pieces(fmt::format("a part is at most {} studs long", largest_part), [](const Piece& piece) {
       return piece.longest_side > largest_part ? fmt::format("measures {:.6g}", piece.longest_side) : "";
     });
-    const bool keeps_all_influences = settings_.format != ".mesh" && settings_.format != ".obj";
-    if (model_.most_influences > most_influences && keeps_all_influences) {
+    if (model_.most_influences > most_influences && keeps_all_attributes()) {
       warn(fmt::format("Roblox takes {} bone influences a vertex, and one has {}", most_influences,
                        model_.most_influences));
     }
@@ -136,11 +137,11 @@ class Checker {
   }
 
   void check_images() {
-    const int limit = is_avatar_item() ? largest_avatar_texture : largest_texture;
+    const size_t limit = is_avatar_item() ? largest_avatar_texture : largest_texture;
     std::vector<std::string> large, foreign;
     for (const Image& image : model_.images) {
       if (image.bytes.empty()) continue;
-      const auto [extension, width, height] = read_image_header(image.bytes);
+      const auto [width, height] = image_size(image.bytes).value_or(ImageSize{});
       if (std::max(width, height) > limit) large.push_back(fmt::format("`{}` is {} x {}", image.name, width, height));
       if (width == 0) foreign.push_back(fmt::format("`{}` is none of them", image.name));
     }
@@ -167,7 +168,7 @@ class Checker {
       constexpr float slack = 0.001F;  // A pixel or so.
       return low < -slack || high > 1 + slack ? fmt::format("reaches {:.4g}", -low > high - 1 ? low : high) : "";
     });
-    if (model_.uv_sets > 1 && settings_.format != ".mesh" && settings_.format != ".obj") {
+    if (model_.uv_sets > 1 && keeps_all_attributes()) {
       warn(fmt::format("Roblox takes one UV set a mesh, and one has {}", model_.uv_sets));
     }
     check_pieces("Roblox wants meshes with some thickness", [&](const Piece& piece) {

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "lodchain/text.hpp"
+
 namespace lodchain {
 
 namespace {
@@ -13,8 +15,7 @@ namespace {
 std::string plain_name(std::string name) {
   const size_t dot = name.find_last_not_of("0123456789");
   if (dot != std::string::npos && dot + 1 < name.size() && name[dot] == '.') name.resize(dot);
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return name;
+  return lower_case(name);
 }
 
 // Blender's OBJ exporter joins an object's name and its mesh's with an underscore.

@@ -46,13 +46,16 @@ std::optional<Joined> thin(const Joined& mesh, size_t triangles, double budget) 
   return result;
 }
 
-// As far towards `triangles` as meshoptimizer does well, which for a mesh with few seams is all the way.
+// As far towards `triangles` as `simplify` does well, which for a mesh with few seams is all the way.
 Joined cut_quickly(const Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
   const size_t knots = count_knots(mesh);
-  const size_t goal =
-      std::max({knots * ample_per_knot > triangles ? 2 * triangles : triangles, knots * least_per_knot, 4UZ});
+  const size_t wanted = knots * ample_per_knot > triangles ? 2 * triangles : triangles;
+  // Short of the whole way, it must take an eighth to pay for itself.
+  const auto is_worth_it = [&](size_t target) {
+    return target + (target > triangles ? target / 8 : 0) < mesh.triangles();
+  };
   // A small part can collapse to nothing, and take its object or material along.
-  for (size_t target = goal; target + (target > triangles ? target / 8 : 0) < mesh.triangles(); target *= 4) {
+  for (size_t target = std::max({wanted, knots * least_per_knot, 4UZ}); is_worth_it(target); target *= 4) {
     Joined result = mesh;
     simplify(result, target, budget, outline);
     if (!repair(result, mesh)) break;
@@ -74,8 +77,8 @@ Joined cut(const Joined& mesh, size_t triangles, double budget, const OutlineCou
 Joined cut_to_cap(const Joined& mesh, size_t cap, double budget, const OutlineCount& outline) {
   Joined result = cut(mesh, cap, budget, outline);
   const PhaseTimer timer(Phase::cut);
-  collapse(result, cap, 1e6, Rules::strict);
-  collapse(result, cap, 1e6, Rules::none);
+  collapse(result, cap, any_budget, Rules::strict);
+  collapse(result, cap, any_budget, Rules::none);
   // What is left over is a tangle of triangles that share all their corners.
   if (result.triangles() > cap && !result.has(Hold::locked)) {
     result.indices.resize(3 * cap);

@@ -1,6 +1,14 @@
+// Three simplifiers share the work, since each fails where another does well:
+//
+// - contract/ is the quickest and leaves the least error. It merges edges in passes, in vector code, so its quadric
+//   (`Patch`) is floats in one cache line, taken from the vertex itself. It knows no rig, and keeps hard edges'
+//   normals.
+// - meshoptimizer takes the rigs and the meshes of many hard edges. It cannot move a vertex where seams meet.
+// - collapse/ is slow, and finishes what those leave. It takes one edge at a time and checks the topology at each. Its
+//   nodes stay in place until the end, so its `Quadric` is taken from one origin, which needs doubles.
 #pragma once
 
-#include "lodchain/cut/contract/contract.hpp"
+#include "lodchain/cut/joined.hpp"
 
 namespace lodchain {
 

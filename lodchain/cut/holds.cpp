@@ -71,7 +71,9 @@ size_t count_knots(const Joined& mesh) {
   for (const uint32_t node : first) ++wedges[node];
   size_t knots = 0;
   for (size_t node = 0; node < first.size(); ++node) {
-    if (is_open[node] ? wedges[node] > 1 : wedges[node] > 2 && mesh.holds[node] == Hold::seam) ++knots;
+    const bool is_seam_at_border = is_open[node] && wedges[node] > 1;
+    const bool is_fork = wedges[node] > 2 && mesh.holds[node] == Hold::seam;
+    if (is_seam_at_border || is_fork) ++knots;
   }
   return knots;
 }

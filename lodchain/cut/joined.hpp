@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <utility>
 
@@ -81,6 +82,12 @@ struct Joined {
   }
   void drop_unused_vertices();
 };
+
+// In how many views a point of the model's space lies on the outline.
+using OutlineCount = std::function<int(Vec3 point)>;
+
+// A budget, as a share of the size, that forbids nothing.
+constexpr double any_budget = 1e6;
 
 // Checking a merger takes time by the square of its fans, so the hub of a larger one waits for its rim to shrink.
 constexpr uint32_t widest_fan = 64;

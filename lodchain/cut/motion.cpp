@@ -29,10 +29,6 @@ Vec3 scatter(uint32_t number) {
   return {axis(1), axis(2), axis(3)};
 }
 
-bool bends(const Mesh& mesh) {
-  return !mesh.influences.empty() || !mesh.morphs.empty();
-}
-
 // The same in whatever order the joints are listed, and small enough for a float to hold exactly.
 float tag_of(const Mesh& mesh, uint32_t vertex) {
   uint32_t tag = mesh.variants.empty() ? 0 : mix(2, mesh.variants[vertex]);
@@ -43,7 +39,7 @@ float tag_of(const Mesh& mesh, uint32_t vertex) {
   for (const std::vector<Vec3>& morph : mesh.morphs) {
     if (!morph.empty()) tag = mix(mix(mix(tag, bits(morph[vertex].x)), bits(morph[vertex].y)), bits(morph[vertex].z));
   }
-  return static_cast<float>(tag >> 8 | 1) * (bends(mesh) ? 1.0F : -1.0F);
+  return static_cast<float>(tag >> 8 | 1) * (mesh.bends() ? 1.0F : -1.0F);
 }
 
 Vec3 blend_of_joints(const Mesh& mesh, uint32_t vertex) {
@@ -68,7 +64,7 @@ Vec3 blend_of_morphs(const Mesh& mesh, uint32_t vertex) {
 }  // namespace
 
 Motion::Motion(const Model& model, std::span<const uint32_t> parts, std::span<const Transform> places) : model_(model) {
-  const auto bending = std::ranges::find_if(parts, [&](uint32_t part) { return bends(model.shape[part]); });
+  const auto bending = std::ranges::find_if(parts, [&](uint32_t part) { return model.shape[part].bends(); });
   const auto has_variants = [&](uint32_t part) { return !model.shape[part].variants.empty(); };
   if (bending != parts.end() || std::ranges::any_of(parts, has_variants)) weights_ = {0};
   if (bending == parts.end()) return;
@@ -91,8 +87,8 @@ Motion::Motion(const Model& model, std::span<const uint32_t> parts, std::span<co
 
 void Motion::describe(Origin origin, const Transform& place, float* cells) const {
   const Mesh& mesh = model_.shape[origin.part];
-  if (bends(mesh) || !mesh.variants.empty()) *cells++ = tag_of(mesh, origin.vertex);
-  if (!bends(mesh)) return;
+  if (mesh.bends() || !mesh.variants.empty()) *cells++ = tag_of(mesh, origin.vertex);
+  if (!mesh.bends()) return;
   const auto add = [&](Vec3 value) { cells = std::ranges::copy(std::array{value.x, value.y, value.z}, cells).out; };
   const auto add_shift = [&](Vec3d shift) { add((shift * (1 / size_)).as<float>()); };
   if (has_skin_) add(blend_of_joints(mesh, origin.vertex));

@@ -13,7 +13,7 @@ namespace lodchain {
 namespace {
 
 // For each triangle, whether it is one of a pair on the same three positions. Empty if none is.
-std::vector<bool> find_doubles(const Joined& mesh, std::span<const uint32_t> first) {
+std::vector<bool> find_doubles(const Joined& mesh, std::span<const uint32_t> nodes) {
   struct Face {
     uint32_t lowest, sum, highest, next;
   };
@@ -23,7 +23,7 @@ std::vector<bool> find_doubles(const Joined& mesh, std::span<const uint32_t> fir
   std::vector<bool> is_double;
   for (uint32_t i = 0; i < faces.size(); ++i) {
     const uint32_t* v = &mesh.indices[size_t{3} * i];
-    const uint32_t a = first[v[0]], b = first[v[1]], c = first[v[2]];
+    const uint32_t a = nodes[v[0]], b = nodes[v[1]], c = nodes[v[2]];
     Face& face = faces[i] = {std::min({a, b, c}), a + b + c, std::max({a, b, c}), no_index};
     uint32_t* slot =
         &buckets[(face.sum * 0x9e3779b97f4a7c15 + face.lowest * 0xbf58476d1ce4e5b9) >> 32 & (buckets.size() - 1)];
@@ -79,8 +79,8 @@ bool spare_old_doubles(const Joined& mesh, const Joined& source, std::vector<boo
 }
 
 // The corners between the ends of their triangle's long edge, in slivers that do not face as all round them does.
-std::vector<uint32_t> find_flipped(const Joined& mesh, std::span<const uint32_t> first) {
-  std::vector<Vec3> points(mesh.vertices()), round(first.size());
+std::vector<uint32_t> find_flipped(const Joined& mesh, std::span<const uint32_t> nodes) {
+  std::vector<Vec3> points(mesh.vertices()), round(nodes.size());
   const float scale = 1 / mesh.size();
   for (size_t i = 0; i < points.size(); ++i) points[i] = mesh.position(i) * scale;
   struct Sliver {
@@ -96,22 +96,23 @@ std::vector<uint32_t> find_flipped(const Joined& mesh, std::span<const uint32_t>
     const float square = dot(normal, normal);
 #pragma GCC unroll 3
     for (uint32_t k = 0; k < 3; ++k) {
-      round[first[v[k]]] = round[first[v[k]]] + normal;
+      round[nodes[v[k]]] = round[nodes[v[k]]] + normal;
       // Over 154 degrees at this corner.
       const float straight = dot(sides[k], sides[(k + 2) % 3]);
-      if (straight * std::abs(straight) > 4.25F * square)
+      if (straight * std::abs(straight) > 4.25F * square) {
         slivers.push_back({i + k, normal, -straight / std::sqrt(straight * straight + square)});
+      }
     }
   }
   std::vector<uint32_t> apexes;
   std::vector<bool> is_open;
   const auto is_on_border = [&](size_t corner) {
-    if (is_open.empty()) is_open = find_open(mesh, first);
+    if (is_open.empty()) is_open = find_open(mesh, nodes);
     const std::span corners(&mesh.indices[corner - corner % 3], 3);
-    return std::ranges::all_of(corners, [&](uint32_t vertex) { return is_open[first[vertex]]; });
+    return std::ranges::all_of(corners, [&](uint32_t vertex) { return is_open[nodes[vertex]]; });
   };
   for (const auto& [apex, normal, cosine] : slivers) {
-    const Vec3 ground = round[first[mesh.indices[apex]]] + round[first[mesh.indices[next_corner(apex)]]];
+    const Vec3 ground = round[nodes[mesh.indices[apex]]] + round[nodes[mesh.indices[next_corner(apex)]]];
     const float along = dot(normal, ground);
     if (along > 0 && along * along > 0.7F * dot(normal, normal) * dot(ground, ground)) continue;
     // A stouter triangle that faces its own way is a real bevel, unless it has turned over or is a fin on a border.
@@ -121,48 +122,48 @@ std::vector<uint32_t> find_flipped(const Joined& mesh, std::span<const uint32_t>
 }
 
 // Swaps each sliver's long edge for the other diagonal. One that only lines a border is marked to go.
-void turn_flipped(Joined& mesh, std::span<const uint32_t> first, std::vector<bool>& goes) {
-  const std::vector<uint32_t> apexes = find_flipped(mesh, first);
+void turn_flipped(Joined& mesh, std::span<const uint32_t> nodes, std::vector<bool>& goes) {
+  const std::vector<uint32_t> apexes = find_flipped(mesh, nodes);
   if (apexes.empty()) return;
   std::vector<uint32_t>& v = mesh.indices;
-  std::vector<bool> is_near(first.size()), is_done(first.size());
-  for (const uint32_t apex : apexes) is_near[first[v[apex]]] = is_near[first[v[next_corner(apex)]]] = true;
+  std::vector<bool> is_near(nodes.size()), is_done(nodes.size());
+  for (const uint32_t apex : apexes) is_near[nodes[v[apex]]] = is_near[nodes[v[next_corner(apex)]]] = true;
   std::map<std::pair<uint32_t, uint32_t>, size_t> edges;
   for (size_t corner = 0; corner < v.size(); ++corner) {
-    const uint32_t from = first[v[corner]], to = first[v[next_corner(corner)]];
+    const uint32_t from = nodes[v[corner]], to = nodes[v[next_corner(corner)]];
     if (is_near[from] || is_near[to]) edges[{from, to}] = corner;
   }
   for (const uint32_t apex : apexes) {
     const size_t next = next_corner(apex), last = next_corner(next);
     const uint32_t a = v[apex], b = v[next], c = v[last];
-    if (goes[apex / 3] || is_done[first[a]] || is_done[first[b]]) continue;
-    const auto twin = edges.find({first[c], first[b]});
-    const bool has_before = edges.contains({first[a], first[c]}), has_after = edges.contains({first[b], first[a]});
+    if (goes[apex / 3] || is_done[nodes[a]] || is_done[nodes[b]]) continue;
+    const auto twin = edges.find({nodes[c], nodes[b]});
+    const bool has_before = edges.contains({nodes[a], nodes[c]}), has_after = edges.contains({nodes[b], nodes[a]});
     const bool is_rim = twin == edges.end() ? has_before && has_after : !has_before && !has_after;
     goes[apex / 3] = is_rim && mesh.holds[b] != Hold::locked;
     if (is_rim || twin == edges.end()) continue;
     const size_t at_c = twin->second, at_b = next_corner(at_c);
     const uint32_t d = v[next_corner(at_b)];
-    if (v[at_c] != c || v[at_b] != b || goes[at_c / 3] || first[a] == first[d]) continue;
-    if (edges.contains({first[a], first[d]}) || edges.contains({first[d], first[a]})) continue;
+    if (v[at_c] != c || v[at_b] != b || goes[at_c / 3] || nodes[a] == nodes[d]) continue;
+    if (edges.contains({nodes[a], nodes[d]}) || edges.contains({nodes[d], nodes[a]})) continue;
     const auto normal = [&](uint32_t p, uint32_t q) {
       return unit_or(area_vector(mesh.position(p), mesh.position(q), mesh.position(d)), {});
     };
     if (dot(normal(a, b), normal(c, b)) < 0.5F || dot(normal(c, a), normal(c, b)) < 0.5F) continue;
     v[last] = d;
     v[at_b] = a;
-    is_done[first[a]] = is_done[first[d]] = true;
+    is_done[nodes[a]] = is_done[nodes[d]] = true;
   }
 }
 
 }  // namespace
 
 bool repair(Joined& mesh, const Joined& before) {
-  const std::vector<uint32_t> first = mesh.nodes();
-  std::vector<bool> goes = find_doubles(mesh, first);
+  const std::vector<uint32_t> nodes = mesh.nodes();
+  std::vector<bool> goes = find_doubles(mesh, nodes);
   if (!goes.empty() && !spare_old_doubles(mesh, before, goes)) return false;
   goes.resize(mesh.triangles());
-  turn_flipped(mesh, first, goes);
+  turn_flipped(mesh, nodes, goes);
   if (std::ranges::find(goes, true) == goes.end()) return true;
   size_t kept = 0;
   for (size_t corner = 0; corner < mesh.indices.size(); ++corner) {

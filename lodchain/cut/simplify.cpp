@@ -2,6 +2,8 @@
 
 #include <meshoptimizer.h>
 
+#include "lodchain/cut/contract/contract.hpp"
+
 namespace lodchain {
 
 namespace {
@@ -21,7 +23,7 @@ void run_meshoptimizer(Joined& mesh, size_t triangles, double budget) {
   const size_t stride = layout.stride() * sizeof(float);
   mesh.indices.resize(meshopt_simplifyWithUpdate(
       mesh.indices.data(), mesh.indices.size(), mesh.rows.data(), mesh.vertices(), stride, mesh.rows.data() + 3, stride,
-      weights.data(), weights.size(), flags.data(), 3 * triangles, static_cast<float>(std::min(budget, 1e6)),
+      weights.data(), weights.size(), flags.data(), 3 * triangles, static_cast<float>(std::min(budget, any_budget)),
       meshopt_SimplifyPermissive, nullptr));
   mesh.drop_unused_vertices();
   for (size_t i = 0; i < mesh.vertices(); ++i) {
@@ -37,11 +39,13 @@ void run_meshoptimizer(Joined& mesh, size_t triangles, double budget) {
 void simplify(Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
   // meshoptimizer also merges the normals on both sides of a hard edge, and keeps a rig's seams shut.
   const bool is_smooth = mesh.layout.motion == 0 && 5 * mesh.vertices() <= 4 * mesh.triangles();
-  if (mesh.is_bare() || is_smooth)
+  if (mesh.is_bare() || is_smooth) {
     return contract(mesh, triangles, budget, triangles <= 2 * coarse ? outline : nullptr);
+  }
   // It moves vertices only at the end of a call, so the last few edges are better taken in a second one.
-  if (triangles <= coarse && mesh.triangles() > triangles + triangles / 2)
+  if (triangles <= coarse && mesh.triangles() > triangles + triangles / 2) {
     run_meshoptimizer(mesh, triangles + triangles / 7, budget);
+  }
   run_meshoptimizer(mesh, triangles, budget);
 }
 

@@ -18,17 +18,8 @@ namespace {
   throw MeshError("its Draco data is corrupt (" + cause + "); export the mesh again");
 }
 
-DracoAttribute::Kind kind_of(draco::GeometryAttribute::Type type) {
-  using enum DracoAttribute::Kind;
-  if (type == draco::GeometryAttribute::POSITION) return position;
-  if (type == draco::GeometryAttribute::NORMAL) return normal;
-  if (type == draco::GeometryAttribute::COLOR) return colour;
-  return type == draco::GeometryAttribute::TEX_COORD ? uv : generic;
-}
-
 DracoAttribute expand(draco::PointAttribute& stored, size_t vertices) {
-  DracoAttribute attribute{stored.unique_id(), kind_of(stored.attribute_type()), stored.num_components(),
-                           draco::IsDataTypeIntegral(stored.data_type())};
+  DracoAttribute attribute{stored.unique_id(), stored.num_components(), draco::IsDataTypeIntegral(stored.data_type())};
   stored.set_normalized(false);
   attribute.values.resize(vertices * attribute.width);
   for (size_t vertex = 0; vertex < vertices; ++vertex) {

@@ -8,9 +8,7 @@
 namespace lodchain {
 
 struct DracoAttribute {
-  enum class Kind { position, normal, colour, uv, generic };
-  uint32_t id = 0;  // Draco's unique id.
-  Kind kind = Kind::generic;
+  uint32_t id = 0;   // Draco's unique id.
   size_t width = 0;  // Components for each vertex.
   bool is_integer = false;
   std::vector<float> values;  // Integers are as stored, never scaled to 0..1. Not checked to be finite.

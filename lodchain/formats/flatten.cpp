@@ -34,6 +34,7 @@ class Flattener {
  public:
   explicit Flattener(Model model)
       : flat_(std::move(model)),
+        parts_of_(parts_by_object(flat_)),
         objects_(std::exchange(flat_.objects, {})),
         parts_(std::exchange(flat_.parts, {})),
         shape_(std::exchange(flat_.shape, {})),
@@ -43,21 +44,19 @@ class Flattener {
   }
 
   Model flatten() && {
-    std::vector<std::vector<uint32_t>> parts_of(objects_.size());
-    for (uint32_t part = 0; part < parts_.size(); ++part) parts_of[parts_[part].object].push_back(part);
     for (size_t object = 0; object < objects_.size(); ++object) {
-      for (size_t i = 0; i < objects_[object].instances.size(); ++i) add_instance(object, i, parts_of[object]);
+      for (size_t i = 0; i < objects_[object].instances.size(); ++i) add_instance(object, i);
     }
     return std::move(flat_);
   }
 
  private:
-  void add_instance(size_t object, size_t instance, const std::vector<uint32_t>& parts) {
+  void add_instance(size_t object, size_t instance) {
     const std::string& name = objects_[object].name;
     const std::vector<Transform>& instances = objects_[object].instances;
     const Transform& place = instances[instance];
     const Transform back = std::isnormal(place.determinant()) ? place.inverse() : Transform{};
-    for (const uint32_t part : parts) {
+    for (const uint32_t part : parts_of_[object]) {
       rebase_joints(shape_[part], back);
       flat_.parts.emplace_back(parts_[part]).object = flat_.objects.size();
       const bool is_last = instance + 1 == instances.size();
@@ -91,11 +90,13 @@ class Flattener {
   }
 
   void rebase(size_t joint, const Transform& back) {
-    for (size_t pose = 0; pose < poses_.size(); ++pose)
+    for (size_t pose = 0; pose < poses_.size(); ++pose) {
       flat_.poses[pose].joints[joint] = poses_[pose].joints[joint] * back;
+    }
   }
 
   Model flat_;
+  std::vector<std::vector<uint32_t>> parts_of_;
   std::vector<Object> objects_;
   std::vector<Part> parts_;
   Shape shape_;

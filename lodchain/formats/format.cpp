@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include <strings.h>
-
 #include "lodchain/formats/fbx/fbx.hpp"
 #include "lodchain/formats/gltf/gltf.hpp"
 #include "lodchain/formats/obj/obj.hpp"
 #include "lodchain/formats/roblox/mesh.hpp"
+#include "lodchain/text.hpp"
 
 namespace lodchain {
 
@@ -25,11 +24,8 @@ constexpr std::array formats{
 }  // namespace
 
 const Format* format_of(const std::filesystem::path& file) {
-  const std::string extension = file.extension();
-  const auto found = std::ranges::find_if(formats, [&](const Format& format) {
-    return extension.size() == format.extension.size() &&
-           strncasecmp(extension.data(), format.extension.data(), extension.size()) == 0;
-  });
+  const std::string extension = lower_case(file.extension().native());
+  const auto found = std::ranges::find(formats, extension, &Format::extension);
   return found == formats.end() ? nullptr : &*found;
 }
 

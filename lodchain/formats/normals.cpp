@@ -54,6 +54,18 @@ std::vector<Corner> corners_of(const Mesh& mesh) {
 
 }  // namespace
 
+void fill_missing_normals(Mesh& mesh) {
+  if (std::ranges::find(mesh.normals, Vec3{}) == mesh.normals.end()) return;
+  for (size_t i = 0; i < mesh.indices.size(); i += 3) {
+    const auto corner = [&](size_t k) { return mesh.positions[mesh.indices[i + k]]; };
+    for (const uint32_t vertex : std::span(mesh.indices).subspan(i, 3)) {
+      Vec3& normal = mesh.normals[vertex];
+      if (normal == Vec3{}) normal = unit_or(area_vector(corner(0), corner(1), corner(2)), {});
+    }
+  }
+  std::ranges::replace(mesh.normals, Vec3{}, Vec3{0, 1, 0});
+}
+
 Mesh with_normals(const Mesh& mesh) {
   if (mesh.indices.empty()) return {};
   const std::vector<Corner> corners = corners_of(mesh);

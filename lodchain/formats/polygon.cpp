@@ -3,9 +3,14 @@
 
 #include <list>
 
+#include <fmt/core.h>
+
 namespace lodchain {
 
 namespace {
+
+// Splitting a concave face takes time quadratic in its corners.
+constexpr size_t most_concave_corners = 20'000;
 
 class Polygon {
  public:
@@ -89,6 +94,11 @@ bool triangulate(std::span<const uint32_t> corners, std::span<const Vec3> positi
   }
   add_fan(corners, indices);
   return true;
+}
+
+std::string too_many_corners(size_t corners) {
+  return fmt::format("a concave face has {} corners and the limit is {}; triangulate it when you export", corners,
+                     most_concave_corners);
 }
 
 }  // namespace lodchain

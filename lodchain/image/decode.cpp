@@ -21,7 +21,8 @@ const uint8_t* data_of(std::string_view bytes) {
   return reinterpret_cast<const uint8_t*>(bytes.data());
 }
 
-Bitmap shrunk(const uint8_t* pixels, ImageSize size, size_t channels, Reduction reduction) {
+Bitmap shrunk(const uint8_t* pixels, ImageSize size, Reduction reduction) {
+  constexpr size_t channels = 4;
   Shrinker shrinker(size.width, size.height, channels, reduction);
   for (size_t y = 0; y < size.height; ++y) shrinker.add_row(pixels + y * size.width * channels);
   return std::move(shrinker).finish();
@@ -40,7 +41,7 @@ std::expected<Bitmap, std::string> decode_jpeg(std::string_view bytes, ImageSize
                     TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS | TJFLAG_STOPONWARNING) != 0) {
     return std::unexpected(std::string(tjGetErrorStr2(decoder.get())));
   }
-  return shrunk(pixels.get(), reduced, 4, reduction);
+  return shrunk(pixels.get(), reduced, reduction);
 }
 
 // From memory, stb_image would take the missing end of a TGA or BMP for black.
@@ -69,31 +70,26 @@ std::expected<Bitmap, std::string> decode_other(std::string_view bytes, Reductio
   const std::unique_ptr<uint8_t, void (*)(void*)> pixels(
       stbi_load_from_callbacks(&Feed::callbacks, &feed, &width, &height, &channels, 4), stbi_image_free);
   if (!pixels || feed.ran_out) return std::unexpected(std::string(damaged));
-  return shrunk(pixels.get(), {static_cast<size_t>(width), static_cast<size_t>(height)}, 4, reduction);
+  return shrunk(pixels.get(), {static_cast<size_t>(width), static_cast<size_t>(height)}, reduction);
 }
 
 }  // namespace
 
 std::expected<ImageSize, std::string> decodable_size(std::string_view bytes) {
   if (bytes.size() > INT_MAX) return std::unexpected("it is over the limit of 2 GiB");
-  int width = 0, height = 0, channels = 0;
-  if (stbi_info_from_memory(data_of(bytes), static_cast<int>(bytes.size()), &width, &height, &channels) == 0 ||
-      width <= 0 || height == 0) {
-    return std::unexpected("it is not a sound PNG, JPEG, TGA or BMP file");
+  const std::optional<ImageSize> size = image_size(bytes);
+  if (!size) return std::unexpected("it is not a sound PNG, JPEG, TGA or BMP file");
+  const auto [width, height] = *size;
+  if (std::max(width, height) > longest_side || width * height > most_pixels) {
+    return std::unexpected(fmt::format("it has {} by {} pixels, and the limit is 8192 by 8192", width, height));
   }
-  // A BMP that runs from the top has a negative height.
-  const ImageSize size{static_cast<size_t>(width), static_cast<size_t>(std::abs(int64_t{height}))};
-  if (std::max(size.width, size.height) > longest_side || size.width * size.height > most_pixels) {
-    return std::unexpected(
-        fmt::format("it has {} by {} pixels, and the limit is 8192 by 8192", size.width, size.height));
-  }
-  return size;
+  return *size;
 }
 
 std::expected<Bitmap, std::string> decode_image(std::string_view bytes, Reduction reduction) {
   const auto size = decodable_size(bytes);
   if (!size) return std::unexpected(size.error());
-  if (bytes.starts_with("\xFF\xD8")) return decode_jpeg(bytes, *size, reduction);
+  if (image_kind(bytes).extension == "jpg") return decode_jpeg(bytes, *size, reduction);
   if (std::optional<Bitmap> bitmap = decode_common_png(bytes, reduction)) return std::move(*bitmap);
   return decode_other(bytes, reduction);
 }

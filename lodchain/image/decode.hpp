@@ -5,13 +5,10 @@
 #include <string>
 #include <string_view>
 
+#include "lodchain/image/header.hpp"
 #include "lodchain/image/shrinker.hpp"
 
 namespace lodchain {
-
-struct ImageSize {
-  size_t width, height;
-};
 
 // From the header alone. A failure gives its cause, and so does an image too large to decode.
 std::expected<ImageSize, std::string> decodable_size(std::string_view bytes);

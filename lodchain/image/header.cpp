@@ -1,32 +1,32 @@
 #include "lodchain/image/header.hpp"
 
 #include <algorithm>
-#include <array>
 #include <climits>
+#include <cstdint>
 
 #include <stb/stb_image.h>
 
 namespace lodchain {
 
-ImageHeader read_image_header(std::string_view bytes) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> signatures{{{"\x89PNG", "png"},
-                                                                                     {"\xFF\xD8", "jpg"},
-                                                                                     {"BM", "bmp"},
-                                                                                     {"RIFF", "webp"},
-                                                                                     {"\xABKTX 20", "ktx2"},
-                                                                                     {"DDS ", "dds"},
-                                                                                     {"GIF8", "gif"}}};
-  ImageHeader header;
+std::optional<ImageSize> image_size(std::string_view bytes) {
   const int size = static_cast<int>(std::min<size_t>(bytes.size(), INT_MAX));
-  if (stbi_info_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), size, &header.width, &header.height,
-                            nullptr) != 0) {
-    header.extension = "tga";  // The one format without a signature.
-  }
-  header.height = std::max(header.height, -std::max(header.height, -INT_MAX));  // Negative in a top-down BMP.
-  for (const auto& [signature, extension] : signatures) {
-    if (bytes.starts_with(signature)) header.extension = extension;
-  }
-  return header;
+  int width = 0, height = 0;
+  const bool is_known =
+      stbi_info_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), size, &width, &height, nullptr) != 0;
+  if (!is_known || width <= 0 || height == 0) return std::nullopt;
+  // A BMP that runs from the top has a negative height.
+  return ImageSize{static_cast<size_t>(width), static_cast<size_t>(std::abs(int64_t{height}))};
+}
+
+ImageKind image_kind(std::string_view bytes) {
+  if (bytes.starts_with("\x89PNG")) return {"png", "image/png"};
+  if (bytes.starts_with("\xFF\xD8\xFF")) return {"jpg", "image/jpeg"};
+  if (bytes.starts_with("\xABKTX 20")) return {"ktx2", "image/ktx2"};
+  if (bytes.size() > 12 && bytes.starts_with("RIFF") && bytes.substr(8, 4) == "WEBP") return {"webp", "image/webp"};
+  if (bytes.starts_with("BM")) return {"bmp"};
+  if (bytes.starts_with("DDS ")) return {"dds"};
+  if (bytes.starts_with("GIF8")) return {"gif"};
+  return {image_size(bytes) ? "tga" : ""};  // It has no signature.
 }
 
 }  // namespace lodchain

@@ -1,15 +1,24 @@
+// What an image's first bytes say. No pixel is decoded.
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <string_view>
 
 namespace lodchain {
 
-struct ImageHeader {
-  std::string_view extension;  // Without its dot. Empty for an unknown format.
-  int width = 0, height = 0;   // Only of PNG, JPEG, BMP and TGA.
+struct ImageSize {
+  size_t width, height;
 };
 
-// Decodes no pixel.
-ImageHeader read_image_header(std::string_view bytes);
+// Only of what can be decoded: PNG, JPEG, BMP, TGA and a few rarer formats.
+std::optional<ImageSize> image_size(std::string_view bytes);
+
+struct ImageKind {
+  std::string_view extension;   // Without its dot. Empty for an unknown format.
+  std::string_view media_type;  // Empty for a format that glTF cannot hold.
+};
+
+ImageKind image_kind(std::string_view bytes);
 
 }  // namespace lodchain

@@ -17,7 +17,7 @@ Shrinker::Shrinker(size_t width, size_t height, size_t channels, Reduction reduc
     : channels_(channels),
       block_width_(block_for(width, reduction.longest_side)),
       block_height_(block_for(height, reduction.longest_side)),
-      alpha_cutoff_(channels % 2 == 0 ? reduction.alpha_cutoff : 0),
+      alpha_cutoff_(channels == 4 ? reduction.alpha_cutoff : 0),
       sums_(width * channels),
       result_{width / block_width_, height / block_height_} {
   result_.pixels.reserve(result_.width * result_.height);
@@ -36,8 +36,7 @@ void Shrinker::close_row() {
       for (uint32_t& channel : total) channel += *sums++;
     }
     const auto mean = [&](size_t channel) { return static_cast<uint8_t>(total[channel] >> shift); };
-    pixels[x] = {mean(0), mean(Channels < 3 ? 0 : 1), mean(Channels < 3 ? 0 : 2),
-                 Channels % 2 == 0 ? mean(Channels - 1) : uint8_t{255}};
+    pixels[x] = {mean(0), mean(1), mean(2), Channels == 4 ? mean(Channels - 1) : uint8_t{255}};
   }
   std::ranges::fill(sums_, 0);
 }
@@ -50,9 +49,7 @@ void Shrinker::add_row(const uint8_t* row) {
     sums[i] += (row[i] >= alpha_cutoff_ ? 255 : 0) - row[i];
   }
   if (++rows_ % block_height_ != 0) return;
-  constexpr std::array closers{&Shrinker::close_row<1>, &Shrinker::close_row<2>, &Shrinker::close_row<3>,
-                               &Shrinker::close_row<4>};
-  (this->*closers[channels_ - 1])();
+  channels_ == 3 ? close_row<3>() : close_row<4>();
 }
 
 }  // namespace lodchain

@@ -13,7 +13,7 @@ struct Reduction {
 // Averages blocks of pixels as a decoder gives their rows.
 class Shrinker {
  public:
-  // 1 to 4 channels of a byte each: grey, grey and alpha, RGB or RGBA.
+  // 3 or 4 channels of a byte each: RGB or RGBA.
   Shrinker(size_t width, size_t height, size_t channels, Reduction reduction);
   void add_row(const uint8_t* row);
   Bitmap finish() && { return std::move(result_); }

@@ -18,7 +18,7 @@ struct alignas(64) CoatedRow {
 class Coater {
  public:
   Coater(const Scene& scene, const View& view, const Raster& raster) : scene_(scene), view_(view), raster_(raster) {}
-  void coat(size_t y, CoatedRow& row, size_t left = 0, size_t right = picture_size);
+  void coat(size_t y, CoatedRow& row, size_t left, size_t right);
 
  private:
   struct Ramps {

@@ -93,8 +93,28 @@ bool heeds_alpha(const Material& material) {
   return material.alpha == Alpha::blended || (material.alpha == Alpha::cut_out && material.alpha_cutoff > 0);
 }
 
+Paint paint_of(const Material& material, const Mesh& mesh, const Sampler& texture, const Sampler& mask) {
+  const Quad colour{material.colour[0], material.colour[1], material.colour[2], alpha_of(material)};
+  Paint paint{.colour = saturated(colour), .texture = texture, .double_sided = material.double_sided};
+  if (mask.image != nullptr && mask.image->has_holes()) paint.mask = mask;
+  const auto is_clear = [](Vec4 tint) { return tint[3] < 1; };
+  paint.has_holes = heeds_alpha(material) &&
+                    (paint.mask.image != nullptr || paint.colour[3] < 1 || std::ranges::any_of(mesh.colours, is_clear));
+  return paint;
+}
+
+bool shows_colour(const Paint& paint, const Mesh& mesh) {
+  const bool is_grey = paint.colour[0] == paint.colour[1] && paint.colour[0] == paint.colour[2];
+  return !is_grey || paint.texture.image != nullptr || !mesh.colours.empty();
+}
+
+// For a part that shows no colour.
+bool is_bare_white(const Paint& paint, const Mesh& mesh) {
+  return paint.colour[0] == 1 && !paint.has_holes && !paint.double_sided && mesh.normals.empty();
+}
+
 bool is_drawn_with_material(const Model& model, size_t part) {
-  return model.parts[part].material != no_index && !model.objects[model.parts[part].object].is_helper;
+  return model.parts[part].material != no_index && !model.is_helper(part);
 }
 
 }  // namespace
@@ -120,18 +140,11 @@ Palette::Palette(const Model& model, size_t longest_side) : paints_(model.parts.
     const Mesh& mesh = model.shape[part];
     if (is_drawn_with_material(model, part)) {
       const Material& material = model.materials[model.parts[part].material];
-      paint.colour = saturated(Quad{material.colour[0], material.colour[1], material.colour[2], alpha_of(material)});
-      paint.texture = sampler(material.texture, textures[part]);
-      const Sampler mask = masks[part] ? sampler(material.mask, masks[part]) : paint.texture;
-      if (mask.image != nullptr && mask.image->has_holes()) paint.mask = mask;
-      paint.has_holes = heeds_alpha(material) && (paint.mask.image != nullptr || paint.colour[3] < 1 ||
-                                                  std::ranges::any_of(mesh.colours, [](Vec4 c) { return c[3] < 1; }));
-      paint.double_sided = material.double_sided;
+      const Sampler texture = sampler(material.texture, textures[part]);
+      paint = paint_of(material, mesh, texture, masks[part] ? sampler(material.mask, masks[part]) : texture);
     }
-    has_colour_ |= paint.texture.image != nullptr || !mesh.colours.empty() || paint.colour[0] != paint.colour[1] ||
-                   paint.colour[0] != paint.colour[2];
-    is_plain_ &=
-        !has_colour_ && paint.colour[0] == 1 && !paint.has_holes && !paint.double_sided && mesh.normals.empty();
+    has_colour_ |= shows_colour(paint, mesh);
+    is_plain_ &= !has_colour_ && is_bare_white(paint, mesh);
   }
 }
 

@@ -59,10 +59,10 @@ struct alignas(64) Queue {
     }
   }
 
+  using List = std::array<int32_t, batch_size + most_lanes>;
   // In the low `tile_bits`, and above them.
-  std::array<int32_t, batch_size + most_lanes> jobs{};  // The tile to draw now, and the slot in the batch.
-  std::array<int32_t, batch_size + most_lanes>
-      boxes{};  // The last tile, and the step from a row's end to the next row.
+  List jobs{};   // The tile to draw now, and the slot in the batch.
+  List boxes{};  // The last tile, and the step from a row's end to the next row.
   size_t size = 0;
 };
 
@@ -228,8 +228,9 @@ HWY_INLINE void draw(const Scene& scene, Order order, size_t begin, size_t end, 
       const View view = cameras[k];  // A copy cannot alias the pixels, so its axes stay in registers.
       for (size_t slot = 0; slot < count; slot += hn::Lanes(floats)) set_up(view, corners, slot, batch, queue);
       for (; queue.size > 0; queue.advance()) {
-        for (const int32_t job : std::span(queue.jobs).first(queue.size))
+        for (const int32_t job : std::span(queue.jobs).first(queue.size)) {
           fill(batch, order, first, job, stencil, rasters[k]);
+        }
       }
     }
   }

@@ -9,7 +9,7 @@ namespace lodchain {
 namespace {
 
 size_t times_drawn(const Model& model, size_t part) {
-  return model.objects[model.parts[part].object].is_helper ? 0 : model.instances_of(part).size();
+  return model.is_helper(part) ? 0 : model.instances_of(part).size();
 }
 
 // Takes one instance of a part, or of a level's version of it, to the model's space.

@@ -60,7 +60,7 @@ Surface::Surface(const Scene& scene) {
   triangles_.reserve(scene.size());
   for (size_t i = 0; i < scene.size(); ++i) {
     const Triangle triangle{scene.corner(i, 0), scene.corner(i, 1), scene.corner(i, 2)};
-    // The scene's padding, and faces that have no area, are no part of what is seen.
+    // Faces that have no area are no part of what is seen.
     if (area_vector(triangle[0], triangle[1], triangle[2]) != Vec3{}) triangles_.push_back(triangle);
   }
   nodes_.resize(2 * std::bit_ceil(triangles_.size() / leaf_size + 1));

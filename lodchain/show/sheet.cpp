@@ -33,6 +33,7 @@ class Sheet {
   Sheet(const Model& model, size_t levels, const Settings& settings)
       : model_(model),
         settings_(settings),
+        source_triangles_(drawn_triangles(model, model.shape)),
         palette_(model, portrait_texture_side),
         canvas_(gap + levels * step, heading + rows * step + footing, paper) {}
 
@@ -47,7 +48,7 @@ class Sheet {
     const Scene source(stage, model_.shape), cut(stage, level.shape);
     const View view = fitted(source, views[has_worst ? scores.view : flattering_view], portrait_size, under_caption);
     const Bitmap before = portrait(source, view, Finish::painted), after = portrait(cut, view, Finish::painted);
-    add_cell(left, 0, fmt::format("source, {}", with_commas(drawn_triangles(model_, model_.shape))), before, backdrop);
+    add_cell(left, 0, fmt::format("source, {}", with_commas(source_triangles_)), before, backdrop);
     add_cell(left, 1, fmt::format("lod{}", number), after, backdrop);
     add_cell(left, 2, "wireframe", portrait(cut, view, Finish::wireframe), backdrop);
     add_cell(left, 3, "difference", difference(before, after, portrait(cut, view, Finish::clay)), dark_backdrop);
@@ -71,8 +72,7 @@ class Sheet {
 
  private:
   void add_heading(size_t left, size_t number, const Level& level) {
-    const size_t share =
-        (100 * level.triangles + drawn_triangles(model_, model_.shape) / 2) / drawn_triangles(model_, model_.shape);
+    const size_t share = (100 * level.triangles + source_triangles_ / 2) / source_triangles_;
     size_t x = canvas_.write(left, 34, fmt::format("lod{} ", number), title);
     x = canvas_.write(x, 34, fmt::format(" {} triangles", with_commas(level.triangles)), figures);
     canvas_.write(x, 34, share == 0 ? "  <1%" : fmt::format("  {}%", share), label);
@@ -94,6 +94,7 @@ class Sheet {
 
   const Model& model_;
   const Settings& settings_;
+  size_t source_triangles_;
   Palette palette_;
   Canvas canvas_;
 };

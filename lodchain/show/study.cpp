@@ -16,10 +16,6 @@ namespace {
 
 constexpr size_t previews_kept = 3;
 
-class NoWriter : public LevelWriter {
-  std::string encode(const Shape&) const override { return {}; }
-};
-
 std::vector<Level> chain_with_shapes(const Model& model, const LevelWriter& writer, Settings settings) {
   settings.report = true;
   return make_chain(model, writer, settings);
@@ -45,11 +41,8 @@ bool is_same_level(const fs::path& file, std::string_view saved, std::string_vie
 bool fits(const Model& model, const Shape& shape, const Settings& settings) {
   std::vector<CapGroup> groups;
   if (failure_of([&] { groups = cap_groups(model, settings); })) return false;
-  return std::ranges::all_of(groups, [&](const CapGroup& group) {
-    size_t triangles = 0;
-    for (const uint32_t part : group.parts) triangles += shape[part].triangles();
-    return triangles <= group.cap;
-  });
+  return std::ranges::all_of(groups,
+                             [&](const CapGroup& group) { return count_triangles(shape, group.parts) <= group.cap; });
 }
 
 // A .mesh file names no material: in Studio it wears the one texture of its part.

@@ -92,8 +92,9 @@ TEST(Chain, AwkwardMeshesAreCutAsWellAsCleanOnes) {
   Mesh tiny = clean;
   for (Vec3& position : tiny.positions) position = position * 1e-9F;
   std::string far, flat = obj_text({.positions = clean.positions});
-  for (const auto [x, y, z] : clean.positions)
+  for (const auto [x, y, z] : clean.positions) {
     far += fmt::format("v {:.6f} {:.6f} {:.6f}\n", x + 2e6, y - 3e6, z + 0.0);
+  }
   for (size_t i = 0; i < clean.indices.size(); i += 3) {
     const uint32_t* v = &clean.indices[i];
     const Vec3 n = unit_or(area_vector(clean.positions[v[0]], clean.positions[v[1]], clean.positions[v[2]]), {});
@@ -130,9 +131,9 @@ TEST(Chain, BytesDependOnNeitherThreadsNorInstructionSet) {
   };
   const std::string expected = all_bytes();
   EXPECT_TRUE(tbb::task_arena(1).execute(all_bytes) == expected);
-  for (int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
-    hwy::SetSupportedTargetsForTest(targets & -targets);
-    EXPECT_TRUE(all_bytes() == expected) << hwy::TargetName(targets & -targets);
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    EXPECT_TRUE(all_bytes() == expected) << hwy::TargetName(target);
   }
   hwy::SetSupportedTargetsForTest(0);
 }

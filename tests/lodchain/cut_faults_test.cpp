@@ -1,10 +1,10 @@
 // Faults that simplifiers are known for.
 #include <map>
 #include <random>
-
-#include <tbb/task_arena.h>
 #include <set>
 #include <span>
+
+#include <tbb/task_arena.h>
 
 #include "tests/lodchain/cut_helpers.hpp"
 

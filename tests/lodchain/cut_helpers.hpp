@@ -6,12 +6,9 @@ namespace lodchain {
 
 // The shape of each level, for a model that no file holds.
 inline std::vector<Shape> shapes_of(const Model& model, Settings settings = {}) {
-  struct NoBytes : LevelWriter {
-    std::string encode(const Shape& /*shape*/) const override { return {}; }
-  };
   settings.report = true;
   std::vector<Shape> shapes;
-  for (Level& level : make_chain(model, NoBytes(), settings)) shapes.push_back(std::move(level.shape));
+  for (Level& level : make_chain(model, NoWriter(), settings)) shapes.push_back(std::move(level.shape));
   return shapes;
 }
 

@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <random>
 
 #include <fmt/core.h>
@@ -7,6 +6,7 @@
 #include "lodchain/files.hpp"
 #include "lodchain/image/decode.hpp"
 #include "tests/lodchain/helpers.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace lodchain {
 namespace {
@@ -234,9 +234,9 @@ TEST(Fbx, RefusesOldCutOffAndCorruptFiles) {
 }
 
 TEST(Fbx, SurvivesDamageToABinaryFile) {
-  const std::filesystem::path sample = SOURCE_FOLDER "/../shared/meshes/fbx/Revolver.fbx";
-  if (!std::filesystem::exists(sample)) GTEST_SKIP();
-  const std::string bytes = read_bytes(sample);
+  const auto sample = test::reference_file("meshes/fbx/Revolver.fbx");
+  if (!sample) GTEST_SKIP();
+  const std::string bytes = read_bytes(*sample);
   EXPECT_EQ(load_bytes(bytes, "test.fbx")->model.joints.size(), 11);
   std::mt19937 random(1);
   for (int turn = 0; turn < 10; ++turn) {

@@ -19,8 +19,9 @@ Model model_of(const Mesh& mesh) {
 
 std::vector<Model> chain_of(const std::string& bytes, const Settings& settings, const std::string& name) {
   std::vector<Model> levels;
-  for (const Level& level : make_chain(*load_bytes(bytes, name), settings))
+  for (const Level& level : make_chain(*load_bytes(bytes, name), settings)) {
     levels.push_back(load_bytes(level.bytes, name)->model);
+  }
   return levels;
 }
 
@@ -28,8 +29,9 @@ double area_of(const Shape& shape) {
   double area = 0;
   for (const Mesh& mesh : shape) {
     const auto corner = [&](size_t i) { return mesh.positions[mesh.indices[i]].as<double>(); };
-    for (size_t i = 0; i < mesh.indices.size(); i += 3)
+    for (size_t i = 0; i < mesh.indices.size(); i += 3) {
       area += length(area_vector(corner(i), corner(i + 1), corner(i + 2))) / 2;
+    }
   }
   return area;
 }

@@ -72,8 +72,9 @@ TEST(Reference, LooksIsIfilesMeasure) {
     const test::Scratch scratch;
     std::vector<std::string> command{"node", *script, file};
     const auto chain = make_chain(*load_bytes(read_bytes(file), file), {});
-    for (const Level& level : chain)
+    for (const Level& level : chain) {
       write_new_file(command.emplace_back(scratch / std::to_string(level.triangles)), level.bytes);
+    }
     std::istringstream report(runner::os::run({.arguments = command}).output);
     for (const Level& level : chain) {
       std::string ignored;

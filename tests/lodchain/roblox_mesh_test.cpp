@@ -9,6 +9,7 @@
 #include "lodchain/formats/roblox/mesh.hpp"
 #include "lodchain/pose.hpp"
 #include "tests/lodchain/helpers.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace lodchain::roblox {
 
@@ -117,8 +118,9 @@ TEST(RobloxMesh, RebuildsSubsetsOfAtMost26BonesInEveryLevel) {
           const auto& [slots, weights] = file.skins[vertex];
           ASSERT_EQ(std::accumulate(weights.begin(), weights.end(), 0), 255);
           float height = 0;
-          for (size_t k = 0; k < 4; ++k)
+          for (size_t k = 0; k < 4; ++k) {
             height += file.rig.bones[subset.palette[slots[k]]].position.y * weights[k] / 255;
+          }
           ASSERT_NEAR(height, file.vertices[vertex].position.y, 1);
         }
       }
@@ -212,15 +214,16 @@ TEST(RobloxMesh, AMutatedFileIsRefusedOrWrittenBackSoundly) {
 }
 
 TEST(RobloxMesh, ReadsRealFilesOfEveryVersion) {
-  const std::filesystem::path folder = SOURCE_FOLDER "/../shared/meshes/roblox";
-  std::ifstream expected(folder / "expected.tsv");
+  const auto folder = test::reference_file("meshes/roblox");
+  if (!folder) GTEST_SKIP();
+  std::ifstream expected(*folder / "expected.tsv");
   std::string line;
-  if (!std::getline(expected, line)) GTEST_SKIP();
+  ASSERT_TRUE(std::getline(expected, line));
   while (std::getline(expected, line)) {
     std::istringstream words(line);
     const std::vector<std::string> cells{std::istream_iterator<std::string>(words), {}};
     SCOPED_TRACE(cells[0]);
-    const std::string bytes = read_bytes(folder / cells[0]);
+    const std::string bytes = read_bytes(*folder / cells[0]);
     const auto source = load_mesh(bytes);
     EXPECT_EQ(count_triangles(source->model.shape), std::stoul(cells[8]));
     EXPECT_NEAR(box_of(source->model.shape).high.x, std::stod(cells[17]), 0.01 * std::stod(cells[17]));

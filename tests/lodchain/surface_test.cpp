@@ -3,9 +3,9 @@
 #include <random>
 
 #include <hwy/targets.h>
-#include <stb/stb_image_write.h>
 #include <tbb/task_arena.h>
 
+#include "lodchain/image/png.hpp"
 #include "tests/lodchain/helpers.hpp"
 
 namespace lodchain {
@@ -27,10 +27,7 @@ Model textured(const Mesh& mesh, const std::function<Rgba(float u, float v)>& pa
   }
   Model model = model_of(mesh);
   model.images.resize(1);
-  const auto append = [](void* text, void* bytes, int size) {
-    static_cast<std::string*>(text)->append(static_cast<char*>(bytes), size);
-  };
-  stbi_write_png_to_func(append, &model.images[0].bytes, side, side, 4, pixels.data(), 0);
+  model.images[0].bytes = encode_png({side, side, pixels});
   model.materials = {{.texture = {0}, .alpha = alpha, .double_sided = alpha != Material::Alpha::opaque}};
   model.parts[0].material = 0;
   return model;
@@ -130,8 +127,9 @@ TEST(Surface, AStraightenedElbowFails) {
   Model model = model_of(tube(12, 8, 0.2F));
   const Mesh& arm = model.shape[0];
   Mesh level = tube(12, 1, 0.2F);
-  for (const Vec3 p : level.positions)
+  for (const Vec3 p : level.positions) {
     level.origins.push_back(std::ranges::find(arm.positions, p) - arm.positions.begin());
+  }
   EXPECT_GT(surface_of(model, {level}), 0.99);
 
   for (const Vec3 p : arm.positions) model.shape[0].influences.push_back({{p.y > 0 ? 1U : 0U}, {1}});

@@ -33,7 +33,7 @@ class Contraction {
         patches_(mesh.vertices()),
         points_(mesh.vertices()),
         becomes_(mesh.vertices()),
-        has_moved_(mesh.vertices()) {
+        merged_in_pass_(mesh.vertices()) {
     std::iota(becomes_.begin(), becomes_.end(), 0);
     for (size_t i = 0; i < patches_.size(); ++i) {
       points_[i] = patches_[i].point = (mesh.position(i) - centre_) * (1 / size_);
@@ -66,24 +66,33 @@ class Contraction {
 
   std::span<const Blade> fan(uint32_t node) const { return fans_.of(node); }
   Vec3 point(uint32_t vertex) const { return points_[vertex]; }
+  bool is_free(uint32_t node) const { return patches_[node].freedom != 0; }
 
   size_t triangles() const { return indices_.size() / 3; }
 
   void finish() {
     if (!wedges_) mesh_.indices = indices_;
+    move_vertices();
+    if (wedges_) inherit_holds();
+    mesh_.drop_unused_vertices();
+  }
+
+  void move_vertices() {
     std::vector<bool> is_done(patches_.size());
     for (size_t corner = 0; corner < indices_.size(); ++corner) {
       const uint32_t node = indices_[corner], vertex = mesh_.indices[corner];
-      if (is_done[vertex] || has_moved_[node] == 0) continue;
+      if (is_done[vertex] || merged_in_pass_[node] == 0) continue;
       is_done[vertex] = true;
-      const bool is_free = patches_[node].freedom != 0;
-      if (wedges_ && (is_free || mesh_.holds[vertex] != Hold::locked)) wedges_->settle(vertex, point(node));
-      mesh_.move(vertex, is_free ? centre_ + point(node) * size_ : mesh_.position(node));
+      // A locked vertex stays to the bit, and keeps its attributes.
+      if (wedges_ && mesh_.holds[vertex] != Hold::locked) wedges_->settle(vertex, point(node));
+      mesh_.move(vertex, is_free(node) ? centre_ + point(node) * size_ : mesh_.position(node));
     }
-    for (size_t corner = 0; wedges_ && corner < indices_.size(); ++corner) {
+  }
+
+  void inherit_holds() {
+    for (size_t corner = 0; corner < indices_.size(); ++corner) {
       mesh_.holds[mesh_.indices[corner]] = mesh_.holds[indices_[corner]];
     }
-    mesh_.drop_unused_vertices();
   }
 
   void gather_wedges() {
@@ -97,19 +106,20 @@ class Contraction {
 
   void list_fans() { fans_.list(indices_, patches_.size(), wedges_.has_value()); }
 
+  bool is_open(uint32_t from, uint32_t to) const { return is_open_[from] && !fans_.has_twin(from, to); }
+
   // An inner edge comes twice, once each way; an open one only once.
   void list_edges() {
     edges_.resize(indices_.size() + 1);
     Edge* end = edges_.data();
     for (uint32_t from = 0; from < patches_.size(); ++from) {
-      if (patches_[from].freedom == 0) {
+      if (!is_free(from)) {
         for (const Blade blade : fan(from)) {
-          if (patches_[blade.next].freedom != 0) *end++ = {from, blade.next};
+          if (is_free(blade.next)) *end++ = {from, blade.next};
         }
       } else if (is_open_[from] || has_locks_) {
         for (const auto [to, last] : fan(from)) {
-          if (patches_[to].freedom != 0 && (from < to || (is_open_[from] && !fans_.has_twin(from, to))))
-            *end++ = {from, to};
+          if (is_free(to) && (from < to || is_open(from, to))) *end++ = {from, to};
         }
       } else {
         for (const Blade blade : fan(from)) {
@@ -169,7 +179,7 @@ class Contraction {
     patches_[edge.kept] = merged;
     points_[edge.kept] = to;
     becomes_[edge.lost] = edge.kept;
-    has_moved_[edge.kept] = has_moved_[edge.lost] = pass_;
+    merged_in_pass_[edge.kept] = merged_in_pass_[edge.lost] = pass_;
     if (is_open_[edge.lost]) is_open_[edge.kept] = true;
     return going;
   }
@@ -187,7 +197,7 @@ class Contraction {
         __builtin_prefetch(fan(vertex).data());
         __builtin_prefetch(&patches_[vertex]);
       }
-      if (has_moved_[edge.kept] == pass_ || has_moved_[edge.lost] == pass_) continue;
+      if (merged_in_pass_[edge.kept] == pass_ || merged_in_pass_[edge.lost] == pass_) continue;
       const size_t going = merge(edge, mergers_[order_[i]].point, most_error);
       left -= std::min(left, going);
       end += going == 0 ? 1 : 0;
@@ -205,8 +215,9 @@ class Contraction {
       end[1] = b;
       end[2] = c;
       if (wedges_) {
-        for (size_t k = 0; k < 3; ++k)
+        for (size_t k = 0; k < 3; ++k) {
           mesh_.indices[end - indices_.data() + k] = wedges_->present(mesh_.indices[i + k]);
+        }
       }
       end += 3 * static_cast<size_t>((a != b) & (b != c) & (c != a));
     }
@@ -223,7 +234,7 @@ class Contraction {
   std::vector<Patch> patches_;
   std::vector<Vec3> points_;  // The patches' again, close together for the cache.
   std::vector<uint32_t> becomes_;
-  std::vector<uint16_t> has_moved_;  // In which pass, counting from 1.
+  std::vector<uint16_t> merged_in_pass_;  // The latest, counting from 1.
   uint16_t pass_ = 0;
   std::vector<bool> is_open_;
   std::vector<uint32_t> order_;
@@ -236,7 +247,7 @@ class Contraction {
 
 void contract(Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
   if (mesh.triangles() <= triangles || !std::isnormal(mesh.size())) return;
-  Contraction(mesh, outline).run(triangles, std::min(budget, 1e6));
+  Contraction(mesh, outline).run(triangles, std::min(budget, any_budget));
 }
 
 }  // namespace lodchain

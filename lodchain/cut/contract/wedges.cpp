@@ -17,8 +17,9 @@ Wedges::Wedges(Joined& mesh, std::span<const Vec3> points, std::span<const uint3
       becomes_(mesh.vertices()),
       is_split_(mesh.vertices()) {
   std::iota(becomes_.begin(), becomes_.end(), 0);
-  for (const Attribute& attribute : mesh.layout.attributes)
+  for (const Attribute& attribute : mesh.layout.attributes) {
     weights_.push_back(weight_share * attribute.weight * attribute.weight);
+  }
   for (uint32_t wedge = 0; wedge < mesh.vertices(); ++wedge) {
     is_split_[nodes[wedge]] = nodes[wedge] != wedge;
     Term* fit = fit_of(wedge);
@@ -72,20 +73,20 @@ bool Wedges::is_seam(const Fans& fans, uint32_t from, uint32_t to) const {
 
 bool Wedges::merge(const Fans& fans, Edge edge, Patch& patch) {
   if (!is_split_[edge.kept] && !is_split_[edge.lost]) {
-    merge(edge, patch);
+    merge_fits(edge, patch);
     return true;
   }
   const auto [wedges, count] = sides_of(fans, edge);
   const bool are_two = count == 2 && wedges[0].kept != wedges[1].kept;
   if (count > 2 || (count == 2 && are_two != (wedges[0].lost != wedges[1].lost))) return false;
-  merge(wedges[0], patch);
-  if (are_two) merge(wedges[1], patch);
+  merge_fits(wedges[0], patch);
+  if (are_two) merge_fits(wedges[1], patch);
   is_split_[edge.kept] = true;
   mesh_.holds[edge.kept] = std::max(mesh_.holds[edge.kept], mesh_.holds[edge.lost]);
   return true;
 }
 
-void Wedges::merge(Edge wedges, Patch& patch) {
+void Wedges::merge_fits(Edge wedges, Patch& patch) {
   becomes_[wedges.lost] = wedges.kept;
   Term* own = fit_of(wedges.kept);
   const Term* other = fit_of(wedges.lost);

@@ -41,7 +41,7 @@ class Wedges {
   };
 
   Sides sides_of(const Fans& fans, Edge edge) const;
-  void merge(Edge wedges, Patch& patch);
+  void merge_fits(Edge wedges, Patch& patch);
   Term* fit_of(uint32_t wedge) { return &terms_[wedge * (weights_.size() + 1)]; }
 
   Joined& mesh_;

@@ -1,7 +1,6 @@
 // What a contraction is to keep: the planes with which each node's patch begins.
 #pragma once
 
-#include "lodchain/cut/contract/contract.hpp"
 #include "lodchain/cut/contract/wedges.hpp"
 
 namespace lodchain {

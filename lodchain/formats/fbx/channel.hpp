@@ -2,12 +2,15 @@
 #pragma once
 
 #include <array>
+#include <cerrno>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include <sys/socket.h>
+
+#include "lodchain/error.hpp"
 
 namespace lodchain::fbx {
 
@@ -19,6 +22,10 @@ struct Message {
   Kind kind;
   std::string bytes;
 };
+
+inline MeshError corrupt(const std::string& cause) {
+  return MeshError("the FBX file is cut off or corrupt (" + cause + "); export it again");
+}
 
 // A failure shows in the next `receive`.
 inline void send(int socket, Kind kind, std::string_view bytes) {

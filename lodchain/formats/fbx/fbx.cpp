@@ -1,5 +1,6 @@
 #include "lodchain/formats/fbx/fbx.hpp"
 
+#include <charconv>
 #include <csignal>
 #include <utility>
 
@@ -68,9 +69,7 @@ class Converter {
     const int status = wait();
     if (WIFEXITED(status)) throw MeshError("fbx-to-glb cannot run; install Assimp's library");
     if (WTERMSIG(status) == SIGKILL) throw MeshError("the FBX reader was killed, perhaps for lack of memory");
-    throw MeshError(
-        fmt::format("the FBX file is cut off or corrupt ({}); export it again",
-                    WTERMSIG(status) == SIGXCPU ? "reading it never ends" : "its parts do not fit together"));
+    throw corrupt(WTERMSIG(status) == SIGXCPU ? "reading it never ends" : "its parts do not fit together");
   }
 
  private:
@@ -121,7 +120,7 @@ Converted convert(std::string bytes, Reading& reading) {
         note_once(reading, std::move(message.bytes));
         break;
       case Kind::units_per_metre:
-        result.units_per_metre = std::stod(message.bytes);
+        std::from_chars(message.bytes.data(), message.bytes.data() + message.bytes.size(), result.units_per_metre);
         break;
       case Kind::glb:
         result.glb = std::move(message.bytes);

@@ -1,6 +1,5 @@
 #include "lodchain/formats/gltf/container.hpp"
 
-#include <charconv>
 #include <cstring>
 #include <vector>
 
@@ -10,6 +9,7 @@
 #include "lodchain/error.hpp"
 #include "lodchain/formats/checksum.hpp"
 #include "lodchain/formats/gltf/gltf.hpp"
+#include "lodchain/text.hpp"
 
 namespace lodchain::gltf {
 
@@ -39,25 +39,10 @@ std::string checksum_of(std::string_view rest, bool is_binary) {
   return is_binary ? binary_checksum(rest) : checksum(rest);
 }
 
-using Pieces = std::span<const std::string_view>;
-
 size_t size_of(Pieces pieces) {
   size_t size = 0;
   for (const std::string_view piece : pieces) size += piece.size();
   return size;
-}
-
-std::string glb_file(Pieces json, Pieces buffer) {
-  constexpr std::string_view end = "}]}";
-  const size_t unpadded = size_of(json) + end.size(), json_size = (unpadded + 3) / 4 * 4;
-  const size_t total = json_start + json_size + chunk_header_size + size_of(buffer);
-  std::string file;
-  file.reserve(total);
-  file.append(magic).append(word(2)).append(word(total)).append(word(json_size)).append(json_tag);
-  for (const std::string_view piece : json) file += piece;
-  file.append(end).append(json_size - unpadded, ' ').append(word(size_of(buffer))).append(binary_tag);
-  for (const std::string_view piece : buffer) file += piece;
-  return file;
 }
 
 std::string json_file(Pieces json, Pieces buffer) {
@@ -98,11 +83,24 @@ Chunks chunks_of(std::string_view bytes) {
   return chunks;
 }
 
+std::string glb_file(Pieces json, Pieces buffer) {
+  const size_t unpadded = size_of(json), json_size = (unpadded + 3) / 4 * 4;
+  const size_t total = json_start + json_size + chunk_header_size + size_of(buffer);
+  std::string file;
+  file.reserve(total);
+  file.append(magic).append(word(2)).append(word(total)).append(word(json_size)).append(json_tag);
+  for (const std::string_view piece : json) file += piece;
+  file.append(json_size - unpadded, ' ').append(word(size_of(buffer))).append(binary_tag);
+  for (const std::string_view piece : buffer) file += piece;
+  return file;
+}
+
 std::string marked_file(Pieces text, Pieces buffer, bool is_binary) {
   const std::string start = fmt::format(R"({}{:{}}")", mark(), "", checksum_size);
   const std::string buffers = fmt::format(R"(,"buffers":[{{"byteLength":{})", size_of(buffer));
   std::vector<std::string_view> json{start, buffers};
   json.insert(json.begin() + 1, text.begin(), text.end());
+  if (is_binary) json.emplace_back("}]}");
   std::string file = (is_binary ? glb_file : json_file)(json, buffer);
   const size_t at = (is_binary ? json_start : 0) + mark().size();
   file.replace(at, checksum_size, checksum_of(std::string_view(file).substr(at + checksum_size), is_binary));
@@ -128,19 +126,6 @@ std::optional<std::string> data_of(std::string_view uri) {
   if (text.find_first_not_of('=', read) != std::string_view::npos) fail("a data URI is not valid base 64");
   data.resize(written);
   return data;
-}
-
-std::string percent_decoded(std::string_view uri) {
-  std::string path;
-  for (size_t i = 0; i < uri.size(); ++i) {
-    const char* digits = uri.data() + i + 1;
-    uint8_t byte = 0;
-    const bool is_escape =
-        uri[i] == '%' && i + 2 < uri.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    path += is_escape ? static_cast<char>(byte) : uri[i];
-    if (is_escape) i += 2;
-  }
-  return path;
 }
 
 std::string percent_encoded(std::string_view path) {

@@ -29,12 +29,7 @@ void cure_rotations(Document& document, size_t accessor) {
 void cure_bounds(Document& document, size_t accessor) {
   const Stream stream = document.read(accessor);
   if (stream.values.empty() || stream.layout.component != Component::f32) return;
-  std::vector<float> low(stream[0].begin(), stream[0].end()), high = low;
-  for (size_t i = 0; i < stream.values.size(); ++i) {
-    const size_t k = i % low.size();
-    low[k] = std::min(low[k], stream.values[i]);
-    high[k] = std::max(high[k], stream.values[i]);
-  }
+  const auto [low, high] = bounds_of(stream.values, stream.layout.width);
   Json& described = document.json["accessors"][accessor];
   described["min"] = low;
   described["max"] = high;

@@ -6,6 +6,7 @@
 #include <meshoptimizer.h>
 
 #include "lodchain/error.hpp"
+#include "lodchain/text.hpp"
 
 namespace lodchain::gltf {
 
@@ -90,8 +91,9 @@ Document::Document(std::string bytes, Reading& reading)
   json = parse_json(chunks_.json);
   const std::string version = text_at(member(json, "asset"), "version");
   if (version.empty()) fail("this is not a glTF file: it has no `asset.version`");
-  if (version != "2" && !version.starts_with("2."))
+  if (version != "2" && !version.starts_with("2.")) {
     fail(fmt::format("this is glTF {:.20}, and only 2 is read", version));
+  }
 }
 
 size_t Document::index(std::string_view name, const Json& reference) const {
@@ -182,8 +184,9 @@ Elements Document::elements_at(const Json& place, size_t count, size_t size) {
   const size_t stride = stated == 0 ? size : stated, offset = whole_at(place, "byteOffset", 0);
   if (stride < size || stride > 256) fail(fmt::format("a `byteStride` of {} does not fit its accessor", stride));
   const size_t length = count == 0 ? 0 : (count - 1) * stride + size;
-  if (offset + length > bytes.size())
+  if (offset + length > bytes.size()) {
     fail(fmt::format("an accessor runs past the end of bufferViews[{}]", text_of(reference)));
+  }
   return {bytes.substr(offset, length), stride};
 }
 

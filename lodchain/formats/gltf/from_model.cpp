@@ -50,8 +50,7 @@ class Builder {
     json_["asset"] = {{"version", "2.0"}, {"generator", "runner lod"}};
     json_["scene"] = 0;
     add_joints();
-    std::vector<std::vector<uint32_t>> parts(model_.objects.size());
-    for (uint32_t part = 0; part < model_.parts.size(); ++part) parts[model_.parts[part].object].push_back(part);
+    const auto parts = parts_by_object(model_);
     for (size_t object = 0; object < parts.size(); ++object) add_object(object, parts[object]);
     place_images(json_, images_, true, shared_);
     return std::make_unique<Levels>(std::move(json_), std::move(shared_), std::move(meshes_), model_, true);
@@ -124,8 +123,9 @@ class Builder {
     const Mesh& mesh = model_.shape[part];
     Primitive primitive{.part = part, .flips_v = !model_.v_runs_down};
     const uint32_t material = model_.parts[part].material;
-    if (material != no_index)
+    if (material != no_index) {
       primitive.members = fmt::format(R"(,"material":{})", material_for(material, !mesh.uvs.empty()));
+    }
     if (is_skinned) primitive.carried = weights_of(mesh);
     primitive.targets.assign(targets, {{"POSITION", {Layout::floats(3)}}});
     return primitive;
@@ -142,8 +142,9 @@ class Builder {
     for (const float value : material.colour) surface["baseColorFactor"].push_back(std::clamp(value, 0.0F, 1.0F));
     if (is_textured) surface["baseColorTexture"] = texture_use(material);
     if (material.alpha == Material::Alpha::blended) described["alphaMode"] = "BLEND";
-    if (material.alpha == Material::Alpha::cut_out)
+    if (material.alpha == Material::Alpha::cut_out) {
       described.update({{"alphaMode", "MASK"}, {"alphaCutoff", material.alpha_cutoff}});
+    }
     if (material.double_sided) described["doubleSided"] = true;
     return add("materials", std::move(described));
   }

@@ -4,6 +4,7 @@
 
 #include "lodchain/image/decode.hpp"
 #include "lodchain/image/png.hpp"
+#include "lodchain/text.hpp"
 
 namespace lodchain::gltf {
 
@@ -12,14 +13,6 @@ namespace {
 // Kinds of image that a texture may only name through an extension.
 constexpr std::array<std::pair<std::string_view, const char*>, 2> image_extensions{
     {{"image/webp", "EXT_texture_webp"}, {"image/ktx2", "KHR_texture_basisu"}}};
-
-// By the bytes. Empty for a kind that glTF cannot hold.
-std::string_view media_type_of(std::string_view image) {
-  if (image.starts_with("\x89PNG")) return "image/png";
-  if (image.starts_with("\xFF\xD8\xFF")) return "image/jpeg";
-  if (image.starts_with("\xABKTX 20")) return "image/ktx2";
-  return image.size() > 12 && image.starts_with("RIFF") && image.substr(8, 4) == "WEBP" ? "image/webp" : "";
-}
 
 std::expected<Bitmap, std::string> decode_whole(const Image& image) {
   constexpr size_t longest_side = 1 << 16;
@@ -75,17 +68,19 @@ void name_images_by_extension(Json& document) {
 
 std::vector<Image> read_images(Document& document, Reading& reading) {
   std::vector<Image> images;
-  for (const Json& image : list(document.json, "images"))
+  for (const Json& image : list(document.json, "images")) {
     images.push_back(read_image(document, image, images.size(), reading));
+  }
   return images;
 }
 
 std::optional<Image> embeddable(const Image& colours, const Image* mask) {
   const auto cover = mask ? decode_whole(*mask) : std::unexpected("");
-  if (!cover && !media_type_of(colours.bytes).empty()) return colours;
+  if (!cover && !image_kind(colours.bytes).media_type.empty()) return colours;
   auto bitmap = decode_whole(colours);
-  if (!bitmap && cover)
+  if (!bitmap && cover) {
     bitmap = {cover->width, cover->height, std::vector(cover->pixels.size(), Rgba{255, 255, 255, 255})};
+  }
   if (!bitmap) return std::nullopt;
   if (cover) take_alpha(*bitmap, *cover);
   return Image{colours.name, encode_png(*bitmap), colours.file};
@@ -94,22 +89,24 @@ std::optional<Image> embeddable(const Image& colours, const Image* mask) {
 void place_images(Json& document, const std::vector<Image>& images, bool embeds, Packer& packer) {
   for (size_t i = 0; i < images.size(); ++i) {
     Json& described = document["images"][i];
-    const bool is_foreign = embeds && media_type_of(images[i].bytes).empty();
+    const bool is_foreign = embeds && image_kind(images[i].bytes).media_type.empty();
     const std::optional<Image> converted = is_foreign ? embeddable(images[i]) : std::nullopt;
     const Image& image = converted ? *converted : images[i];
-    const std::string_view type = media_type_of(image.bytes);
+    const std::string_view type = image_kind(image.bytes).media_type;
     if (embeds && !type.empty() && (converted || !described.contains("bufferView"))) {
       described.erase("uri");
       described["bufferView"] = packer.add_view(image.bytes);
-      if (!described.contains("name") && !image.file.empty())
+      if (!described.contains("name") && !image.file.empty()) {
         described["name"] = std::filesystem::path(image.file).stem();
+      }
     } else if (!image.file.empty() && !image.file.contains("://")) {
       std::string path = image.file;
       std::ranges::replace(path, '\\', '/');
       described["uri"] = percent_encoded(path);
     }
-    if (!type.empty() && (described.contains("bufferView") || described.contains("mimeType")))
+    if (!type.empty() && (described.contains("bufferView") || described.contains("mimeType"))) {
       described["mimeType"] = type;
+    }
   }
   name_images_by_extension(document);
 }

@@ -5,6 +5,7 @@
 
 #include "lodchain/error.hpp"
 #include "lodchain/formats/gltf/container.hpp"
+#include "lodchain/text.hpp"
 
 namespace lodchain::gltf {
 
@@ -29,9 +30,12 @@ Outline outline_of(std::string_view text) {
     } else if (letter == '{' || letter == '[') {
       if (++depth == 1) start = at + 1;
       outline.depth = std::max(outline.depth, depth);
-    } else if (letter == ',' ? depth == 1 : (letter == '}' || letter == ']') && depth-- == 1) {
-      outline.members.push_back(text.substr(start, at - start));
-      start = at + 1;
+    } else if (letter == ',' || letter == '}' || letter == ']') {
+      if (depth == 1) {
+        outline.members.push_back(text.substr(start, at - start));
+        start = at + 1;
+      }
+      if (letter != ',') --depth;
     }
   }
   return outline;
@@ -111,7 +115,7 @@ std::string text_at(const Json& object, std::string_view key) {
 }
 
 Json parse_json(std::string_view text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+  if (has_utf16_mark(text)) {
     throw MeshError("the file is in UTF-16, and glTF must be UTF-8; save it as UTF-8");
   }
   try {

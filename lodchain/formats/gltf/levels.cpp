@@ -109,7 +109,7 @@ std::string Levels::write_mesh(size_t mesh, const Shape& level, Packer& packer) 
 }
 
 // A mesh needs a primitive, so one that has lost them all goes. Its nodes stay.
-std::string Levels::users_without(const std::vector<bool>& is_gone) const {
+std::string Levels::nodes_and_animations_without(const std::vector<bool>& is_gone) const {
   std::vector<size_t> numbers(is_gone.size());
   for (size_t mesh = 1; mesh < numbers.size(); ++mesh) numbers[mesh] = numbers[mesh - 1] + (is_gone[mesh - 1] ? 0 : 1);
   Json nodes = nodes_;
@@ -136,17 +136,14 @@ std::string Levels::encode(const Shape& level) const {
   }
   packer.pad();
   const bool has_all = std::ranges::count(is_gone, true) == 0;
-  const std::string other_users = has_all ? "" : users_without(is_gone);
+  const std::string trimmed = has_all ? "" : nodes_and_animations_without(is_gone);
   const std::string accessors =
       packer.accessors.member("accessors", R"({"type":"SCALAR","componentType":5126,"count":1})");
   const std::string views = packer.views.member("bufferViews", R"({"buffer":0,"byteLength":4})");
   meshes = list_member("meshes", meshes);
-  const std::array<std::string_view, 6> text{fixed_text_,
-                                             has_all ? nodes_text_ : other_users,
-                                             has_all ? animations_text_ : std::string_view(),
-                                             meshes,
-                                             accessors,
-                                             views};
+  const std::array<std::string_view, 6> text{
+      fixed_text_, has_all ? nodes_text_ : trimmed, has_all ? animations_text_ : std::string_view(), meshes, accessors,
+      views};
   return marked_file(text, std::array<std::string_view, 2>{shared_.bytes, packer.bytes}, is_binary_);
 }
 

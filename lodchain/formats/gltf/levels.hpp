@@ -18,7 +18,7 @@ class Levels final : public LevelWriter {
 
  private:
   std::string write_mesh(size_t mesh, const Shape& level, Packer& packer) const;
-  std::string users_without(const std::vector<bool>& is_gone) const;
+  std::string nodes_and_animations_without(const std::vector<bool>& is_gone) const;
 
   const Model& model_;
   bool is_binary_;

@@ -107,15 +107,13 @@ class Sorter {
   // One that shares a view with geometry gets a view of its own.
   void keep_accessor(size_t index) {
     Json& accessor = document_.json["accessors"][index];
-    if (accessor.contains("bufferView")) {
-      const std::string_view bytes = document_.elements_of(accessor);
-      const size_t view = whole_at(accessor, "bufferView");
-      if (views_[view] == Use::geometry && !bytes.empty()) {
-        document_.claim(bytes.size());
-        accessor["bufferView"] = packer_.add_view(bytes, other_members(document_.item("bufferViews", view)));
-        accessor.erase("byteOffset");
-      }
-    }
+    if (!accessor.contains("bufferView")) return;
+    const std::string_view bytes = document_.elements_of(accessor);
+    const size_t view = whole_at(accessor, "bufferView");
+    if (views_[view] != Use::geometry || bytes.empty()) return;
+    document_.claim(bytes.size());
+    accessor["bufferView"] = packer_.add_view(bytes, other_members(document_.item("bufferViews", view)));
+    accessor.erase("byteOffset");
   }
 
   Document& document_;

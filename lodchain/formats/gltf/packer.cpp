@@ -34,16 +34,10 @@ std::string integers(const Layout& layout, std::span<const float> values, size_t
   return packed;
 }
 
-std::string bounds_of(std::span<const float> values) {
-  std::array<float, 3> low{values[0], values[1], values[2]}, high = low;
-  for (size_t i = 0; i < values.size(); i += 3) {
-    for (size_t k = 0; k < 3; ++k) {
-      low[k] = std::min(low[k], values[i + k]);
-      high[k] = std::max(high[k], values[i + k]);
-    }
-  }
+std::string bounds_members(std::span<const float> positions) {
+  const auto [low, high] = bounds_of(positions, 3);
   // Readers parse doubles, and compare them with the floats.
-  const auto exactly = [](const std::array<float, 3>& v) { return std::array<double, 3>{v[0], v[1], v[2]}; };
+  const auto exactly = [](const std::vector<float>& v) { return std::array<double, 3>{v[0], v[1], v[2]}; };
   return fmt::format(R"(,"min":[{}],"max":[{}])", fmt::join(exactly(low), ","), fmt::join(exactly(high), ","));
 }
 
@@ -129,7 +123,7 @@ std::string Packer::sparse_members(const Layout& layout, std::span<const float> 
 
 size_t Packer::add_attribute(const Layout& layout, std::span<const float> values, bool with_bounds) {
   const size_t count = values.size() / layout.width;
-  const std::string bounds = with_bounds ? bounds_of(values) : "";
+  const std::string bounds = with_bounds ? bounds_members(values) : "";
   const bool is_float = layout.component == Component::f32;
   if (is_float && layout.sparse) return add_accessor(layout, count, sparse_members(layout, values) + bounds);
   const size_t stride = (layout.width * size_of(layout.component) + 3) / 4 * 4;

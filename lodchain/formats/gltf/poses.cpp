@@ -27,7 +27,7 @@ std::vector<Probe> probes_of(const Model& model) {
   std::vector<std::pair<float, Probe>> held(model.joints.size());
   for (size_t part = 0; part < model.shape.size(); ++part) {
     const Mesh& mesh = model.shape[part];
-    if (mesh.influences.empty() && mesh.morphs.empty()) continue;
+    if (!mesh.bends()) continue;
     for (uint32_t vertex = 0; vertex < mesh.influences.size(); ++vertex) {
       const auto& [joints, weights] = mesh.influences[vertex];
       if (weights[0] > held[joints[0]].first) held[joints[0]] = {weights[0], {part, vertex}};
@@ -91,8 +91,9 @@ class PoseChooser {
       Candidate& best = *std::ranges::max_element(candidates_, {}, &Candidate::novelty);
       if (best.novelty < least_change) break;
       poses.push_back(std::move(best.pose));
-      for (Candidate& other : candidates_)
+      for (Candidate& other : candidates_) {
         other.novelty = std::min(other.novelty, change(other.distances, best.distances));
+      }
     }
     return poses;
   }

@@ -9,6 +9,7 @@
 
 #include "lodchain/formats/draco.hpp"
 #include "lodchain/formats/gltf/weights.hpp"
+#include "lodchain/formats/normals.hpp"
 
 namespace lodchain::gltf {
 
@@ -44,15 +45,19 @@ std::vector<uint32_t> compact(std::vector<uint32_t>& indices, size_t vertices) {
   return used;
 }
 
+bool has_right_width(const std::string& name, size_t width, bool is_target) {
+  if (name == "POSITION" || name == "NORMAL") return width == 3;
+  if (name == "TANGENT") return width == (is_target ? 3 : 4);
+  if (name.starts_with("TEXCOORD_")) return width == 2;
+  if (name.starts_with("COLOR_")) return width == 3 || width == 4;
+  if (name.starts_with("JOINTS_") || name.starts_with("WEIGHTS_")) return width == 4;
+  return true;
+}
+
 void check_shape(const std::string& name, const Stream& stream, size_t vertices, bool is_target) {
-  const size_t width = stream.layout.width;
-  const bool fits = name == "POSITION" || name == "NORMAL"                        ? width == 3
-                    : name == "TANGENT"                                           ? width == (is_target ? 3 : 4)
-                    : name.starts_with("TEXCOORD_")                               ? width == 2
-                    : name.starts_with("COLOR_")                                  ? width == 3 || width == 4
-                    : name.starts_with("JOINTS_") || name.starts_with("WEIGHTS_") ? width == 4
-                                                                                  : true;
-  if (!fits) fail(fmt::format("a mesh's {} has the type {}", name, stream.layout.type));
+  if (!has_right_width(name, stream.layout.width, is_target)) {
+    fail(fmt::format("a mesh's {} has the type {}", name, stream.layout.type));
+  }
   if (stream.count() != vertices) {
     fail(fmt::format("a mesh's {:.40} has {} values for {} vertices", name, stream.count(), vertices));
   }
@@ -63,8 +68,9 @@ Layout written_layout(const std::string& name, Layout layout, bool is_target) {
   const bool is_unsigned = layout.component == Component::u8 || layout.component == Component::u16;
   const bool keeps_type = name.starts_with("COLOR_") ? is_unsigned && layout.normalized
                                                      : name.starts_with('_') && !layout.type.starts_with("MAT");
-  if (!keeps_type || layout.component == Component::u32)
+  if (!keeps_type || layout.component == Component::u32) {
     layout = {layout.type, layout.width, Component::f32, false, layout.sparse};
+  }
   layout.sparse &= is_target;
   return layout;
 }
@@ -82,19 +88,9 @@ std::vector<Vec4> colours_of(const Stream& stream) {
   return colours;
 }
 
-// A normal with no length takes that of a face at its vertex.
 void cure_normals(Mesh& mesh) {
-  bool has_gaps = false;
-  for (Vec3& normal : mesh.normals) {
-    if (std::abs(dot(normal, normal) - 1) < 1e-5F) continue;
-    normal = unit_or(normal, {});
-    has_gaps |= normal == Vec3{};
-  }
-  for (size_t corner = 0; has_gaps && corner < mesh.indices.size(); ++corner) {
-    Vec3& normal = mesh.normals[mesh.indices[corner]];
-    const auto at = [&](size_t k) { return mesh.positions[mesh.indices[corner / 3 * 3 + k]]; };
-    if (normal == Vec3{}) normal = unit_or(area_vector(at(0), at(1), at(2)), {0, 1, 0});
-  }
+  for (Vec3& normal : mesh.normals) normal = nearly_unit_or(normal, {});
+  fill_missing_normals(mesh);
 }
 
 void add_attribute(const std::string& name, Stream stream, Mesh& mesh, Primitive& primitive) {
@@ -205,8 +201,9 @@ PrimitiveReader::Stored PrimitiveReader::stored_data(const Json& described) {
   for (const auto& [name, values] : stored.attributes) check_shape(name, *values, vertices, false);
   for (const Json& target : list(described, "targets")) {
     auto& streams = stored.targets.emplace_back();
-    for (const auto& [name, reference] : target.items())
+    for (const auto& [name, reference] : target.items()) {
       check_shape(name, *(streams[name] = stream(reference)), vertices, true);
+    }
   }
   if (!compressed.is_null()) return stored;
   if (described.contains("indices")) {

@@ -18,19 +18,14 @@ std::string quoted(std::string_view name) {
   return text + '"';
 }
 
-// Leaves alone what is near enough, so that an uncut mesh keeps its bytes.
-Vec3 unit(Vec3 direction, Vec3 fallback) {
-  return std::abs(dot(direction, direction) - 1) < 1e-5F ? direction : unit_or(direction, fallback);
-}
-
 void square_tangents(std::span<float> tangents, std::span<const Vec3> normals) {
   for (size_t vertex = 0; vertex < tangents.size() / 4; ++vertex) {
     const std::span values = tangents.subspan(vertex * 4, 4);
     const Vec3 normal = normals.empty() ? Vec3{} : normals[vertex];
-    Vec3 tangent = unit({values[0], values[1], values[2]}, {});
+    Vec3 tangent = nearly_unit_or({values[0], values[1], values[2]}, {});
     if (std::abs(dot(tangent, normal)) > 1e-4F) tangent = tangent - normal * dot(tangent, normal);
     if (length(tangent) < 1e-3F) tangent = cross(normal, std::abs(normal.x) < 0.5F ? Vec3{1, 0, 0} : Vec3{0, 1, 0});
-    tangent = unit(tangent, {1, 0, 0});
+    tangent = nearly_unit_or(tangent, {1, 0, 0});
     std::ranges::copy(Vec4{tangent.x, tangent.y, tangent.z, values[3] < 0 ? -1.0F : 1.0F}, values.begin());
   }
 }
@@ -39,7 +34,7 @@ class PrimitiveWriter {
  public:
   PrimitiveWriter(const Primitive& primitive, const Mesh& source, const Mesh& level, Packer& packer)
       : primitive_(primitive), source_(source), level_(level), packer_(packer), normals_(level.normals) {
-    for (Vec3& normal : normals_) normal = unit(normal, {0, 1, 0});
+    for (Vec3& normal : normals_) normal = nearly_unit_or(normal, {0, 1, 0});
   }
 
   std::string write() {

@@ -54,6 +54,26 @@ struct Stream {
   std::span<float> operator[](size_t element) { return {&values[element * layout.width], layout.width}; }
 };
 
+// For each component of an element.
+struct Bounds {
+  std::vector<float> low, high;
+};
+
+// `values` has at least one element.
+inline Bounds bounds_of(std::span<const float> values, size_t width) {
+  Bounds bounds;
+  for (size_t k = 0; k < width; ++k) {
+    float low = values[k], high = low;
+    for (size_t i = k; i < values.size(); i += width) {
+      low = std::min(low, values[i]);
+      high = std::max(high, values[i]);
+    }
+    bounds.low.push_back(low);
+    bounds.high.push_back(high);
+  }
+  return bounds;
+}
+
 template <typename Vector>
 std::span<const float> floats_of(const std::vector<Vector>& vectors) {
   return {reinterpret_cast<const float*>(vectors.data()), vectors.size() * sizeof(Vector) / sizeof(float)};

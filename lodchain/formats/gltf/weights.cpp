@@ -20,8 +20,9 @@ std::vector<std::pair<size_t, size_t>> weight_sets(const std::vector<Attribute>&
     };
     const size_t joints = find("JOINTS"), weights = find("WEIGHTS");
     if (joints == attributes.size() && weights == attributes.size()) return sets;
-    if (joints == attributes.size() || weights == attributes.size())
+    if (joints == attributes.size() || weights == attributes.size()) {
       fail("a mesh's joints and weights are not in pairs");
+    }
     sets.emplace_back(joints, weights);
   }
 }

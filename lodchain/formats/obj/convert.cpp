@@ -78,8 +78,10 @@ class Converter : public LevelWriter {
     for (size_t i = 0; i < model_.parts.size(); ++i) {
       Part& part = skeleton_.model.parts.emplace_back(model_.parts[i]);
       // A `usemtl` holds until the next, so a part without a material needs a plain one.
-      if (part.material == no_index && !materials.empty())
-        materials.resize((part.material = model_.materials.size()) + 1);
+      if (part.material == no_index && !materials.empty()) {
+        part.material = model_.materials.size();
+        materials.resize(part.material + 1);
+      }
       skeleton_.labels.push_back({part.object + 1, names[part.object], "", !model_.shape[i].normals.empty()});
     }
     for (Material& material : materials) material.name = material_name(material.name);
@@ -102,9 +104,10 @@ class Converter : public LevelWriter {
 
   // Empty for an image that a material library cannot name.
   std::string file_for(const Image& image, Reading& reading) {
-    if (!image.file.empty() && fits_a_line(image.file))
+    if (!image.file.empty() && fits_a_line(image.file)) {
       return image.file.starts_with('-') ? "./" + image.file : image.file;
-    const std::string_view extension = read_image_header(image.bytes).extension;
+    }
+    const std::string_view extension = image_kind(image.bytes).extension;
     if (extension.empty()) {
       reading.notes.push_back(fmt::format("OBJ levels are without the image {}, whose format is unknown", image.name));
       return {};

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "lodchain/error.hpp"
 #include "lodchain/formats/polygon.hpp"
 
@@ -109,9 +107,7 @@ void MeshBuilder::split_polygons(std::span<const FaceRun> runs, Mesh& mesh) cons
       if (face.corners == 3) {
         mesh.indices.insert(mesh.indices.end(), polygon.begin(), polygon.end());
       } else if (!triangulate(polygon, mesh.positions, mesh.indices)) {
-        throw MeshError(fmt::format("a concave face has {} corners and the limit is {}; triangulate it when you export",
-                                    face.corners, most_concave_corners),
-                        line_number(text_, run.chunk->text.data() + face.offset));
+        throw MeshError(too_many_corners(face.corners), line_number(text_, run.chunk->text.data() + face.offset));
       }
     }
   }

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "lodchain/formats/obj/line.hpp"
+#include "lodchain/text.hpp"
 
 namespace lodchain::obj {
 
@@ -25,12 +26,6 @@ struct Definition {
   Map colour_map, alpha_map;
   std::set<std::string> other_maps;  // Their keywords.
 };
-
-std::string lowered(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return result;
-}
 
 bool is_other_map(std::string_view keyword) {
   constexpr std::array<std::string_view, 5> unprefixed{"bump", "norm", "disp", "decal", "refl"};
@@ -55,7 +50,7 @@ bool read_option(LineReader& line, Texture& texture) {
                                                         "-imfchan", "-texres", "-type", "-colorspace"};
   LineReader ahead = line;
   if (!ahead.has_field()) return false;
-  const std::string option = lowered(ahead.word());
+  const std::string option = lower_case(ahead.word());
   if (option == "-s" || option == "-o" || option == "-t" || option == "-mm") {
     const std::optional<double> u = next_number(ahead), v = next_number(ahead);
     next_number(ahead);
@@ -63,7 +58,7 @@ bool read_option(LineReader& line, Texture& texture) {
     if (option == "-s") texture.uv_map.y.y = v.value_or(1);
     if (option == "-o") texture.uv_map.offset = {u.value_or(0), v.value_or(0), 0};
   } else if (option == "-clamp" || std::ranges::count(of_one_word, option) != 0) {
-    const bool is_on = ahead.has_field() && lowered(ahead.word()) == "on";
+    const bool is_on = ahead.has_field() && lower_case(ahead.word()) == "on";
     if (option == "-clamp" && is_on) texture.wrap_u = texture.wrap_v = Texture::Wrap::clamp;
   } else {
     return false;
@@ -138,9 +133,7 @@ class MaterialReader {
       reading_.notes.push_back(fmt::format("the material library {} is empty; export the mesh again", name));
     }
     library->bytes += "\n\n";
-    std::string_view text = library->bytes;
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-    read_definitions(text, library->file.substr(0, library->file.rfind('/') + 1));
+    read_definitions(without_utf8_mark(library->bytes), library->file.substr(0, library->file.rfind('/') + 1));
     return true;
   }
 
@@ -150,7 +143,7 @@ class MaterialReader {
     for (LineReader line(text); !line.done(); line.next_line()) {
       if (!line.has_field()) continue;
       const std::string_view written = line.word();
-      const std::string keyword = lowered(written);
+      const std::string keyword = lower_case(written);
       if (is_other_map(keyword) && line.has_field()) now->other_maps.emplace(written.substr(0, 20));
       if (keyword == "newmtl") now = &definitions_[std::string(line.rest())];
       if (keyword == "kd") now->colour = read_colour(line);

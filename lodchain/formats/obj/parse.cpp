@@ -8,6 +8,7 @@
 #include "lodchain/error.hpp"
 #include "lodchain/formats/obj/line.hpp"
 #include "lodchain/profile.hpp"
+#include "lodchain/text.hpp"
 
 namespace lodchain::obj {
 
@@ -15,7 +16,6 @@ namespace {
 
 constexpr size_t chunk_size = 48 << 10;
 constexpr double largest_coordinate = 1e30;
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 struct Fault {
   const char* place;
@@ -58,8 +58,8 @@ class ChunkParser {
 
   // Statements that add no face are passed over. Anything else may be a damaged vertex or face.
   void other_statement(std::string_view keyword) {
-    if (keyword.starts_with(byte_order_mark)) {
-      keyword.remove_prefix(byte_order_mark.size());
+    if (keyword.starts_with(utf8_mark)) {
+      keyword.remove_prefix(utf8_mark.size());
       if (keyword.empty() && line_.has_field()) keyword = line_.word();
       if (!keyword.empty()) statement(keyword);
       return;

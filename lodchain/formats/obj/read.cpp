@@ -10,16 +10,15 @@
 #include "lodchain/formats/obj/parse.hpp"
 #include "lodchain/formats/obj/source.hpp"
 #include "lodchain/profile.hpp"
+#include "lodchain/text.hpp"
 
 namespace lodchain::obj {
 
 namespace {
 
 void refuse_utf16(std::string_view text) {
-  const bool has_mark = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
-  if (has_mark || (text.size() > 3 && text[0] != '\0' && text[1] == '\0' && text[3] == '\0')) {
-    throw MeshError("the text is UTF-16; save it as UTF-8", 1);
-  }
+  const bool has_wide_letters = text.size() > 3 && text[0] != '\0' && text[1] == '\0' && text[3] == '\0';
+  if (has_utf16_mark(text) || has_wide_letters) throw MeshError("the text is UTF-16; save it as UTF-8", 1);
 }
 
 [[noreturn]] void refuse_index(std::string_view text, const Chunk& chunk, size_t corner, size_t positions) {

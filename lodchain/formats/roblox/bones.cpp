@@ -21,8 +21,9 @@ std::vector<uint32_t> parents_first(const std::vector<Joint>& joints) {
     if (parent != no_index && parent >= joints.size()) corrupt(fmt::format("the parent of bone {} is missing", joint));
     (parent == no_index ? order : children[parent]).push_back(joint);
   }
-  for (size_t i = 0; i < order.size(); ++i)
+  for (size_t i = 0; i < order.size(); ++i) {
     order.insert(order.end(), children[order[i]].begin(), children[order[i]].end());
+  }
   if (order.size() < joints.size()) corrupt("a bone is its own ancestor");
   return order;
 }
@@ -144,7 +145,7 @@ void inherit_skins(const Model& model, Inheritance& inheritance) {
   inheritance.weights.resize(model.parts.size());
   for (size_t part = 0; part < model.parts.size(); ++part) {
     const Mesh& mesh = model.shape[part];
-    if (model.objects[model.parts[part].object].is_helper) continue;
+    if (model.is_helper(part)) continue;
     for (auto [joints, shares] : mesh.influences) {
       for (uint32_t& joint : joints) joint = bone_of[joint];
       inheritance.weights[part].push_back(weights_of(joints, shares));

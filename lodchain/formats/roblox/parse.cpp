@@ -6,6 +6,7 @@
 #include "lodchain/formats/draco.hpp"
 #include "lodchain/formats/roblox/file.hpp"
 #include "lodchain/formats/roblox/parse_text.hpp"
+#include "lodchain/text.hpp"
 
 namespace lodchain::roblox {
 
@@ -150,14 +151,12 @@ File parse_chunks(Cursor& cursor) {
 
 // Takes the signature off `bytes`, but not its line end.
 std::string_view take_version(std::string_view& bytes) {
-  constexpr std::string_view utf8_mark = "\xEF\xBB\xBF", word = "version ";
+  constexpr std::string_view word = "version ";
   constexpr std::array<std::string_view, 10> versions{"1.00", "1.01", "2.00", "3.00", "3.01",
                                                       "4.00", "4.01", "5.00", "6.00", "7.00"};
   if (bytes.starts_with("\x1F\x8B")) throw MeshError("the file is compressed with gzip; unpack it first");
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    throw MeshError("the text is UTF-16; save it as UTF-8", 1);
-  }
-  if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
+  if (has_utf16_mark(bytes)) throw MeshError("the text is UTF-16; save it as UTF-8", 1);
+  bytes = without_utf8_mark(bytes);
   if (!bytes.starts_with(word)) {
     throw MeshError("not a Roblox mesh, which starts with `version`; export it as OBJ, glTF or FBX");
   }

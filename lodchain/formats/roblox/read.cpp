@@ -4,6 +4,7 @@
 #include <meshoptimizer.h>
 
 #include "lodchain/error.hpp"
+#include "lodchain/formats/normals.hpp"
 #include "lodchain/formats/roblox/bones.hpp"
 #include "lodchain/formats/roblox/mesh.hpp"
 #include "lodchain/formats/roblox/write.hpp"
@@ -85,19 +86,6 @@ void merge_equal_vertices(std::vector<uint32_t>& corners, std::vector<Vertex>& v
   if (!weights.empty()) shrink(weights);
 }
 
-// A normal that is missing or no number gets that of a face.
-void mend_normals(Mesh& mesh) {
-  if (std::ranges::find(mesh.normals, Vec3{}) == mesh.normals.end()) return;
-  for (size_t i = 0; i < mesh.indices.size(); i += 3) {
-    const auto corner = [&](size_t k) { return mesh.positions[mesh.indices[i + k]]; };
-    for (const uint32_t vertex : std::span(mesh.indices).subspan(i, 3)) {
-      Vec3& normal = mesh.normals[vertex];
-      if (normal == Vec3{}) normal = unit_or(area_vector(corner(0), corner(1), corner(2)), {});
-    }
-  }
-  std::ranges::replace(mesh.normals, Vec3{}, Vec3{0, 1, 0});
-}
-
 // Tells the two sides of a mirrored normal map apart. Empty where there is only one.
 std::vector<uint32_t> bitangent_sides(std::span<const Vertex> vertices) {
   std::vector<uint32_t> sides;
@@ -127,7 +115,7 @@ Mesh mesh_of(std::span<const Vertex> vertices, std::span<const Weights> weights,
     std::ranges::transform(shares, influences.weights.begin(), [](float share) { return share / 255; });
   }
   mesh.variants = bitangent_sides(vertices);
-  mend_normals(mesh);
+  fill_missing_normals(mesh);
   return mesh;
 }
 

@@ -24,7 +24,7 @@ class Gatherer {
 
   File gather(const Shape& level) && {
     for (size_t part = 0; part < level.size(); ++part) {
-      if (model_.objects[model_.parts[part].object].is_helper) continue;
+      if (model_.is_helper(part)) continue;
       level[part].normals.empty() ? add(part, with_normals(level[part])) : add(part, level[part]);
     }
     if (!weights_.empty()) build_subsets(file_, weights_);
@@ -45,8 +45,9 @@ class Gatherer {
       if (!file_.rig.bones.empty()) weights_.push_back(inheritance_.weights[part][mesh.origin_of(i)]);
     }
     const std::vector<uint32_t>& at = mesh.indices;
-    for (size_t i = 0; i < at.size(); i += 3)
+    for (size_t i = 0; i < at.size(); i += 3) {
       file_.faces.push_back({first + at[i], first + at[i + 1], first + at[i + 2]});
+    }
   }
 
   const Model& model_;
