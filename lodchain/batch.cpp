@@ -45,10 +45,10 @@ class Batch {
   Outcome run(const Job& job) {
     Outcome outcome{job, !is_source(job.mesh)};
     if (outcome.skipped) return outcome;
-    Reading reading{job.mesh};
+    Reading reading{.file = job.mesh, .listings = listings_};
     outcome.error = failure_of([&] {
       const Settings& settings = settings_for_(job.mesh);
-      const LevelFiles files(job.mesh, level_format(job.mesh, settings), listings_);
+      const LevelFiles files(job.mesh, level_format(job.mesh, settings), *listings_);
       const auto rival = rival_of(job.mesh, files, settings_for_);
       if (job.deleted) {
         // After hero.fbx is replaced by hero.glb, the levels are the new mesh's.
@@ -95,7 +95,7 @@ class Batch {
 
   const SettingsFor& settings_for_;
   const Watcher& watch_;
-  Listings listings_;
+  std::shared_ptr<Listings> listings_ = std::make_shared<Listings>();
 };
 
 }  // namespace

@@ -13,6 +13,8 @@
 
 namespace lodchain {
 
+class Listings;
+
 // A file that belongs to a whole chain. With the suffix "mtl", hero.obj's is hero.lods.mtl.
 struct Companion {
   std::string suffix;
@@ -46,6 +48,7 @@ struct Reading {
   std::vector<std::string> notes;
   std::string level_extension;                                 // Empty: the source format's own choice.
   std::function<bool(const std::filesystem::path&)> may_open;  // If set, the side files that it refuses are missing.
+  std::shared_ptr<Listings> listings;                          // Readings that share these read each folder once.
 
   // Whether a file that the mesh names is there. Either way it is recorded as an input. Since files name the
   // folders of the computer that they came from, it is also found by its bare name near the mesh, and in any case.

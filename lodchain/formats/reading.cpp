@@ -1,9 +1,8 @@
 // Finding the files that a mesh names.
-#include <strings.h>
-
 #include "lodchain/files.hpp"
 #include "lodchain/formats/format.hpp"
 #include "lodchain/formats/side_places.hpp"
+#include "lodchain/listings.hpp"
 
 namespace lodchain {
 
@@ -11,18 +10,11 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// Makers' own disks ignore letter case. Of several spellings the first in order is taken, so that the result is fixed.
-fs::path in_any_case(fs::path folder, const fs::path& relative) {
+// Makers' own disks ignore letter case.
+fs::path in_any_case(fs::path folder, const fs::path& relative, Listings& listings) {
   for (const fs::path& part : relative) {
     std::error_code absent;
-    fs::path found;
-    if (!fs::exists(folder / part, absent)) {
-      for (const fs::directory_entry& entry : fs::directory_iterator(folder / ".", absent)) {
-        const fs::path name = entry.path().filename();
-        if (strcasecmp(name.c_str(), part.c_str()) == 0 && (found.empty() || name < found)) found = name;
-      }
-    }
-    folder /= found.empty() ? part : found;
+    folder /= fs::exists(folder / part, absent) ? part : fs::path(listings.spelling_of(folder, part));
   }
   return folder.lexically_normal();
 }
@@ -35,8 +27,9 @@ bool is_file(const fs::path& path) {
 }  // namespace
 
 bool Reading::look_for(std::string_view name) {
+  if (!listings) listings = std::make_shared<Listings>();
   for (const fs::path& place : side_places(file, name)) {
-    side_files.push_back(in_any_case(file.parent_path(), place));
+    side_files.push_back(in_any_case(file.parent_path(), place, *listings));
     if (is_file(side_files.back()) && (!may_open || may_open(side_files.back()))) return true;
   }
   return false;

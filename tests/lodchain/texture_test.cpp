@@ -128,5 +128,14 @@ TEST_F(Mtl, AMissingOrDamagedTextureIsNamedAndTheChainGoesOn) {
   EXPECT_THAT(reading.notes, ElementsAre(HasSubstr("gone.png"), HasSubstr("cut.png: it is damaged")));
 }
 
+TEST_F(Mtl, ReadingsThatShareListingsReadAFolderOnce) {
+  for (const char* name : {"Bark.png", "BARK.png"}) write_new_file(scratch / name, image);
+  EXPECT_EQ(reading.open("bark.PNG").value().file, "BARK.png");
+  write_new_file(scratch / "Late.png", image);
+  Reading sharing{.file = reading.file, .listings = reading.listings}, fresh{reading.file};
+  EXPECT_FALSE(sharing.look_for("late.png"));
+  EXPECT_TRUE(fresh.look_for("late.png"));
+}
+
 }  // namespace
 }  // namespace lodchain
