@@ -39,12 +39,13 @@ class ChainMaker {
   }
 
   std::vector<Level> make() && {
-    std::vector<CapGroup> over;
-    for (CapGroup& group : cap_groups(model_, settings_)) {
+    std::vector<CapGroup> groups = cap_groups(model_, settings_), over;
+    for (CapGroup& group : groups) {
       const size_t triangles = count_triangles(model_.shape, group.parts);
       target_ += std::min(triangles, group.cap);
       if (triangles > group.cap) over.push_back(std::move(group));
     }
+    if (kept_triangles_ > 0 || (groups.size() > 1 && !over.empty())) contacts_.emplace(model_);
     over.empty() ? add_whole_mesh() : add_capped_mesh(over);
     while (next_ && add_later_level()) {
     }
@@ -61,11 +62,7 @@ class ChainMaker {
   // `parts` are in order. They stay put where they meet any other part.
   Joined prepare(const Shape& shape, std::span<const uint32_t> parts) const {
     Joined mesh = join(model_, shape, parts);
-    std::vector<uint32_t> others;
-    for (uint32_t part = 0; part < shape.size(); ++part) {
-      if (!model_.is_helper(part) && !std::ranges::binary_search(parts, part)) others.push_back(part);
-    }
-    lock_contacts(mesh, model_, shape, others);
+    if (contacts_) contacts_->lock(mesh, parts);
     if (settings_.lock_borders) lock_borders(mesh);
     return mesh;
   }
@@ -193,6 +190,7 @@ class ChainMaker {
   Shape kept_;  // The kept parts, with the others empty.
   std::vector<uint32_t> cut_parts_;
   size_t kept_triangles_ = 0;
+  std::optional<Contacts> contacts_;  // Absent where all parts are cut as one.
   mutable tbb::collaborative_once_flag rendering_;
   mutable std::optional<Reference> reference_;
   OutlineCount outline_ = [this](Vec3 point) { return reference().outline_count(point); };

@@ -56,6 +56,12 @@ struct Box {
     low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
     high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
   }
+  bool is_near(const Box& other, double gap) const {
+    const auto reaches = [&](Vec3d top, Vec3d bottom) {
+      return top.x + gap >= bottom.x && top.y + gap >= bottom.y && top.z + gap >= bottom.z;
+    };
+    return reaches(high, other.low) && reaches(other.high, low);
+  }
   Vec3d centre() const { return (low + high) * 0.5; }
   double extent() const { return std::max({high.x - low.x, high.y - low.y, high.z - low.z}); }
 };

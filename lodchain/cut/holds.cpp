@@ -86,8 +86,15 @@ void lock_borders(Joined& mesh) {
   }
 }
 
-void lock_contacts(Joined& mesh, const Model& model, const Shape& shape, std::span<const uint32_t> others) {
-  if (others.empty()) return;
+Contacts::Contacts(const Model& model) : model_(model), boxes_(model.parts.size()) {
+  for (uint32_t part = 0; part < boxes_.size(); ++part) {
+    if (model.is_helper(part)) continue;
+    const Transform place = place_of(model, part);
+    for (const Vec3 position : model.shape[part].positions) boxes_[part].add(place(position));
+  }
+}
+
+void Contacts::lock(Joined& mesh, std::span<const uint32_t> parts) const {
   // Only an open edge can come away from what it meets. Objects have transforms of their own, so positions that were
   // one in the modeller may differ in their last bits.
   const double reach = mesh.size() * 1e-5;
@@ -107,10 +114,11 @@ void lock_contacts(Joined& mesh, const Model& model, const Shape& shape, std::sp
       box.add(point);
     }
   }
-  const std::vector<Transform> places = places_of(model);
-  for (const uint32_t part : others) {
-    for (const Vec3 position : shape[part].positions) {
-      const Vec3d p = places[part](position);
+  for (uint32_t part = 0; part < boxes_.size(); ++part) {
+    if (!box.is_near(boxes_[part], reach) || std::ranges::binary_search(parts, part)) continue;
+    const Transform place = place_of(model_, part);
+    for (const Vec3 position : model_.shape[part].positions) {
+      const Vec3d p = place(position);
       if (p.x < box.low.x || p.x > box.high.x || p.z < box.low.z || p.z > box.high.z) continue;
       for (auto [at, end] = near.equal_range(cell_of(p)); at != end; ++at) mesh.holds[at->second] = Hold::locked;
     }

@@ -21,7 +21,16 @@ size_t count_knots(const Joined& mesh);
 // Locks the vertices on open edges.
 void lock_borders(Joined& mesh);
 
-// Locks the vertices at which `mesh` meets the parts `others` of `shape`.
-void lock_contacts(Joined& mesh, const Model& model, const Shape& shape, std::span<const uint32_t> others);
+// Keeps parts that are cut apart from each other together where they meet. The model must outlive it.
+class Contacts {
+ public:
+  explicit Contacts(const Model& model);
+  // Locks the vertices at which `mesh`, made of `parts` in rising order, meets any other part of the source.
+  void lock(Joined& mesh, std::span<const uint32_t> parts) const;
+
+ private:
+  const Model& model_;
+  std::vector<Box> boxes_;  // For each part. Empty for a helper's.
+};
 
 }  // namespace lodchain

@@ -1,6 +1,7 @@
 #include "lodchain/cut/join.hpp"
 
 #include <cstring>
+#include <unordered_map>
 
 #include <meshoptimizer.h>
 
@@ -113,21 +114,16 @@ void fit_attributes(Joined& joined) {
 
 }  // namespace
 
-std::vector<Transform> places_of(const Model& model) {
+Transform place_of(const Model& model, uint32_t part) {
   const auto volume = [](const Transform& place) { return std::abs(place.determinant()); };
-  std::vector<Transform> places;
-  for (size_t part = 0; part < model.parts.size(); ++part) {
-    const Transform& largest = *std::ranges::max_element(model.instances_of(part), {}, volume);
-    // An instance scaled to nothing could not be mapped back.
-    places.push_back(std::isnormal(volume(largest)) ? largest : Transform{});
-  }
-  return places;
+  const Transform& largest = *std::ranges::max_element(model.instances_of(part), {}, volume);
+  // An instance scaled to nothing could not be mapped back.
+  return std::isnormal(volume(largest)) ? largest : Transform{};
 }
 
 Joined join(const Model& model, const Shape& shape, std::span<const uint32_t> parts) {
   const PhaseTimer timer(Phase::join);
-  const std::vector<Transform> places = places_of(model);
-  const Motion motion(model, parts, places);
+  const Motion motion(model, parts);
   Joined joined{layout_of(model, parts, motion)};
   size_t vertices = 0, corners = 0;
   for (const uint32_t part : parts) {
@@ -137,7 +133,7 @@ Joined join(const Model& model, const Shape& shape, std::span<const uint32_t> pa
   joined.rows.reserve(vertices * joined.layout.stride());
   joined.origins.reserve(vertices);
   joined.indices.reserve(corners);
-  for (const uint32_t part : parts) add_welded(shape[part], part, places[part], motion, joined);
+  for (const uint32_t part : parts) add_welded(shape[part], part, place_of(model, part), motion, joined);
   if (parts.size() > 1) part_touching_objects(joined, model);
   if (parts.size() > 1 || !joined.layout.attributes.empty()) hold_seams(joined);
   fit_attributes(joined);
@@ -146,24 +142,25 @@ Joined join(const Model& model, const Shape& shape, std::span<const uint32_t> pa
 
 void split(const Joined& joined, const Model& model, std::span<const uint32_t> parts, Shape& shape) {
   const PhaseTimer timer(Phase::join);
-  const std::vector<Transform> places = places_of(model);
-  std::vector<Transform> back(places.size());
+  std::unordered_map<uint32_t, std::pair<Transform, Transform>> maps;
   for (const uint32_t part : parts) {
     shape[part] = {};
-    back[part] = places[part].inverse();
+    const Transform place = place_of(model, part);
+    maps[part] = {place, place.inverse()};
   }
   std::vector<uint32_t> in_part(joined.vertices());
   for (size_t i = 0; i < joined.vertices(); ++i) {
     const auto [part, origin] = joined.origins[i];
     const Mesh& source = model.shape[part];
+    const auto& [there, back] = maps.at(part);
     Mesh& mesh = shape[part];
     const float* row = joined.row(i);
     in_part[i] = mesh.positions.size();
     mesh.origins.push_back(origin);
     // The way there and back rounds, and a locked vertex must stay to the bit.
     const bool stayed =
-        joined.holds[i] == Hold::locked && places[part](source.positions[origin]).as<float>() == joined.position(i);
-    mesh.positions.push_back(stayed ? source.positions[origin] : back[part](joined.position(i)).as<float>());
+        joined.holds[i] == Hold::locked && there(source.positions[origin]).as<float>() == joined.position(i);
+    mesh.positions.push_back(stayed ? source.positions[origin] : back(joined.position(i)).as<float>());
     if (!source.normals.empty()) {
       mesh.normals.push_back(unit_or(get<Vec3>(row + joined.layout.normal), source.normals[origin]));
     }

@@ -6,7 +6,7 @@
 namespace lodchain {
 
 // From a part's space to the one it is cut in: that of its largest instance.
-std::vector<Transform> places_of(const Model& model);
+Transform place_of(const Model& model, uint32_t part);
 
 // Joins `parts` of `shape`, which is the model's own or a level of it.
 Joined join(const Model& model, const Shape& shape, std::span<const uint32_t> parts);

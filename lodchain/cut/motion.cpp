@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "lodchain/cut/join.hpp"
 #include "lodchain/pose.hpp"
 
 namespace lodchain {
@@ -63,7 +64,7 @@ Vec3 blend_of_morphs(const Mesh& mesh, uint32_t vertex) {
 
 }  // namespace
 
-Motion::Motion(const Model& model, std::span<const uint32_t> parts, std::span<const Transform> places) : model_(model) {
+Motion::Motion(const Model& model, std::span<const uint32_t> parts) : model_(model) {
   const auto bending = std::ranges::find_if(parts, [&](uint32_t part) { return model.shape[part].bends(); });
   const auto has_variants = [&](uint32_t part) { return !model.shape[part].variants.empty(); };
   if (bending != parts.end() || std::ranges::any_of(parts, has_variants)) weights_ = {0};
@@ -72,12 +73,13 @@ Motion::Motion(const Model& model, std::span<const uint32_t> parts, std::span<co
   for (const uint32_t part : parts) {
     has_skin_ |= !model.shape[part].influences.empty();
     has_morphs_ |= !model.shape[part].morphs.empty();
-    for (const Vec3 position : model.shape[part].positions) box.add(places[part](position));
+    const Transform place = place_of(model, part);
+    for (const Vec3 position : model.shape[part].positions) box.add(place(position));
   }
   if (box.extent() > 0) size_ = box.extent();
   const Vec3 anchor = model.shape[*bending].positions[0];
   for (const Pose& pose : std::span(model.poses).first(std::min(model.poses.size(), most_poses))) {
-    drifts_.push_back(posed(model, pose, *bending, 0, 0, anchor) - places[*bending](anchor));
+    drifts_.push_back(posed(model, pose, *bending, 0, 0, anchor) - place_of(model, *bending)(anchor));
   }
   // Joints and morphs count by themselves too, as a game plays animations that the file does not have.
   if (has_skin_) weights_.insert(weights_.end(), 3, skin_weight);

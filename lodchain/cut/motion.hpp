@@ -8,7 +8,7 @@ namespace lodchain {
 // no unit, so that a rig is cut alike wherever its scale sits.
 class Motion {
  public:
-  Motion(const Model& model, std::span<const uint32_t> parts, std::span<const Transform> places);
+  Motion(const Model& model, std::span<const uint32_t> parts);
 
   // One for each attribute; none if nothing bends or has variants. The first attribute weighs nothing: it is a tag,
   // equal for vertices that have the same influences, morphs and variant.

@@ -73,6 +73,17 @@ TEST(CutParts, EachGroupHasItsCapAndOneThatFitsIsNotCut) {
   for (const Mesh& mesh : tight[0]) EXPECT_THAT(mesh.triangles(), AllOf(Gt(0), Le(50)));
 }
 
+TEST(CutParts, TilesWithACapEachStillMeet) {
+  const Mesh tile = grid_mesh(8, 8, [](float u, float v) { return Vec3{u, u * (1 - u) * v * (1 - v), v}; });
+  Model model;
+  for (int x = 0; x < 5; ++x) {
+    for (int z = 0; z < 5; ++z) add_object(model, tile, {.offset{1.0 * x, 0, 1.0 * z}});
+  }
+  const Mesh middle = shapes_of(model, {.cap = 40, .levels = 1, .cap_per_object = true})[0][12];
+  EXPECT_LE(middle.triangles(), 40);
+  EXPECT_EQ(open_edges({middle}), 32);
+}
+
 TEST(CutParts, LockedBordersStayToTheBit) {
   const Mesh tile = grid_mesh(50, 50, [](float u, float v) { return Vec3{u, 0.1F * std::sin(7 * u + 5 * v * v), v}; });
   Model model;
