@@ -3,6 +3,7 @@
 #include <draco/compression/encode.h>
 #include <draco/mesh/triangle_soup_mesh_builder.h>
 #include <meshoptimizer.h>
+#include <sys/resource.h>
 
 #include "lodchain/error.hpp"
 #include "lodchain/pose.hpp"
@@ -156,6 +157,13 @@ TEST(GltfRead, StripsAndFansFaceOneWay) {
   }
 }
 
+TEST(GltfRead, AMissingNormalComesFromAFaceWithAnArea) {
+  const Glb glb(Mesh{.positions = {{0, 0, 0}, {1, 0, 0}, {2, 0, 0}, {0, 1, 0}},
+                     .normals = std::vector<Vec3>(4),
+                     .indices = {0, 1, 2, 0, 1, 3}});
+  EXPECT_EQ(read(glb).shape[0].normals[0], (Vec3{0, 0, 1}));
+}
+
 TEST(GltfRead, TheBaseColourPicksItsUvs) {
   const Mesh mesh = test::torus(8);
   Glb glb(mesh);
@@ -224,6 +232,40 @@ TEST(GltfPoses, WithoutAnimationsComeFromNodesAndTargets) {
   const Model model = read(glb);
   ASSERT_EQ(model.poses.size(), 1);
   EXPECT_LT(length(tip_of(model, model.poses[0]) - Vec3d{-0.2, 0, 1}), 1e-5);
+}
+
+void add_instanced_node(Glb& glb, json node, size_t copies) {
+  node["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["TRANSLATION"] =
+      glb.accessor(std::vector<Vec3>(copies), "VEC3");
+  glb.document["scenes"][0]["nodes"].push_back(glb.document["nodes"].size());
+  glb.document["nodes"].push_back(std::move(node));
+}
+
+TEST(GltfPoses, HaveEveryInstanceWhicheverSkinIsReadFirst) {
+  Glb glb = elbow();
+  for (int mesh = 0; mesh < 2; ++mesh) glb.add_mesh(test::torus(4));
+  glb.document["skins"][1] = glb.document["skins"][0];
+  add_instanced_node(glb, {{"mesh", 1}, {"skin", 0}}, 1);
+  add_instanced_node(glb, {{"mesh", 1}, {"skin", 1}}, 9);
+  add_instanced_node(glb, {{"mesh", 2}, {"skin", 1}}, 1);
+  const Model model = read(glb);
+  EXPECT_EQ(model.poses.at(0).instances.at(1).size(), model.objects.at(1).instances.size());
+}
+
+TEST(GltfPoses, ThatAreOnlyTriedTakeNoMemory) {
+  const auto peak_megabytes = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss >> 10;
+  };
+  Glb glb = elbow();
+  for (int i = 1; i < 4; ++i) glb.document["animations"][i] = glb.document["animations"][0];
+  glb.add_mesh(test::torus(4));
+  add_instanced_node(glb, {{"mesh", 1}}, 100'000);
+  const long before = peak_megabytes();
+  EXPECT_EQ(read(glb).poses.size(), 3);
+  // All 97 would take 890. This leaves room for a sanitizer.
+  EXPECT_LT(peak_megabytes() - before, 700);
 }
 
 TEST(GltfErrors, NameTheirCause) {

@@ -63,6 +63,21 @@ double sum_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
+struct Moment {
+  std::string name;
+  const Animation* animation = nullptr;  // Null for the default pose.
+  double share = 0;
+};
+
+Pose pose_at(const Scene& scene, const Moment& moment) {
+  std::vector<NodeState> states = scene.rest();
+  if (moment.animation != nullptr) moment.animation->apply(moment.share, states);
+  Pose pose = scene.pose(states);
+  pose.name = moment.name;
+  return pose;
+}
+
+// Keeps moments and not their poses, which hold every instance in the scene.
 class PoseChooser {
  public:
   PoseChooser(const Model& model, std::vector<Probe> probes)
@@ -70,12 +85,10 @@ class PoseChooser {
           return model.instances_of(probe.part)[0](model.shape[probe.part].positions[probe.vertex]);
         })) {}
 
-  void offer(Pose pose, std::string name) {
-    Candidate candidate{std::move(pose)};
-    candidate.pose.name = std::move(name);
+  void offer(const Moment& moment, const Pose& pose) {
+    Candidate candidate{moment};
     candidate.distances = distances_between(probes_, [&](Probe probe) {
-      return posed(model_, candidate.pose, probe.part, 0, probe.vertex,
-                   model_.shape[probe.part].positions[probe.vertex]);
+      return posed(model_, pose, probe.part, 0, probe.vertex, model_.shape[probe.part].positions[probe.vertex]);
     });
     // A model that pops out of nothing or bursts apart shows no bending there.
     const double growth = sum_of(candidate.distances) / sum_of(rest_);
@@ -85,12 +98,12 @@ class PoseChooser {
   }
 
   // Each is the one that differs most from the rest pose and those before it.
-  std::vector<Pose> choose() && {
+  std::vector<Pose> choose(const Scene& scene) && {
     std::vector<Pose> poses;
     while (poses.size() < most_poses && !candidates_.empty()) {
       Candidate& best = *std::ranges::max_element(candidates_, {}, &Candidate::novelty);
       if (best.novelty < least_change) break;
-      poses.push_back(std::move(best.pose));
+      poses.push_back(pose_at(scene, best.moment));
       for (Candidate& other : candidates_) {
         other.novelty = std::min(other.novelty, change(other.distances, best.distances));
       }
@@ -100,7 +113,7 @@ class PoseChooser {
 
  private:
   struct Candidate {
-    Pose pose;
+    Moment moment;
     std::vector<double> distances;
     double novelty = 0;
   };
@@ -141,27 +154,28 @@ std::vector<Pose> choose_poses(Document& document, const Scene& scene, const Mod
   if (probes.empty()) return {};
   PoseChooser chooser(model, std::move(probes));
   const Pose rest = scene.pose(scene.rest());
-  chooser.offer(rest, "default pose");
+  chooser.offer({"default pose"}, rest);
 
   std::vector<bool> is_animated(model.objects.size());
   const Json& animations = list(document.json, "animations");
   const size_t tried = std::min(animations.size(), most_animations);
+  std::deque<Animation> read;
   for (size_t i = 0; i < tried; ++i) {
     const size_t index = i * animations.size() / tried, moments = std::min<size_t>(most_moments / tried, 24);
-    const Animation animation(document, animations[index]);
-    const std::string name = text_at(animations[index], "name");
-    for (size_t moment = 1; moment <= moments; ++moment) {
-      std::vector<NodeState> states = scene.rest();
-      animation.apply(static_cast<double>(moment) / static_cast<double>(moments), states);
-      Pose pose = scene.pose(states);
+    const Animation& animation = read.emplace_back(document, animations[index]);
+    std::string name = text_at(animations[index], "name");
+    if (name.empty()) name = fmt::format("animation {}", index);
+    for (size_t step = 1; step <= moments; ++step) {
+      const Moment moment{fmt::format("{} at {}%", name, 100 * step / moments), &animation,
+                          static_cast<double>(step) / static_cast<double>(moments)};
+      const Pose pose = pose_at(scene, moment);
       for (size_t object = 0; object < is_animated.size(); ++object) {
         if (pose.morph_weights[object] != rest.morph_weights[object]) is_animated[object] = true;
       }
-      chooser.offer(std::move(pose), fmt::format("{} at {}%", name.empty() ? fmt::format("animation {}", index) : name,
-                                                 100 * moment / moments));
+      chooser.offer(moment, pose);
     }
   }
-  std::vector<Pose> poses = std::move(chooser).choose();
+  std::vector<Pose> poses = std::move(chooser).choose(scene);
   add_idle_targets(model, rest, is_animated, poses);
   return poses;
 }

@@ -74,8 +74,9 @@ void Scene::read_nodes() {
     }
     if (!described.contains("mesh")) continue;
     node.mesh = document_.index("meshes", described["mesh"]);
-    node.copies = copies_of(document_, described);
     if (described.contains("skin")) node.skin = document_.index("skins", described["skin"]);
+    // Only its joints place a skinned mesh.
+    node.copies = node.skin == no_index ? copies_of(document_, described) : std::vector<Transform>(1);
     if (state.weights.empty()) state.weights = weights_of(document_.item("meshes", described["mesh"]));
   }
 }
