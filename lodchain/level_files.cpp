@@ -75,8 +75,12 @@ bool is_source(const fs::path& file) {
 }
 
 const Format& level_format(const fs::path& mesh, const Settings& settings) {
-  return *format_of("level" +
-                    (settings.format.empty() ? std::string(format_of(mesh)->level_extension) : settings.format));
+  const std::string own(format_of(mesh)->level_extension);
+  const Format* format = format_of("level" + (settings.format.empty() ? own : settings.format));
+  if (format == nullptr || (format->writer_for == nullptr && format->extension != own)) {
+    throw MeshError(fmt::format("its levels cannot have the format `{}`; choose .obj, .glb or .mesh", settings.format));
+  }
+  return *format;
 }
 
 LevelFiles::LevelFiles(fs::path mesh, const Format& level_format, Listings& listings)

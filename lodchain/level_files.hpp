@@ -17,7 +17,7 @@ bool is_level(const std::filesystem::path& file);
 // Whether the name is that of a mesh to cut.
 bool is_source(const std::filesystem::path& file);
 
-// The format that a source's levels have under these settings.
+// The format that a source's levels have under these settings. Throws MeshError if they cannot.
 const Format& level_format(const std::filesystem::path& mesh, const Settings& settings);
 
 class LevelFiles {

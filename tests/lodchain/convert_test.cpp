@@ -1,6 +1,7 @@
 #include "lodchain/error.hpp"
 #include "lodchain/formats/flatten.hpp"
 #include "lodchain/formats/obj/obj.hpp"
+#include "lodchain/level_files.hpp"
 #include "lodchain/limits.hpp"
 #include "lodchain/pose.hpp"
 #include "lodchain/watertight.hpp"
@@ -45,6 +46,14 @@ TEST(Flatten, RefusesTooManyCopies) {
   Model model = model_of(test::torus(40));
   model.objects[0].instances.resize(10'000);
   EXPECT_THAT([&] { check_instances(model); }, testing::ThrowsMessage<MeshError>(HasSubstr("the limit is")));
+}
+
+TEST(Conversion, ToAFormatThatCannotBeWrittenIsRefused) {
+  for (const char* format : {"glb", ".stl", ".fbx", ".gltf"}) {
+    EXPECT_THAT([&] { level_format("hero.obj", {.format = format}); },
+                testing::ThrowsMessage<MeshError>(HasSubstr(format)));
+  }
+  EXPECT_EQ(level_format("hero.gltf", {.format = ".gltf"}).extension, ".gltf");
 }
 
 TEST(ObjConversion, WritesSafeNamesMaterialsAndEmbeddedImages) {
