@@ -1,5 +1,7 @@
 #include <regex>
 
+#include <fmt/core.h>
+
 #include "lodchain/error.hpp"
 #include "tests/lodchain/helpers.hpp"
 
@@ -93,6 +95,27 @@ TEST(Obj, LevelsKeepObjectsMaterialsAndAttributes) {
     EXPECT_FALSE(model.shape[0].uvs.empty());
     EXPECT_EQ(model.shape[1].normals.at(0), (Vec3{0, 0, 1}));
     EXPECT_EQ(model.shape[1].colours.at(0), (Vec4{1, 0, 0, 1}));
+  }
+}
+
+std::string coloured_triangle(const std::string& colour) {
+  return "v 0 0 0 " + colour + "\nv 1 0 0\nv 0 1 0 0 0 0\nf 1 2 3\n";
+}
+
+TEST(Obj, VertexColoursAreSrgbAsSharesOrAsBytes) {
+  for (const char* colour : {"0.501961 0.25098 1", "128 64 255"}) {
+    const std::vector<Vec4> colours = load_bytes(coloured_triangle(colour))->model.shape[0].colours;
+    EXPECT_THAT(colours.at(0), testing::Pointwise(testing::FloatNear(1e-3F), Vec4{0.216F, 0.051F, 1, 1})) << colour;
+    EXPECT_THAT(colours.at(1), testing::Each(testing::FloatEq(1))) << colour;
+  }
+}
+
+TEST(Obj, AnUncutVertexKeepsTheNumbersOfItsColour) {
+  for (int step = 0; step <= 255; ++step) {
+    for (const std::string& colour : {fmt::format("{} 255 0 7", step), fmt::format("{} 1.5 1", step * 3917 / 1e6)}) {
+      const auto source = load_bytes(coloured_triangle(colour));
+      EXPECT_THAT(source->encode(source->model.shape), HasSubstr("v 0 0 0 " + colour + "\n"));
+    }
   }
 }
 

@@ -6,6 +6,7 @@
 #include <tbb/parallel_for.h>
 
 #include "lodchain/error.hpp"
+#include "lodchain/formats/obj/colours.hpp"
 #include "lodchain/formats/obj/line.hpp"
 #include "lodchain/profile.hpp"
 #include "lodchain/text.hpp"
@@ -97,8 +98,8 @@ class ChunkParser {
       vertices_.unusable.emplace_back(vertices_.positions.size(), start_);
     }
     if (count >= 6) {
-      const auto channel = [&](size_t i) { return i < count && usable(v[i]) ? static_cast<float>(v[i]) : 1.0F; };
-      vertices_.colours.resize(vertices_.positions.size(), white);
+      const auto channel = [&](size_t i) { return i < count && usable(v[i]) ? static_cast<float>(v[i]) : no_channel; };
+      vertices_.colours.resize(vertices_.positions.size(), no_colour);
       vertices_.colours.push_back({channel(3), channel(4), channel(5), channel(6)});
       vertices_.has_alpha |= count > 6;
     }
@@ -190,7 +191,7 @@ Vertices merge(std::vector<Vertices> pieces, std::vector<Chunk>& chunks) {
     rebase(chunks[i].uv_indices, all.uvs.size());
     rebase(chunks[i].normal_indices, all.normals.size());
     for (const auto& [index, place] : piece.unusable) all.unusable.emplace_back(all.positions.size() + index, place);
-    if (!piece.colours.empty()) all.colours.resize(all.positions.size(), white);
+    if (!piece.colours.empty()) all.colours.resize(all.positions.size(), no_colour);
     append(all.colours, piece.colours);
     append(all.positions, piece.positions);
     append(all.uvs, piece.uvs);
@@ -198,6 +199,13 @@ Vertices merge(std::vector<Vertices> pieces, std::vector<Chunk>& chunks) {
     all.has_alpha |= piece.has_alpha;
   }
   return all;
+}
+
+void make_colours_linear(Vertices& vertices) {
+  std::vector<Vec4>& colours = vertices.colours;
+  vertices.has_byte_colours = are_bytes(colours);
+  tbb::parallel_for(size_t{0}, colours.size(),
+                    [&](size_t i) { colours[i] = linear_colour(colours[i], vertices.has_byte_colours); });
 }
 
 }  // namespace
@@ -232,6 +240,7 @@ Statements parse(std::string_view text) {
     if (fault) throw MeshError(fault->cause, line_number(text, fault->place));
   }
   Vertices vertices = merge(std::move(pieces), chunks);
+  make_colours_linear(vertices);
   return {std::move(vertices), std::move(chunks)};
 }
 

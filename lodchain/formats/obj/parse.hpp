@@ -40,10 +40,10 @@ struct Chunk {
 
 struct Vertices {
   std::vector<Vec3d> positions;
-  std::vector<Vec4> colours;  // Up to the last position that has one.
+  std::vector<Vec4> colours;  // Up to the last position that has one. Linear once `parse` returns.
   std::vector<Vec2> uvs;
   std::vector<Vec3> normals;
-  bool has_alpha = false;
+  bool has_alpha = false, has_byte_colours = false;
   // Positions that are no finite number, with where they are written. They are a fault only if a face uses them.
   std::vector<std::pair<size_t, const char*>> unusable;
 };

@@ -148,6 +148,7 @@ std::unique_ptr<Source> load(std::string bytes, Reading& reading) {
   if (runs.empty()) throw MeshError("no faces in it; export it as a polygon mesh, not as points, lines or curves");
   choose_origin(checked_bounds(bytes, statements), *source);
   source->has_alpha = statements.vertices.has_alpha;
+  source->has_byte_colours = statements.vertices.has_byte_colours;
   MeshBuilder builder(bytes, statements.vertices, source->model.origin);
   for (const auto& part : runs) source->model.shape.push_back(builder.build(part));
   read_materials(source->libraries, source->model, reading);

@@ -19,7 +19,7 @@ class ObjSource : public Source {
   std::vector<std::string> libraries;
   std::vector<Labels> labels;  // One for each part.
   int decimals = 0;            // Enough for positions with `model.origin` added again.
-  bool has_alpha = false;
+  bool has_alpha = false, has_byte_colours = false;
 };
 
 }  // namespace lodchain::obj

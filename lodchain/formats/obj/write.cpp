@@ -4,6 +4,7 @@
 #include <meshoptimizer.h>
 
 #include "lodchain/formats/checksum.hpp"
+#include "lodchain/formats/obj/colours.hpp"
 #include "lodchain/formats/obj/obj.hpp"
 #include "lodchain/formats/obj/source.hpp"
 
@@ -54,7 +55,8 @@ class Writer {
 
   void position_line(const Point& point, bool coloured) {
     const auto [x, y, z] = point.position;
-    const std::array numbers{x, y, z, point.colour[0], point.colour[1], point.colour[2], point.colour[3]};
+    const auto [red, green, blue, alpha] = coloured ? written_colour(point.colour, source_.has_byte_colours) : Vec4{};
+    const std::array numbers{x, y, z, red, green, blue, alpha};
     const size_t channels = !coloured ? 0 : source_.has_alpha ? 4 : 3;
     if (source_.model.origin == Vec3d{}) return number_line("v", std::span(numbers).first(3 + channels));
     const Vec3d p = point.position.as<double>() + source_.model.origin;
