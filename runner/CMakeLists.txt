@@ -23,21 +23,21 @@ set_target_properties(confine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_PRIVA
 
 # Both programs explain their commands, and the manual covers `lod` too.
 sources_under(manual_sources manual)
-add_library(runner_manual STATIC ${manual_sources} cli/lod_grammar.cpp)
+add_library(runner_manual STATIC ${manual_sources} cli/lod/grammar.cpp)
 target_link_libraries(runner_manual PUBLIC runner_os actions PRIVATE CLI11::CLI11)
 
 # The page reads an action's settings with it too.
-add_library(runner_lod_options STATIC cli/lod_options.cpp)
+add_library(runner_lod_options STATIC cli/lod/options.cpp)
 target_link_libraries(runner_lod_options PUBLIC runner_manual lodchain)
 
-file(GLOB lod_sources CONFIGURE_DEPENDS cli/lod*.cpp)
-list(FILTER lod_sources EXCLUDE REGEX "/lod_(grammar|options)\\.cpp$")
+sources_under(lod_sources cli/lod)
+list(FILTER lod_sources EXCLUDE REGEX "/(grammar|options)\\.cpp$")
 add_executable(runner main.cpp ${lod_sources})
 target_link_libraries(runner PRIVATE runner_lod_options runner_worker lodchain)
 set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_BIN_DIR})
 
 sources_under(core_sources ci doctor git ledger machine project sandbox scheduling secrets workspace)
-add_library(runner_core STATIC ${core_sources} os/installation.cpp)
+add_library(runner_core STATIC ${core_sources})
 target_link_libraries(runner_core PUBLIC runner_worker PRIVATE PkgConfig::libgit2 PkgConfig::libcrypto ${deflate_archive}
                                                                ZLIB::ZLIB)
 
@@ -50,8 +50,7 @@ endforeach()
 configure_file(ci/workflow_examples.hpp.in generated/workflow_examples.hpp @ONLY)
 set_source_files_properties(ci/workflow.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
-sources_under(cli_sources cli)
-list(FILTER cli_sources EXCLUDE REGEX "/lod[^/]*\\.cpp$")
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(runner-project ${cli_sources})
 target_link_libraries(runner-project PRIVATE runner_core runner_manual CLI11::CLI11)
 target_compile_definitions(runner-project PRIVATE RUNNER_VERSION="${PROJECT_VERSION}")

@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-#include "runner/cli/lod.hpp"
+#include "runner/cli/lod/command.hpp"
 #include "runner/os/installation.hpp"
 #include "runner/worker/worker.hpp"
 

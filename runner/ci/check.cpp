@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "runner/ci/work.hpp"
 #include "runner/machine/execution.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/shown.hpp"
@@ -117,7 +116,7 @@ class Check {
     if (!why) return true;
     const std::string text = fmt::format("{} was not checked: it {}", queued.action.name, *why);
     // The workflow can install a tool, but can neither be a named machine nor give a fork its secrets.
-    if (!is_for_named_machine(queued.action) && !sandbox::missing_tools(queued.action).empty()) {
+    if (!machine::is_for_named_machine(queued.action) && !sandbox::missing_tools(queued.action).empty()) {
       console_.fail(text);
     } else {
       console_.warn(text);
@@ -130,12 +129,9 @@ class Check {
     console_.open_fold("Checking " + subject);
     machine::RunFolder folder(site_);
     folder.echo_to([this](std::string_view lines) { console_.output(lines); });
-    const git::HubSettings& hub = site_.hub().settings();
-    machine::Surroundings surroundings{repository_.folder(), {hub.clone}, options_.share_network, options_.limits};
-    surroundings.hub = hub;
-    surroundings.ledger = site_.hub().tips().ledger;
+    machine::Surroundings surroundings = machine::surroundings_of(site_, options_);
+    surroundings.repository = repository_.folder();
     surroundings.uploads = false;
-    if (hub.folder) surroundings.hidden.push_back(*hub.folder);
     surroundings.secrets = secrets::from_environment(queued.action).values;
     // Files are marked as failed by their run's number.
     queued.run.number = ledger_.summary().last_run + 1;

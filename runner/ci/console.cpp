@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "runner/os/terminal.hpp"
 #include "runner/os/text.hpp"
 #include "runner/sandbox/log.hpp"
 
@@ -18,6 +19,7 @@ namespace {
 // GitHub drops a summary of more than 1 MiB.
 constexpr std::size_t summary_limit = 900 << 10;
 
+using os::print_line;
 using os::replaced;
 
 // GitLab's markers need control characters, which printable text lacks. GitHub obeys `##[` anywhere in a line.
@@ -45,12 +47,6 @@ std::string markdown_text(std::string_view text) {
   return replaced(escaped, "\n", "<br>");
 }
 
-// A job goes on when nobody reads its output any more.
-void print(const std::string& line) {
-  std::fprintf(stdout, "%s\n", line.c_str());
-  std::fflush(stdout);
-}
-
 }  // namespace
 
 void Console::open_fold(std::string_view title) {
@@ -59,27 +55,27 @@ void Console::open_fold(std::string_view title) {
   in_fold_ = true;
   ++folds_;
   if (takes_workflow_commands()) {
-    print("::group::" + command_data(title));
+    print_line("::group::" + command_data(title));
   } else if (job_.host == Host::gitlab) {
-    print(fmt::format("\033[0Ksection_start:{}:runner_{}[collapsed=true]\r\033[0K{}", std::time(nullptr), folds_,
-                      inert(title, " ")));
+    print_line(fmt::format("\033[0Ksection_start:{}:runner_{}[collapsed=true]\r\033[0K{}", std::time(nullptr), folds_,
+                           inert(title, " ")));
   } else {
-    print(inert(title, " "));
+    print_line(inert(title, " "));
   }
 }
 
 void Console::close_fold() {
   if (!std::exchange(in_fold_, false)) return;
-  if (takes_workflow_commands()) print("::endgroup::");
+  if (takes_workflow_commands()) print_line("::endgroup::");
   if (job_.host == Host::gitlab) {
-    print(fmt::format("\033[0Ksection_end:{}:runner_{}\r\033[0K", std::time(nullptr), folds_));
+    print_line(fmt::format("\033[0Ksection_end:{}:runner_{}\r\033[0K", std::time(nullptr), folds_));
   }
 }
 
 void Console::output(std::string_view lines) {
   const std::scoped_lock lock(mutex_);
   // The bar keeps a line from starting with `::`, even after blanks.
-  for (const std::string& line : inert_lines(lines)) print("| " + line);
+  for (const std::string& line : inert_lines(lines)) print_line("| " + line);
 }
 
 void Console::tell(std::string_view level, std::string_view text) {
@@ -88,11 +84,11 @@ void Console::tell(std::string_view level, std::string_view text) {
   failed_ = failed_ || level == "error";
   summary_.push_back(fmt::format("- {}{}\n", level.empty() ? "" : fmt::format("**{}:** ", level), markdown_text(text)));
   if (level.empty()) {
-    print(inert(text, "\n| "));
+    print_line(inert(text, "\n| "));
   } else if (job_.host == Host::github) {
-    print(fmt::format("::{}::{}", level, command_data(text)));
+    print_line(fmt::format("::{}::{}", level, command_data(text)));
   } else {
-    print(fmt::format("{}: {}", level, inert(text, "\n| ")));
+    print_line(fmt::format("{}: {}", level, inert(text, "\n| ")));
   }
 }
 

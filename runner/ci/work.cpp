@@ -69,7 +69,7 @@ class Shift {
       const actions::Action* action = plan.action(run.action_file);
       if (run.status != Status::running || run.branch != branch_) continue;
       const bool blocks = std::ranges::count(queue, run.number, &scheduling::QueuedRun::behind) > 0;
-      if (!blocks && (action == nullptr || is_for_named_machine(*action))) continue;
+      if (!blocks && (action == nullptr || machine::is_for_named_machine(*action))) continue;
       const auto [first_seen, is_new] = leases_.try_emplace(run.number, run.lease);
       if (is_new) {
         console_.say(fmt::format("Run {} is with {}. This job takes it over if that gives no sign of life for {} s.",
@@ -121,10 +121,6 @@ class Shift {
 };
 
 }  // namespace
-
-bool is_for_named_machine(const actions::Action& action) {
-  return action.runs_on != "maker" && action.runs_on != "team" && action.runs_on != "hosted";
-}
 
 void work(machine::Site& site, const machine::Options& options, Console& console, const Describe& describe,
           const std::stop_token& stop) {

@@ -11,9 +11,6 @@ namespace runner::ci {
 
 using Describe = std::function<std::string(const ledger::Run&)>;
 
-// No job takes such an action's runs.
-bool is_for_named_machine(const actions::Action& action);
-
 // Takes and saves the runs of the options' `ci_branch`, those of a cancelled job included, and names what is left.
 void work(machine::Site& site, const machine::Options& options, Console& console, const Describe& describe,
           const std::stop_token& stop);

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "runner/cli/commands.hpp"
-#include "runner/cli/lod_grammar.hpp"
+#include "runner/cli/lod/grammar.hpp"
 #include "runner/cli/parser.hpp"
 #include "runner/manual/definitions.hpp"
 
@@ -190,7 +190,7 @@ class Grammar : public Parser {
 
   void add_trying() {
     begin_group("Trying things out");
-    add(root(), "lod", misplaced_lod, "Defined in lod_grammar.cpp", "").app.prefix_command();
+    add(root(), "lod", misplaced_lod, "Defined in lod/grammar.cpp", "").app.prefix_command();
     const auto [app, options] = add(root(), "run", run, "Try an action on the working folder; saves nothing",
                                     "runner run meshes Characters/hero.obj");
     add_action_and_files(app, options.action, options.files);

@@ -6,7 +6,6 @@
 #include "runner/cli/table.hpp"
 #include "runner/cli/telling.hpp"
 #include "runner/machine/presence.hpp"
-#include "runner/os/lock.hpp"
 
 namespace runner::cli {
 namespace {
@@ -42,7 +41,7 @@ int machines(const MachinesOptions& options) {
                      fmt::format("{:%F %R}", fmt::localtime(std::clamp<std::time_t>(record.seen, 0, 1L << 36))),
                      runs.empty() ? "-" : fmt::format("{}", fmt::join(runs, ", "))});
   }
-  if (listed.empty() && os::FolderLock::is_held(site.switch_folder())) {
+  if (listed.empty() && site.is_switched_on()) {
     fmt::print("This machine is switched on. The hub lists it once a save has been pushed: `{}`.\n",
                command_line("push", options.in));
   } else if (listed.empty()) {

@@ -5,7 +5,7 @@
 #include "runner/cli/waiting.hpp"
 #include "runner/os/error.hpp"
 #include "runner/project/action_files.hpp"
-#include "runner/project/history.hpp"
+#include "runner/project/queries.hpp"
 
 namespace runner::cli {
 namespace {
@@ -14,18 +14,24 @@ constexpr int most_races = 20;
 constexpr int interrupted_status = 130;
 
 std::optional<std::string> try_push(const project::Project& project, const project::HubBranch& branch,
-                                    const std::optional<std::string>& tip) {
+                                    const Pushed& pushed) {
   const Transfer transfer(project, "sending your saves");
-  return branch.push(tip);
+  return branch.push(pushed.to, pushed.from);
 }
 
 // Syncs and pushes until no other push gets in between.
-Pushed send(const project::Project& project, project::HubBranch& branch) {
-  auto tip = fetch(project, branch);
+Pushed send(const project::Project& project, project::HubBranch& branch, std::string head) {
+  // The push has a lease, so a hub that has not moved needs no fetch.
+  auto tip = branch.tip_to_push_onto(head);
+  const bool is_guess = tip.has_value();
+  if (!is_guess) tip = fetch(project, branch);
   for (int race = 0; race < most_races; ++race) {
-    if (tip) take(project, branch, *tip);
-    Pushed pushed{branch.name(), tip, commit_of(project, "HEAD").value()};
-    const auto refusal = pushed.to == tip ? std::nullopt : try_push(project, branch, tip);
+    if (tip && (race > 0 || !is_guess)) {
+      take(project, branch, *tip);
+      head = commit_of(project, "refs/heads/" + branch.name()).value();
+    }
+    Pushed pushed{branch.name(), tip, head};
+    const auto refusal = pushed.to == tip ? std::nullopt : try_push(project, branch, pushed);
     if (!refusal) return pushed;
     auto newer = fetch(project, branch);
     if (newer == tip) {
@@ -77,8 +83,9 @@ int push(const PushOptions& options) {
   const auto project = project::Project::around(options.in);
   project::HubBranch branch(project);
   const std::string save = fmt::format("`{} -m \"what changed\"`", command_line("save", options.in));
-  if (!commit_of(project, "HEAD")) throw Error("nothing is saved yet", fmt::format("Save first: {}.", save));
-  const Pushed pushed = send(project, branch);
+  const auto head = commit_of(project, "HEAD");
+  if (!head) throw Error("nothing is saved yet", fmt::format("Save first: {}.", save));
+  const Pushed pushed = send(project, branch, *head);
   if (pushed.from == pushed.to) {
     fmt::print("The hub already has all your saves.\n");
   } else if (options.wait) {

@@ -20,7 +20,7 @@ std::string duration_of(const ledger::Run& run) {
 
 std::string outcome_of(const ledger::Run& run) {
   if (run.save.empty()) return run.status == Status::succeeded ? "nothing to save" : run.reason;
-  const std::string save = fmt::format("{:.7} {}", run.save, run.message.substr(0, run.message.find('\n')));
+  const std::string save = fmt::format("{:.7} {}", run.save, os::first_line(run.message));
   return run.reason.empty() ? save : fmt::format("{}; {}", save, run.reason);
 }
 

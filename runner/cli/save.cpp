@@ -1,4 +1,3 @@
-#include <future>
 
 #include <fmt/core.h>
 
@@ -7,7 +6,7 @@
 #include "runner/cli/telling.hpp"
 #include "runner/os/shown.hpp"
 #include "runner/project/action_files.hpp"
-#include "runner/project/history.hpp"
+#include "runner/project/queries.hpp"
 #include "runner/project/save_checks.hpp"
 
 namespace runner::cli {
@@ -15,18 +14,10 @@ namespace {
 
 constexpr std::size_t most_named = 10;
 
-void refuse_harmful_save(const project::Project& project, bool allow_large) {
+void refuse_harmful_save(const project::Project& project, const project::Config& config, bool allow_large) {
   std::string causes;
   std::string cures;
-  // Each has Git walk the whole folder.
-  std::vector<std::future<std::vector<Error>>> checks;
-  const auto begin = [&](auto check) { checks.push_back(std::async(std::launch::async, check, std::cref(project))); };
-  begin(project::find_ignored_work);
-  begin(project::find_inner_repositories);
-  begin(project::find_files_that_would_miss_lfs);
-  if (!allow_large) begin(project::find_oversized_files);
-  for (auto& check : checks) {
-    const std::vector<Error> findings = check.get();
+  for (const std::vector<Error>& findings : find_harm_in_save(project, config, allow_large)) {
     for (const Error& finding : std::span(findings).first(std::min(findings.size(), most_named))) {
       causes += "\n  " + std::string(finding.what());
       if (!cures.contains(finding.cure())) cures += (cures.empty() ? "" : "\n") + finding.cure();
@@ -42,7 +33,8 @@ int save(const SaveOptions& options) {
   if (actions::trimmed(options.message).empty()) throw UsageError("the message is empty", "Say what changed: -m TEXT");
   const auto project = project::Project::around(options.in);
   settled_branch(project);
-  refuse_harmful_save(project, options.allow_large);
+  const project::Config config = project.config();
+  refuse_harmful_save(project, config, options.allow_large);
 
   project.git({"add", "--all"});
   const auto files = project::fields_of(project.git({"diff", "-z", "--cached", "--name-only", "--no-renames"}));
@@ -51,10 +43,11 @@ int save(const SaveOptions& options) {
                command_line("push", options.in));
     return 0;
   }
-  project.git(with_identity(project, {"commit", "--quiet", "--cleanup=whitespace", "--file=-"}), options.message);
-  fmt::print("Saved {}. Next: `{}`.\n", counted(files.size(), "file"),
-             project.git({"remote"}).empty() ? command_line("link", options.in)
-                                             : command_line("push", options.in) + " --wait");
+  project.git(with_identity(project, config, {"commit", "--quiet", "--cleanup=whitespace", "--file=-"}),
+              options.message);
+  fmt::print(
+      "Saved {}. Next: `{}`.\n", counted(files.size(), "file"),
+      config.remotes().empty() ? command_line("link", options.in) : command_line("push", options.in) + " --wait");
   for (const auto& parsed : load_actions(project)) {
     if (parsed.action) continue;
     fmt::print("The action {} has mistakes and will not run: `{}` shows them.\n", os::shown(parsed.file),

@@ -5,6 +5,7 @@
 #include "runner/machine/site.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/installation.hpp"
+#include "runner/os/text.hpp"
 #include "runner/os/user_folders.hpp"
 #include "runner/sandbox/sandbox.hpp"
 
@@ -66,9 +67,7 @@ void systemctl(std::vector<std::string> arguments, const std::string& cure) {
   arguments.insert(arguments.begin(), {"systemctl", "--user"});
   const os::Finished finished = os::run({.arguments = arguments});
   if (finished.ok()) return;
-  throw Error(
-      fmt::format("`{}` failed: {}", fmt::join(arguments, " "), finished.errors.substr(0, finished.errors.find('\n'))),
-      cure);
+  throw Error(fmt::format("`{}` failed: {}", fmt::join(arguments, " "), os::first_line(finished.errors)), cure);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "runner/cli/run_text.hpp"
 #include "runner/machine/machine.hpp"
 #include "runner/os/host.hpp"
+#include "runner/os/masking.hpp"
 #include "runner/os/status_line.hpp"
 #include "runner/os/terminal.hpp"
 #include "runner/os/text.hpp"
@@ -17,12 +18,6 @@
 
 namespace runner::cli {
 namespace {
-
-// A machine goes on working when nobody reads its output any more.
-void say(std::FILE* stream, const std::string& line) {
-  std::fprintf(stream, "%s\n", line.c_str());
-  std::fflush(stream);
-}
 
 // Prints the news of every project, above a line that names the runs under way.
 class Printer {
@@ -34,9 +29,10 @@ class Printer {
             .trouble =
                 [this, prefix](const Error& trouble) {
                   const auto hidden = status_.hide();
-                  say(stderr, sandbox::masked(fmt::format("{}{} {}\n{} This machine keeps trying.", prefix,
-                                                          painted(os::Tone::bad, "error:", stderr), trouble.what(),
-                                                          trouble.cure())));
+                  os::print_line(
+                      os::masked(fmt::format("{}{} {}\n{} This machine keeps trying.", prefix,
+                                             painted(os::Tone::bad, "error:", stderr), trouble.what(), trouble.cure())),
+                      stderr);
                 }};
   }
 
@@ -52,7 +48,7 @@ class Printer {
     }
     status_.set(fmt::format("{}", fmt::join(under_way_, ", ")));
     const auto hidden = status_.hide();
-    say(stdout, prefix + news_of(run));
+    os::print_line(prefix + news_of(run));
   }
 
   std::mutex mutex_;
@@ -85,9 +81,10 @@ int start(const StartOptions& options) {
   for (machine::Site& site : sites) {
     const std::filesystem::path& root = site.project().root();
     if (!options.once) {
-      say(stdout, os::printable(fmt::format("{} is switched on for {}. In another terminal, `runner save` and `runner "
-                                            "push --wait` set off its actions; Ctrl-C switches it off.",
-                                            site.identity().name, root.string())));
+      os::print_line(
+          os::printable(fmt::format("{} is switched on for {}. In another terminal, `runner save` and `runner "
+                                    "push --wait` set off its actions; Ctrl-C switches it off.",
+                                    site.identity().name, root.string())));
     }
     const std::string prefix = sites.size() > 1 ? os::printable(root.filename().string()) + ": " : "";
     failures.push_back(std::async(std::launch::async, [&, prefix] {
@@ -102,7 +99,7 @@ int start(const StartOptions& options) {
   }
   int failed = 0;
   for (std::future<int>& count : failures) failed += count.get();
-  if (options.once && !printer.has_news()) say(stdout, "Nothing is waiting for this machine.");
+  if (options.once && !printer.has_news()) os::print_line("Nothing is waiting for this machine.");
   return options.once && failed > 0 ? 1 : 0;
 }
 

@@ -2,7 +2,7 @@
 
 #include "runner/cli/commands.hpp"
 #include "runner/cli/telling.hpp"
-#include "runner/project/history.hpp"
+#include "runner/project/queries.hpp"
 
 namespace runner::cli {
 

@@ -9,6 +9,7 @@
 #include "runner/cli/run_text.hpp"
 #include "runner/cli/runs_of_push.hpp"
 #include "runner/cli/telling.hpp"
+#include "runner/machine/eligibility.hpp"
 #include "runner/machine/listing.hpp"
 #include "runner/os/host.hpp"
 #include "runner/os/status_line.hpp"

@@ -9,6 +9,7 @@
 #include "runner/os/files.hpp"
 #include "runner/os/installation.hpp"
 #include "runner/os/lock.hpp"
+#include "runner/os/text.hpp"
 #include "runner/os/user_folders.hpp"
 #include "runner/project/lfs_files.hpp"
 #include "runner/sandbox/choice.hpp"
@@ -22,10 +23,6 @@ using Verdict = Finding::Verdict;
 
 // The first to read settings from GIT_CONFIG_COUNT.
 constexpr std::pair oldest_git{2, 31};
-
-std::string first_line(const std::string& text) {
-  return text.substr(0, text.find('\n'));
-}
 
 // Runs a script as a step, where real runs have their folders, and returns its log. Throws Error if it fails.
 std::string try_step(const std::string& script, bool network) {
@@ -85,8 +82,8 @@ Finding check_git() {
   std::pair<int, int> version;
   std::istringstream words(said.output.substr(std::min(said.output.find_first_of("0123456789"), said.output.size())));
   (words >> version.first).ignore() >> version.second;
-  if (version < oldest_git) throw Error(first_line(said.output) + " is too old", cure);
-  return {.text = first_line(said.output)};
+  if (version < oldest_git) throw Error(os::first_line(said.output) + " is too old", cure);
+  return {.text = os::first_line(said.output)};
 }
 
 Finding check_lfs(const project::Project* project) {
@@ -97,7 +94,7 @@ Finding check_lfs(const project::Project* project) {
     throw Error("the project keeps files in Git LFS, which is not installed",
                 "Run `sudo apt install git-lfs`, then `git lfs install` and `git lfs pull` in the project.");
   }
-  if (is_needed && !project::has_lfs_filter(*project)) {
+  if (is_needed && !project::has_lfs_filter(project->config())) {
     throw Error("the project keeps files in Git LFS, which is not set up in this clone",
                 "Run `git lfs install`, then `git lfs pull`, in the project.");
   }

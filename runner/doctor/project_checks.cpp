@@ -5,9 +5,9 @@
 
 #include "runner/doctor/checks.hpp"
 #include "runner/machine/presence.hpp"
-#include "runner/os/lock.hpp"
+#include "runner/os/masking.hpp"
 #include "runner/os/text.hpp"
-#include "runner/project/history.hpp"
+#include "runner/project/queries.hpp"
 #include "runner/sandbox/sandbox.hpp"
 #include "runner/secrets/secrets.hpp"
 
@@ -75,13 +75,13 @@ Finding check_hub(const project::Project& project) {
   machine::Site site(project);
   site.refresh();
   try_pushing(site.hub());
-  return {.text = sandbox::masked(site.hub().settings().url) + " answers, and lets you push"};
+  return {.text = os::masked(site.hub().settings().url) + " answers, and lets you push"};
 }
 
 Finding check_machines(const project::Project& project) {
   machine::Site site(project);
   site.refresh();
-  if (os::FolderLock::is_held(site.switch_folder())) return {.text = "this one is switched on"};
+  if (site.is_switched_on()) return {.text = "this one is switched on"};
   const auto others = std::ranges::count_if(machine::list_machines(site), &machine::ListedMachine::is_on);
   return {Verdict::warning,
           others == 0 ? "none is switched on, so runs wait"

@@ -9,7 +9,7 @@
 
 #include "runner/git/command.hpp"
 #include "runner/os/disk.hpp"
-#include "runner/sandbox/sandbox.hpp"
+#include "runner/os/masking.hpp"
 
 namespace runner::git {
 namespace {
@@ -113,7 +113,7 @@ std::string cure_for(std::string_view errors) {
 Complaint complaint_of(const os::Finished& finished) {
   if (finished.timed_out) return {.words = "it did not answer in time"};
   const std::string rejections = rejections_in(finished.output);
-  std::string words = sandbox::masked(rejections + reasons_in(finished));
+  std::string words = os::masked(rejections + reasons_in(finished));
   if (words.ends_with('\n')) words.pop_back();
   const Kind kind = kind_of(finished, rejections);
   if (kind == Kind::stale) words = "it shows pushes other refs than it shows fetches";

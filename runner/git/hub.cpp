@@ -10,6 +10,7 @@
 #include "runner/git/prompts.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/lock.hpp"
+#include "runner/os/text.hpp"
 
 namespace runner::git {
 namespace {
@@ -118,7 +119,7 @@ Id Hub::write_save(const NewCommit& save) {
   // GnuPG's agent would ask for a passphrase on any of these.
   for (const char* name : {"GPG_TTY", "DISPLAY", "WAYLAND_DISPLAY"}) command.environment[name] = std::nullopt;
   const os::Finished signing = os::run(command);
-  if (signing.ok()) return signing.output.substr(0, signing.output.find('\n'));
+  if (signing.ok()) return os::first_line(signing.output);
   throw Error(
       fmt::format("cannot sign the save, as `commit.gpgSign` asks; a key with a passphrase must be unlocked in "
                   "gpg-agent or ssh-agent: {}",
@@ -145,10 +146,8 @@ void Hub::tidy() {
   if (!settings_.folder) return;
   git({"prune", "--expire=1.day.ago"}, transfer_limit);
   // Its packs hold outputs, which the hub has by now.
-  const auto yesterday = std::filesystem::file_time_type::clock::now() - 24h;
-  std::error_code gone;
-  for (const auto& file : std::filesystem::directory_iterator(repository_->folder() / "objects/pack")) {
-    if (file.last_write_time(gone) < yesterday) std::filesystem::remove(file, gone);
+  for (const auto& file : os::entries_of(repository_->folder() / "objects/pack")) {
+    if (os::is_older_than(file, 24h)) os::remove_tree(file);
   }
 }
 

@@ -87,8 +87,8 @@ fs::path Lfs::object(const LfsPointer& pointer) const {
 }
 
 bool Lfs::has(const LfsPointer& pointer) const {
+  if (!hub_.folder) os::touch(object(pointer));
   std::error_code absent;
-  if (!hub_.folder) fs::last_write_time(object(pointer), fs::file_time_type::clock::now(), absent);
   return pointer.size == 0 || fs::file_size(object(pointer), absent) == pointer.size;
 }
 

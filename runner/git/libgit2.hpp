@@ -13,6 +13,9 @@
 
 namespace runner::git {
 
+// Call before any other use, as often as need be.
+void start_libgit2();
+
 template <auto Free>
 struct Freer {
   void operator()(auto* object) const { Free(object); }

@@ -8,6 +8,7 @@
 
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
+#include "runner/os/text.hpp"
 
 namespace runner::git {
 namespace {
@@ -36,7 +37,7 @@ bool is_ordinary(const fs::path& folder) {
   struct stat facts{};
   auto config = os::try_read_file(folder / "config");
   if (!config || stat(folder.c_str(), &facts) != 0 || facts.st_uid != geteuid()) return false;
-  std::ranges::transform(*config, config->begin(), [](unsigned char byte) { return std::tolower(byte); });
+  config = os::lower_case(*config);
   return !config->contains("hiderefs") && !config->contains("[extensions") && !config->contains("[include");
 }
 
@@ -51,7 +52,7 @@ bool is_plain_ref(std::string_view name, std::string_view id) {
 // Both return false when a file is there but cannot be read.
 bool add_loose_ref(const fs::path& folder, const std::string& name, Refs& refs) {
   const auto text = os::try_read_file(folder / name);
-  if (text) refs[name] = text->substr(0, text->find('\n'));
+  if (text) refs[name] = os::first_line(*text);
   return text || text.error() == no_such_file;
 }
 
@@ -113,7 +114,7 @@ std::optional<Tips> tips_on_disk(const fs::path& folder) {
   // Last, since a hub that went away meanwhile would read as an empty one.
   if (std::error_code gone; !head.starts_with(link_to_branch) || !fs::is_directory(folder / "refs", gone))
     return std::nullopt;
-  return tips_of(refs, head.substr(0, head.find('\n')));
+  return tips_of(refs, os::first_line(head));
 }
 
 }  // namespace runner::git

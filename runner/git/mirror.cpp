@@ -31,13 +31,8 @@ std::string without_credentials(std::string url) {
   return at == std::string::npos ? url : url.erase(host, at + 1 - host);
 }
 
-std::string text_of(const fs::path& file) {
-  std::error_code absent;
-  return fs::is_regular_file(file, absent) ? os::read_file(file) : "";
-}
-
 void restore(const fs::path& file, std::string_view text) {
-  if (text_of(file) == text) return;
+  if (os::try_read_file(file) == text) return;
   if (fs::is_directory(file)) os::remove_tree(file);
   os::write_file(file, text);
 }
@@ -48,17 +43,10 @@ bool is_half_written(const fs::path& file) {
          name == "packed-refs.new" || (name.ends_with(".pack") && !fs::exists(fs::path(file).replace_extension("idx")));
 }
 
-std::vector<fs::path> entries_of(const fs::path& folder) {
-  std::vector<fs::path> entries;
-  std::error_code gone;
-  for (fs::directory_iterator entry(folder, gone), end; entry != end; entry.increment(gone)) entries.push_back(*entry);
-  return entries;
-}
-
 // Refs move only under the folder's lock, which the caller holds.
 bool remove_locks(const fs::path& folder, bool descends) {
   bool found = false;
-  for (const fs::path& entry : entries_of(folder)) {
+  for (const fs::path& entry : os::entries_of(folder)) {
     if (entry.extension() == ".lock") {
       os::remove_tree(entry);
       found = true;
@@ -76,13 +64,14 @@ Mirror::Mirror(const HubSettings& hub, const fs::path& cache)
       lender_(hub.folder) {
   const os::FolderLock lock(folder_);
   lay_out();
+  os::touch(folder_);
 }
 
 void Mirror::lay_out() {
-  edition_ = text_of(folder_ / edition_file);
+  edition_ = os::try_read_file(folder_ / edition_file).value_or("");
   if (edition_.empty() || !fs::is_directory(folder_ / "objects") || !fs::is_directory(folder_ / "refs")) {
     os::remove_tree(folder_ / edition_file);
-    for (const fs::path& entry : entries_of(folder_)) {
+    for (const fs::path& entry : os::entries_of(folder_)) {
       // Each object in there is checked as it is read.
       if (entry.filename() != "lfs") os::remove_tree(entry);
     }
@@ -101,13 +90,11 @@ bool Mirror::sweep() const {
   const os::FolderLock lock(folder_);
   std::vector<fs::path> folders{folder_, folder_ / "objects", folder_ / "objects/pack", folder_ / "objects/info"};
   // Only `git fetch` has drafts among the loose objects.
-  if (!lender_) std::ranges::copy(entries_of(folder_ / "objects"), std::back_inserter(folders));
-  // Objects are written without the lock, and a draft that is in use is new.
-  const auto settled = fs::file_time_type::clock::now() - 1s;
+  if (!lender_) std::ranges::copy(os::entries_of(folder_ / "objects"), std::back_inserter(folders));
   for (const fs::path& folder : folders) {
-    for (const fs::path& entry : entries_of(folder)) {
-      std::error_code gone;
-      if (is_half_written(entry) && fs::last_write_time(entry, gone) < settled) fs::remove(entry, gone);
+    for (const fs::path& entry : os::entries_of(folder)) {
+      // Objects are written without the lock, and a draft that is in use is new.
+      if (is_half_written(entry) && os::is_older_than(entry, 1s)) os::remove_tree(entry);
     }
   }
   return remove_locks(folder_, false);
@@ -116,7 +103,7 @@ bool Mirror::sweep() const {
 bool Mirror::has_shrunk() {
   auto before = std::exchange(pack_sizes_, {});
   bool found = false;
-  for (const fs::path& file : entries_of(folder_ / "objects/pack")) {
+  for (const fs::path& file : os::entries_of(folder_ / "objects/pack")) {
     std::error_code gone;
     const std::uintmax_t size = fs::file_size(file, gone);
     if (gone) continue;
@@ -130,7 +117,7 @@ bool Mirror::mend() {
   const bool was_locked = sweep();
   const os::FolderLock lock(folder_);
   // Otherwise another process has emptied it, which is what this one took for damage.
-  if (!was_locked && text_of(folder_ / edition_file) == edition_) {
+  if (!was_locked && os::try_read_file(folder_ / edition_file) == edition_) {
     if (Clock::now() < keep_until_) return false;
     os::remove_tree(folder_ / edition_file);
     emptied_ = Clock::now();

@@ -27,11 +27,8 @@ constexpr auto patience = 1s;
 constexpr auto longest_start = 30s;
 
 std::vector<fs::path> named_like(const fs::path& folder, std::string_view prefix) {
-  std::vector<fs::path> found;
-  std::error_code gone;
-  for (fs::directory_iterator entry(folder, gone), end; entry != end; entry.increment(gone)) {
-    if (entry->path().filename().native().starts_with(prefix)) found.push_back(*entry);
-  }
+  std::vector<fs::path> found = os::entries_of(folder);
+  std::erase_if(found, [&](const fs::path& entry) { return !entry.filename().native().starts_with(prefix); });
   return found;
 }
 
@@ -92,7 +89,7 @@ class DeadPush {
       return move.to.size() > 2 && fs::exists(quarantine / move.to.substr(0, 2) / move.to.substr(2), gone);
     };
     return std::ranges::any_of(moves_, is_there) ||
-           (named_like(quarantine, "").size() <= 1 && named_like(quarantine / "pack", "").empty());
+           (os::entries_of(quarantine).size() <= 1 && os::entries_of(quarantine / "pack").empty());
   }
 
   std::vector<fs::path> suspects() const {
@@ -165,7 +162,7 @@ void PushNote::close(bool has_ended) {
 void clear_dead_pushes(const fs::path& hub) {
   // No push takes this long, whoever's it was.
   for (const fs::path& quarantine : quarantines_in(hub)) {
-    if (time_of(quarantine) < fs::file_time_type::clock::now() - 24h) os::remove_tree(quarantine);
+    if (os::is_older_than(quarantine, 24h)) os::remove_tree(quarantine);
   }
   for (const fs::path& note : named_like(hub / notes_folder, note_prefix)) {
     const os::Descriptor file(open(note.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));

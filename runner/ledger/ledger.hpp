@@ -22,7 +22,6 @@ class Ledger {
 
   bool is_new() const { return commit_.empty(); }
   const Summary& summary() const { return summary_; }
-  void set_first_tips(std::map<std::string, git::Id> tips) { summary_.first_tips = std::move(tips); }
   std::map<std::string, MachineRecord>& machines() { return summary_.machines; }
 
   // Null when there is no such run. Of a pruned one, there is at most what the histories of files need.
@@ -50,7 +49,7 @@ class Ledger {
   // The latest run that turned `path` into `after`, or deleted `before` when there is no `after`. Else 0.
   int writer_of(const std::string& path, const git::Id& before, const git::Id& after) const;
 
-  // Drops what has grown too old to keep. Call it after the last change.
+  // Drops what the branches have outgrown, and what is too old to keep. Call it after the last change.
   void prune(const git::Tips& tips);
   // Stores the changes as a commit, which is yet to be pushed.
   git::Id write(const std::string& message, const git::Person& author);
@@ -74,6 +73,7 @@ class Ledger {
   void trim(std::vector<BlobOfRun>& versions, const std::string& path, const git::Tips& tips) const;
   std::set<int> unfinished_business(const std::vector<int>& candidates) const;
   std::set<int> runs_in_histories() const;
+  void prune_branches(const git::Tips& tips);
   void prune_runs();
 
   git::Repository& repository_;

@@ -51,12 +51,21 @@ int Ledger::listed_from(int number) const {
 }
 
 void Ledger::prune(const git::Tips& tips) {
+  prune_branches(tips);
   for (const std::string& path : std::exchange(grown_, {})) {
     FileHistory& history = edit_history(path);
     trim(history.taken, path, tips);
     trim(history.written, path, tips);
   }
   if (summary_.commits >= commits_per_history && summary_.last_run > listed_runs) prune_runs();
+}
+
+void Ledger::prune_branches(const git::Tips& tips) {
+  if (is_new()) summary_.first_tips = tips.branches;
+  std::erase_if(summary_.first_tips, [&](const auto& first) { return tips.of(first.first) != first.second; });
+  for (const std::string& branch : branches()) {
+    if (tips.of(branch).empty()) put_progress(branch, {});
+  }
 }
 
 void Ledger::trim(std::vector<BlobOfRun>& versions, const std::string& path, const git::Tips& tips) const {

@@ -5,9 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "runner/os/masking.hpp"
 #include "runner/os/text.hpp"
-#include "runner/sandbox/sandbox.hpp"
-#include "runner/secrets/secrets.hpp"
 
 namespace runner::machine {
 namespace {
@@ -17,7 +16,7 @@ using ledger::Status;
 std::string mistakes_of(const actions::ParsedAction& broken) {
   std::string log;
   for (const actions::Diagnostic& mistake : broken.diagnostics) log += actions::describe(mistake) + '\n';
-  return sandbox::masked(log);
+  return os::masked(log);
 }
 
 std::vector<std::string> branches_in_turn(const scheduling::View& view) {
@@ -26,11 +25,6 @@ std::vector<std::string> branches_in_turn(const scheduling::View& view) {
   std::ranges::stable_partition(branches,
                                 [&](const std::string& branch) { return branch == view.tips.default_branch; });
   return branches;
-}
-
-secrets::Supply secrets_for(Site& site, const Policy& policy, const scheduling::QueuedRun& queued) {
-  if (policy.ci_branch) return secrets::from_environment(queued.action);
-  return secrets::from_grants(site.project(), queued.action, queued.run.branch, site.hub().tips().default_branch);
 }
 
 }  // namespace
@@ -42,44 +36,12 @@ std::int64_t unix_time() {
 ledger::Run failure_of(const actions::ParsedAction& broken, const scheduling::Plan& plan) {
   const auto first =
       std::ranges::find(broken.diagnostics, actions::Diagnostic::Severity::error, &actions::Diagnostic::severity);
-  const std::string text = sandbox::masked(actions::describe(*first));
   return {.status = Status::failed,
           .action = broken.file,
           .action_file = broken.file,
           .branch = plan.branch(),
           .commit = plan.tip(),
-          .reason = text.substr(0, text.find('\n'))};
-}
-
-bool is_meant_for(const std::string& name, const std::vector<std::string>& only, const std::string& place) {
-  return (place == "team" || os::same_but_for_case(place, name)) &&
-         (only.empty() || std::ranges::count(only, place) > 0);
-}
-
-std::optional<std::string> why_not_here(Site& site, const Policy& policy, const scheduling::QueuedRun& queued) {
-  const std::string& place = queued.action.runs_on;
-  const bool is_named = place != "maker" && place != "team" && place != "hosted";
-  if (queued.behind != 0) return fmt::format("waits for run {}, which has one of its files", queued.behind);
-  if (place == "hosted" && !policy.ci_branch) return "waits for a CI job: `runner init --ci` sets one up";
-  if (place == "maker" && !queued.made_here) {
-    return fmt::format(
-        "waits for its maker, the machine that made or pushed the save, to be switched on with `runner "
-        "start`; if there is none, as after a web upload, take it here with `runner runs add {}`",
-        os::shell_word(queued.action.file));
-  }
-  if (is_named && (policy.ci_branch || !os::same_but_for_case(place, site.identity().name))) {
-    return fmt::format("waits for the machine {}: switch it on with `runner start --name {}`", place,
-                       os::shell_word(place));
-  }
-  if (!policy.only.empty() && std::ranges::count(policy.only, place) == 0) {
-    return fmt::format("waits for another machine, as this one takes only {} runs", fmt::join(policy.only, " and "));
-  }
-  if (const auto missing = sandbox::missing_tools(queued.action); !missing.empty()) {
-    return fmt::format("waits for a machine with {}, which this one does not have on its PATH",
-                       fmt::join(missing, " and "));
-  }
-  if (const auto missing = secrets_for(site, policy, queued).missing) return "waits for " + sandbox::masked(*missing);
-  return std::nullopt;
+          .reason = os::first_line(os::masked(actions::describe(*first)))};
 }
 
 Claims::Claims(Site& site, Policy policy, std::chrono::seconds lease)

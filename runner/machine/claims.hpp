@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "runner/machine/eligibility.hpp"
 #include "runner/machine/run_folder.hpp"
 #include "runner/machine/site.hpp"
 
@@ -25,19 +26,6 @@ std::int64_t unix_time();
 
 // How a broken action file shows among the runs.
 ledger::Run failure_of(const actions::ParsedAction& broken, const scheduling::Plan& plan);
-
-// Which runs a machine takes.
-struct Policy {
-  std::vector<std::string> only;  // Values of `runs-on`; empty for any.
-  // Set in a CI job, which takes this branch's runs whoever made them, and no others.
-  std::optional<std::string> ci_branch;
-};
-
-// Whether a machine takes runs on `place` whoever made them.
-bool is_meant_for(const std::string& name, const std::vector<std::string>& only, const std::string& place);
-
-// Why this machine leaves a queued run alone, with the cure; nothing if it would take it.
-std::optional<std::string> why_not_here(Site& site, const Policy& policy, const scheduling::QueuedRun& queued);
 
 // Finds the runs that this machine should take, and makes them its own in the ledger.
 class Claims {

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "runner/os/disk.hpp"
+#include "runner/os/masking.hpp"
 #include "runner/os/text.hpp"
-#include "runner/sandbox/sandbox.hpp"
 #include "runner/scheduling/landing.hpp"
 
 namespace runner::machine {
@@ -15,7 +15,7 @@ namespace {
 using ledger::Status;
 
 std::string line_for_hub(std::string_view text) {
-  return sandbox::masked(os::printable(text));
+  return os::masked(os::printable(text));
 }
 
 // Writes an ended run into the ledger, with what it leaves waiting on its branch.
@@ -25,14 +25,7 @@ Proposal record(const scheduling::View& view, ledger::Ledger& ledger, ledger::Ru
     run.reason = fmt::format("the branch {} was deleted", run.branch);
   } else {
     scheduling::Plan plan(view, run.branch);
-    std::vector<ledger::DueFile> unsaved = run.files;
-    if (run.status == Status::superseded) {
-      for (ledger::DueFile& file : unsaved) file.failed_in = 0;
-    } else {
-      std::erase_if(unsaved, [](const ledger::DueFile& file) { return file.failed_in == 0; });
-    }
-    plan.give_back(run.action_file, std::move(unsaved));
-    if (!run.save.empty()) plan.pass(run.save);
+    plan.end(run);
     ledger.put_progress(run.branch, plan.progress());
   }
   run.reason = line_for_hub(run.reason);
@@ -133,8 +126,7 @@ std::optional<ledger::Run> reclaim_run(Site& site, const ledger::Run& run, const
     if (newest == nullptr || newest->status != run.status || newest->lease != run.lease) return std::nullopt;
     if (run.status == Status::running) {
       std::erase_if(ledger.machines(), [&](const auto& machine) {
-        return machine.second.name == run.machine &&
-               run.lease.nonce.starts_with(machine.first.substr(0, machine.first.find(' ')));
+        return machine.second.name == run.machine && run.lease.nonce.starts_with(Identity::id_in(machine.first));
       });
     }
     ended = run;

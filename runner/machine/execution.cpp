@@ -13,6 +13,7 @@
 #include "runner/machine/inputs.hpp"
 #include "runner/os/disk.hpp"
 #include "runner/os/files.hpp"
+#include "runner/os/masking.hpp"
 #include "runner/os/shown.hpp"
 #include "runner/os/user_folders.hpp"
 #include "runner/sandbox/sandbox.hpp"
@@ -76,7 +77,7 @@ class Execution {
       run_.count = outcome.count;
       note_files(outcome);
       collect_outputs();
-      result_.message = sandbox::masked(actions::fill_message(action_.message, outcome.values, run_.count));
+      result_.message = os::masked(actions::fill_message(action_.message, outcome.values, run_.count));
     }
   }
 

@@ -1,15 +1,16 @@
 #include "runner/machine/identity.hpp"
 
 #include <algorithm>
-#include <random>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "actions/action.hpp"
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/host.hpp"
 #include "runner/os/lock.hpp"
+#include "runner/os/token.hpp"
 
 namespace runner::machine {
 namespace {
@@ -31,12 +32,12 @@ Json settings_in(const fs::path& file) {
                 "Install the newest runner on this machine.");
   }
   const Json id = settings.value("id", Json());
-  const bool has_id = id.is_string() && is_token(id.get<std::string>());
+  const bool has_id = id.is_string() && os::is_token(id.get<std::string>());
   return has_id && settings.value("name", Json("")).is_string() ? settings : Json();
 }
 
 void check_name(const std::string& name) {
-  if (name == "maker" || name == "team" || name == "hosted") {
+  if (std::ranges::count(actions::places_to_run, name) > 0) {
     throw UsageError(fmt::format("a machine cannot be named {}, which has a meaning of its own in `runs-on`", name));
   }
   if (name.starts_with(' ') || name.ends_with(' '))
@@ -48,15 +49,6 @@ void check_name(const std::string& name) {
 
 }  // namespace
 
-bool is_token(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
-}
-
-std::string random_token() {
-  std::random_device random;
-  return fmt::format("{:08x}{:08x}", random(), random());
-}
-
 Identity load_identity(const fs::path& file, const fs::path& copy, const std::string& name) {
   check_name(name);
   const os::FolderLock lock(file.parent_path());
@@ -65,7 +57,7 @@ Identity load_identity(const fs::path& file, const fs::path& copy, const std::st
   // The copy never stands in for a missing file: CI jobs that share a cache must not share an id.
   const bool is_damaged = stored.is_null() && fs::exists(file);
   Json settings = is_damaged ? copied : stored;
-  if (settings.is_null()) settings = {{"version", settings_version}, {"id", random_token()}};
+  if (settings.is_null()) settings = {{"version", settings_version}, {"id", os::random_token()}};
   if (!name.empty()) settings["name"] = name;
   const Identity identity{settings.at("id"), settings.value("name", os::host_name())};
 

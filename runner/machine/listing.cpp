@@ -8,42 +8,9 @@
 #include "runner/machine/claims.hpp"
 #include "runner/machine/presence.hpp"
 #include "runner/machine/run_folder.hpp"
-#include "runner/os/lock.hpp"
 
 namespace runner::machine {
 namespace {
-
-// What the listed machines say of a run that is meant for them; nothing if it is meant for none.
-std::optional<std::string> word_of_machines(const std::vector<ListedMachine>& machines,
-                                            const scheduling::QueuedRun& queued) {
-  std::optional<std::string> word;
-  for (const auto& [record, is_on, runs] : machines) {
-    if (!is_on || queued.behind != 0 || !is_meant_for(record.name, record.only, queued.action.runs_on)) continue;
-    const auto decline = std::ranges::find_if(record.declined, [&](const ledger::Decline& told) {
-      return told.branch == queued.run.branch && told.action_file == queued.action.file;
-    });
-    if (decline == record.declined.end()) return fmt::format("waits for its turn on {}", record.name);
-    word = fmt::format("{} says that it {}", record.name, decline->reason);
-  }
-  return word;
-}
-
-// Clones on one computer share a name, so this goes by the machine's id.
-Policy own_policy(Site& site) {
-  if (!os::FolderLock::is_held(site.switch_folder())) return {};
-  const ledger::Ledger ledger = site.ledger();
-  const auto own = ledger.summary().machines.find(site.identity().id + ' ' + site.identity().name);
-  return own == ledger.summary().machines.end() ? Policy() : Policy{.only = own->second.only};
-}
-
-std::string what_it_waits_for(Site& site, const std::vector<ListedMachine>& machines,
-                              const scheduling::QueuedRun& queued) {
-  if (const auto word = word_of_machines(machines, queued)) return *word;
-  if (const auto why = why_not_here(site, own_policy(site), queued)) return *why;
-  if (os::FolderLock::is_held(site.switch_folder())) return "waits for its turn";
-  return queued.action.runs_on == "team" ? "waits for a team machine: switch this one on with `runner start`"
-                                         : "waits for this machine: switch it on with `runner start`";
-}
 
 std::vector<ledger::Run> queued_runs(Site& site, const ledger::Ledger& ledger) {
   const scheduling::View view = site.view(ledger);
@@ -93,14 +60,6 @@ std::vector<ledger::Run> newest_runs(Site& site, std::size_t limit) {
 
 std::vector<ledger::Run> list_runs(Site& site, std::size_t limit) {
   return site.mending([&] { return newest_runs(site, limit); });
-}
-
-bool is_in_line(const ledger::Run& run) {
-  return run.reason.starts_with("waits for its turn") || run.reason.starts_with("waits for run ");
-}
-
-bool waits_for_ci(const ledger::Run& run) {
-  return run.reason.starts_with("waits for a CI job");
 }
 
 const ledger::Run& require_run(const ledger::Ledger& ledger, int number) {

@@ -11,10 +11,6 @@ namespace runner::machine {
 // what it waits for.
 std::vector<ledger::Run> list_runs(Site& site, std::size_t limit);
 
-// Of a queued run from `list_runs`: whether it needs only its turn on a machine that is on, or only a CI job.
-bool is_in_line(const ledger::Run& run);
-bool waits_for_ci(const ledger::Run& run);
-
 // Throws Error when there is no such run, or it was pruned.
 const ledger::Run& require_run(const ledger::Ledger& ledger, int number);
 

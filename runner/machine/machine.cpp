@@ -56,7 +56,7 @@ class Machine {
   ~Machine() { slots_.forget(this); }
 
   int serve() {
-    const os::FolderLock switched_on(site_.switch_folder(), os::FolderLock::Sharing::shared);
+    const os::FolderLock switched_on = site_.switch_on();
     const std::stop_callback on_stop(stop_, [this] { lookout_.wake(); });
     empty_dead_run_folders(site_);
     for (;;) {
@@ -226,13 +226,8 @@ class Machine {
 
   // Takes a run up to its first step.
   void prepare(ActiveRun& run) {
-    const git::HubSettings& hub = site_.hub().settings();
-    Surroundings surroundings{site_.hub().repository().folder(), {hub.clone}, options_.share_network, options_.limits};
-    surroundings.hub = hub;
-    surroundings.ledger = site_.hub().tips().ledger;
+    Surroundings surroundings = surroundings_of(site_, options_);
     surroundings.secrets = run.claim.secrets;
-    if (hub.folder) surroundings.hidden.push_back(*hub.folder);
-
     run.claim.folder->echo_to(listener_.log);
     run.thread = std::jthread([this, &run, surroundings](const std::stop_token& stop) mutable {
       surroundings.may_start = [&] { return run.claimed.wait(stop); };
@@ -248,6 +243,7 @@ class Machine {
   void tidy() {
     if (!untidy_ || Clock::now() < next_tidy_) return;
     site_.hub().tidy();
+    site_.drop_unused_caches();
     untidy_ = false;
     next_tidy_ = Clock::now() + tidy_interval;
   }
@@ -273,6 +269,18 @@ class Machine {
 };
 
 }  // namespace
+
+Surroundings surroundings_of(Site& site, const Options& options) {
+  git::Hub& hub = site.hub();
+  Surroundings surroundings{.repository = hub.repository().folder(),
+                            .hidden = {hub.settings().clone},
+                            .share_network = options.share_network,
+                            .limits = options.limits,
+                            .hub = hub.settings(),
+                            .ledger = hub.tips().ledger};
+  if (hub.settings().folder) surroundings.hidden.push_back(*hub.settings().folder);
+  return surroundings;
+}
 
 int serve(Site& site, const Options& options, const Listener& listener, const std::stop_token& stop) {
   return Machine(site, options, listener, stop).serve();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runner/machine/claims.hpp"
+#include "runner/machine/execution.hpp"
 #include "runner/machine/slots.hpp"
 #include "runner/sandbox/limits.hpp"
 
@@ -27,6 +28,9 @@ struct Listener {
   std::function<void(const Error&)> trouble;          // The machine will try again.
   std::function<void(std::string_view)> log;          // If set, gets each run's log as it comes, on the run's thread.
 };
+
+// For a run in the site's mirror, but for its secrets.
+Surroundings surroundings_of(Site& site, const Options& options);
 
 // Takes runs until `stop`, or with `once` until none is left. Returns how many failed.
 int serve(Site& site, const Options& options, const Listener& listener, const std::stop_token& stop);

@@ -49,9 +49,8 @@ Orphans find_orphans(Site& site) {
       }
     }
   }
-  std::error_code absent;
-  for (const fs::directory_entry& mark : fs::directory_iterator(marks, absent)) {
-    if (!current_marks.contains(mark.path())) os::remove_tree(mark);
+  for (const fs::path& mark : os::entries_of(marks)) {
+    if (!current_marks.contains(mark)) os::remove_tree(mark);
   }
   return orphans;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "runner/machine/claims.hpp"
-#include "runner/os/lock.hpp"
 
 namespace runner::machine {
 namespace {
@@ -17,7 +16,7 @@ constexpr std::int64_t forgotten_after = 7L * 24 * 3600;
 
 Presence::Presence(Site& site, std::vector<std::string> only, int jobs)
     : site_(site),
-      key_(site.identity().id + ' ' + site.identity().name),
+      key_(site.identity().key()),
       record_{.name = site.identity().name, .only = std::move(only), .jobs = jobs} {
   site_.set_rider([this](ledger::Ledger& ledger) {
     record_.seen = unix_time();
@@ -60,9 +59,8 @@ std::vector<ListedMachine> list_machines(Site& site) {
   const ledger::Ledger ledger = site.ledger();
   std::vector<ListedMachine> machines;
   for (const auto& [key, record] : ledger.summary().machines) {
-    const std::string id = key.substr(0, key.find(' '));
-    const bool is_on = id == site.identity().id ? os::FolderLock::is_held(site.switch_folder())
-                                                : unix_time() - record.seen < silent_after;
+    const std::string id = Identity::id_in(key);
+    const bool is_on = id == site.identity().id ? site.is_switched_on() : unix_time() - record.seen < silent_after;
     ListedMachine& machine = machines.emplace_back(record, is_on);
     for (const ledger::Run& run : ledger.open_runs()) {
       if (run.lease.nonce.starts_with(id) && run.machine == record.name) machine.runs.push_back(run.number);

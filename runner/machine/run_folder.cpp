@@ -5,8 +5,9 @@
 #include <fmt/core.h>
 
 #include "runner/os/files.hpp"
+#include "runner/os/masking.hpp"
 #include "runner/os/text.hpp"
-#include "runner/sandbox/sandbox.hpp"
+#include "runner/os/token.hpp"
 
 namespace runner::machine {
 namespace {
@@ -21,10 +22,16 @@ fs::path all_runs(const Site& site) {
 
 // The nonce comes from the ledger, which anyone who can push can write.
 std::optional<fs::path> folder_of(const Site& site, const ledger::Lease& lease) {
-  if (!is_token(lease.nonce)) return std::nullopt;
+  if (!os::is_token(lease.nonce)) return std::nullopt;
   const fs::path folder = all_runs(site) / lease.nonce;
   // The folder still tells, should the machine have lost its id.
   return lease.nonce.starts_with(site.identity().id) || fs::exists(folder) ? std::optional(folder) : std::nullopt;
+}
+
+std::vector<fs::path> dead_run_folders(const Site& site) {
+  std::vector<fs::path> folders = os::entries_of(all_runs(site));
+  std::erase_if(folders, os::FolderLock::is_held);
+  return folders;
 }
 
 void remove_bulk(const fs::path& folder) {
@@ -33,7 +40,8 @@ void remove_bulk(const fs::path& folder) {
 
 }  // namespace
 
-RunFolder::RunFolder(const Site& site) : nonce_(site.identity().id + random_token()), path_(all_runs(site) / nonce_) {
+RunFolder::RunFolder(const Site& site)
+    : nonce_(site.identity().id + os::random_token()), path_(all_runs(site) / nonce_) {
   const os::FolderLock against_sweeps(all_runs(site));
   lock_ = std::make_unique<os::FolderLock>(path_);
   fs::permissions(path_, fs::perms::owner_all);
@@ -60,17 +68,14 @@ void RunFolder::log(std::string_view text) const {
 }
 
 void RunFolder::note(std::string_view line) const {
-  log(sandbox::masked(os::printable(line)) + '\n');
+  log(os::masked(os::printable(line)) + '\n');
 }
 
 std::optional<std::string> local_log(const Site& site, const ledger::Lease& lease) {
   const auto folder = folder_of(site, lease);
-  try {
-    if (folder) return os::read_file(*folder / "log");
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-  return std::nullopt;
+  if (!folder) return std::nullopt;
+  auto log = os::try_read_file(*folder / "log");
+  return log ? std::optional(std::move(*log)) : std::nullopt;
 }
 
 bool was_abandoned_here(const Site& site, const ledger::Lease& lease) {
@@ -81,21 +86,12 @@ bool was_abandoned_here(const Site& site, const ledger::Lease& lease) {
 
 void empty_dead_run_folders(const Site& site) {
   const os::FolderLock against_new_runs(all_runs(site));
-  for (const fs::directory_entry& folder : fs::directory_iterator(all_runs(site))) {
-    if (!os::FolderLock::is_held(folder)) remove_bulk(folder);
-  }
-}
-
-void sweep_run_folders(const Site& site) {
-  const os::FolderLock against_new_runs(all_runs(site));
-  for (const fs::directory_entry& folder : fs::directory_iterator(all_runs(site))) {
-    if (!os::FolderLock::is_held(folder)) os::remove_tree(folder);
-  }
+  for (const fs::path& folder : dead_run_folders(site)) remove_bulk(folder);
 }
 
 bool between_runs(const Site& site, const std::function<void()>& work) {
-  sweep_run_folders(site);
   const os::FolderLock against_new_runs(all_runs(site));
+  for (const fs::path& folder : dead_run_folders(site)) os::remove_tree(folder);
   if (!fs::is_empty(all_runs(site))) return false;
   work();
   return true;

@@ -49,10 +49,8 @@ bool was_abandoned_here(const Site& site, const ledger::Lease& lease);
 // Frees the room that the runs of processes that are gone take, but for their logs.
 void empty_dead_run_folders(const Site& site);
 
-// Removes the folders of processes that are gone.
-void sweep_run_folders(const Site& site);
-
-// Calls `work` while no run can begin here. False, without calling it, when one is in progress.
+// Removes the folders of processes that are gone, and calls `work` while no run can begin here. False, without calling
+// it, when one is in progress.
 bool between_runs(const Site& site, const std::function<void()>& work);
 
 }  // namespace runner::machine

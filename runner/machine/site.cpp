@@ -1,15 +1,21 @@
 #include "runner/machine/site.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include <memory>
 
 #include <fmt/core.h>
 
 #include "runner/machine/authorship.hpp"
+#include "runner/os/files.hpp"
 #include "runner/os/hash.hpp"
 #include "runner/os/user_folders.hpp"
 
 namespace runner::machine {
 namespace {
+
+constexpr auto longest_rest = std::chrono::days(30);
 
 std::string key_of(const project::Project& project) {
   return fmt::format("{:.64}-{:016x}", project.root().filename().string(), os::stable_hash(project.root().native()));
@@ -22,7 +28,21 @@ Site::Site(project::Project project, const std::string& name)
       cache_(os::cache_folder() / "projects" / key_of(project_)),
       identity_(
           load_identity(os::state_folder() / "machines" / (key_of(project_) + ".json"), cache_ / "machine.json", name)),
-      hub_(git::hub_settings_of(project_), cache_) {}
+      hub_(git::hub_settings_of(project_), cache_) {
+  os::touch(cache_);
+}
+
+void Site::drop_unused_caches() {
+  std::vector<std::filesystem::path> caches = os::entries_of(cache_.parent_path());
+  std::erase_if(caches, [](const auto& cache) { return os::FolderLock::is_held(switch_folder(cache)); });
+  std::ranges::copy(os::entries_of(os::cache_folder() / "tries"), std::back_inserter(caches));
+  std::ranges::copy_if(os::entries_of(cache_), std::back_inserter(caches), [&](const auto& entry) {
+    return entry.extension() == ".git" && entry != hub_.repository().folder();
+  });
+  for (const std::filesystem::path& cache : caches) {
+    if (os::is_older_than(cache, longest_rest)) os::remove_tree(cache);
+  }
+}
 
 git::Person Site::author() const {
   return {fmt::format("runner on {}", identity_.name), "runner@runner.invalid"};
@@ -52,16 +72,6 @@ scheduling::IsMaker Site::maker_test() {
   };
 }
 
-void Site::drop_what_branches_outgrew(ledger::Ledger& ledger) {
-  const git::Tips& tips = hub_.tips();
-  auto first_tips = ledger.is_new() ? tips.branches : ledger.summary().first_tips;
-  std::erase_if(first_tips, [&](const auto& first) { return tips.of(first.first) != first.second; });
-  ledger.set_first_tips(std::move(first_tips));
-  for (const std::string& branch : ledger.branches()) {
-    if (tips.of(branch).empty()) ledger.put_progress(branch, {});
-  }
-}
-
 bool Site::update(const Edit& edit) {
   return mending([&] { return push_edit(edit); });
 }
@@ -71,7 +81,6 @@ bool Site::push_edit(const Edit& edit) {
     ledger::Ledger newest = ledger();
     const std::optional<Proposal> proposal = edit(view(newest), newest);
     if (!proposal) return false;
-    drop_what_branches_outgrew(newest);
     if (rider_) rider_(newest);
     newest.prune(hub_.tips());
     if (hub_.push({newest.write(proposal->message, author()), proposal->branch, proposal->save, proposal->purges}))

@@ -8,6 +8,7 @@
 #include "runner/git/hub.hpp"
 #include "runner/ledger/ledger.hpp"
 #include "runner/machine/identity.hpp"
+#include "runner/os/lock.hpp"
 #include "runner/project/project.hpp"
 #include "runner/scheduling/plan.hpp"
 
@@ -33,8 +34,11 @@ class Site {
   git::Person author() const;
   // Can be deleted at any time that no machine is on.
   const std::filesystem::path& cache() const { return cache_; }
-  // A switched-on machine holds a shared lock on it.
-  std::filesystem::path switch_folder() const { return cache_ / "on"; }
+  // The machine counts as switched on for as long as any process keeps such a lock.
+  os::FolderLock switch_on() const { return os::FolderLock(switch_folder(cache_), os::FolderLock::Sharing::shared); }
+  bool is_switched_on() const { return os::FolderLock::is_held(switch_folder(cache_)); }
+  // Removes the caches of other clones, and the mirrors of former hubs, that have long been out of use.
+  void drop_unused_caches();
 
   // Looks at the hub, and at which branch the clone is on unless `own_branch` says.
   void refresh(const std::stop_token& stop = {}, const std::optional<std::string>& own_branch = {});
@@ -61,8 +65,9 @@ class Site {
   void set_rider(std::function<void(ledger::Ledger&)> rider) { rider_ = std::move(rider); }
 
  private:
+  static std::filesystem::path switch_folder(const std::filesystem::path& cache) { return cache / "on"; }
+
   bool push_edit(const Edit& edit);
-  void drop_what_branches_outgrew(ledger::Ledger& ledger);
 
   project::Project project_;
   std::filesystem::path cache_;

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "runner/os/error.hpp"
@@ -36,16 +37,25 @@ Descriptor memory_file(std::string_view bytes) {
   return file;
 }
 
-std::string read_all(int descriptor, std::size_t limit) {
+std::expected<std::string, std::errc> try_read_all(int descriptor, std::size_t limit) {
   std::string bytes;
+  // A string that grew by doubling would need up to three times a large file's size.
+  if (struct stat status{}; fstat(descriptor, &status) == 0)
+    bytes.reserve(std::min<std::size_t>(status.st_size, limit));
   std::array<char, 65536> block;
   while (bytes.size() < limit) {
     const auto size = TEMP_FAILURE_RETRY(read(descriptor, block.data(), std::min(block.size(), limit - bytes.size())));
-    if (size < 0) throw_errno("read");
+    if (size < 0) return std::unexpected(std::errc{errno});
     if (size == 0) break;
     bytes.append(block.data(), size);
   }
   return bytes;
+}
+
+std::string read_all(int descriptor, std::size_t limit) {
+  auto bytes = try_read_all(descriptor, limit);
+  if (!bytes) throw Error("cannot read: " + std::make_error_code(bytes.error()).message());
+  return std::move(*bytes);
 }
 
 bool write_all(int descriptor, std::string_view bytes) {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <expected>
 #include <limits>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
 namespace runner::os {
@@ -41,6 +43,8 @@ Pipe make_pipe();
 Descriptor memory_file(std::string_view bytes);
 
 // Reads to the end, or until `limit` bytes.
+std::expected<std::string, std::errc> try_read_all(int descriptor,
+                                                   std::size_t limit = std::numeric_limits<std::size_t>::max());
 std::string read_all(int descriptor, std::size_t limit = std::numeric_limits<std::size_t>::max());
 // False, with the cause in errno, when not all could be written.
 bool write_all(int descriptor, std::string_view bytes);

@@ -2,11 +2,12 @@
 
 #include <cstring>
 #include <fstream>
-#include <sstream>
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "runner/os/descriptor.hpp"
 #include "runner/os/error.hpp"
 
 namespace runner::os {
@@ -14,11 +15,9 @@ namespace runner::os {
 namespace fs = std::filesystem;
 
 std::expected<std::string, std::errc> try_read_file(const fs::path& path) {
-  const std::ifstream file(path, std::ios::binary);
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) return std::unexpected(std::errc{errno});
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  return std::move(bytes).str();
+  return try_read_all(file.get());
 }
 
 std::string read_file(const fs::path& path) {
@@ -40,6 +39,23 @@ void write_file(const fs::path& path, std::string_view bytes) {
   throw Error(fmt::format("cannot write {}: {}", path.string(), cause));
 }
 
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::vector<fs::path> entries;
+  std::error_code gone;
+  for (fs::directory_iterator entry(folder, gone), end; entry != end; entry.increment(gone)) entries.push_back(*entry);
+  return entries;
+}
+
+bool is_older_than(const fs::path& path, std::chrono::seconds age) {
+  std::error_code gone;
+  return fs::last_write_time(path, gone) < fs::file_time_type::clock::now() - age && !gone;
+}
+
+void touch(const fs::path& path) {
+  std::error_code ignored;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+}
+
 bool is_plain_file(const fs::path& root, const fs::path& path) {
   fs::path reached = root;
   fs::file_status status;
@@ -56,10 +72,8 @@ void remove_tree(const fs::path& path) noexcept {
   fs::remove_all(path, failure);
   if (!failure) return;
   fs::permissions(path, fs::perms::owner_all, fs::perm_options::add | fs::perm_options::nofollow, failure);
-  for (fs::directory_iterator entry(path, failure); !failure && entry != fs::directory_iterator();
-       entry.increment(failure)) {
-    std::error_code ignored;
-    if (fs::is_directory(entry->symlink_status(ignored))) remove_tree(entry->path());
+  for (const fs::path& entry : entries_of(path)) {
+    if (fs::is_directory(fs::symlink_status(entry, failure))) remove_tree(entry);
   }
   fs::remove_all(path, failure);
 }

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "runner/os/descriptor.hpp"
+
 namespace runner::os {
 
 // A lock on a folder. The system lifts it when its process dies, however that happens.
@@ -19,7 +21,7 @@ class FolderLock {
   static bool is_held(const std::filesystem::path& folder);
 
  private:
-  int descriptor_ = -1;
+  Descriptor folder_;
 };
 
 }  // namespace runner::os

@@ -24,6 +24,11 @@ std::string painted(Tone tone, std::string_view text, std::FILE* stream) {
   return fmt::format("\033[{}m{}\033[0m", colour_codes.at(std::to_underlying(tone)), text);
 }
 
+void print_line(const std::string& line, std::FILE* stream) {
+  std::fprintf(stream, "%s\n", line.c_str());
+  std::fflush(stream);
+}
+
 int report(const std::exception& failure) {
   std::fflush(stdout);
   fmt::print(stderr, "{} {}\n", painted(Tone::bad, "error:", stderr), failure.what());

@@ -15,7 +15,11 @@ std::string shell_word(std::string_view word);
 // With `to` for each `from`, which is not empty.
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 
-// For ASCII names, such as hosts'.
+// Up to the first line end.
+std::string first_line(std::string_view text);
+
+// These two are for ASCII names, such as hosts'.
+std::string lower_case(std::string text);
 bool same_but_for_case(std::string_view one, std::string_view other);
 
 // "1 file", "2 files".

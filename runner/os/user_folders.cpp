@@ -19,6 +19,11 @@ fs::path user_folder(const char* name, const char* below_home) {
 
 }  // namespace
 
+fs::path home_folder() {
+  const fs::path home = variable("HOME");
+  return home.is_absolute() ? (home / "").lexically_normal().parent_path() : fs::path();
+}
+
 fs::path config_folder() {
   return user_folder("XDG_CONFIG_HOME", ".config");
 }

@@ -32,14 +32,10 @@ bool is_on_network_drive(const fs::path& folder) {
 Watcher::Watcher()
     : changes_(inotify_init1(IN_CLOEXEC | IN_NONBLOCK)), wakes_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {}
 
-Watcher::~Watcher() {
-  close(changes_);
-  close(wakes_);
-}
-
 bool Watcher::watch(const fs::path& folder, Depth depth) {
   constexpr auto watched_events = IN_CREATE | IN_CLOSE_WRITE | IN_MOVED_TO | IN_DELETE | IN_DELETE_SELF | IN_MOVE_SELF;
-  bool reliable = inotify_add_watch(changes_, folder.c_str(), watched_events) >= 0 && !is_on_network_drive(folder);
+  bool reliable =
+      inotify_add_watch(changes_.get(), folder.c_str(), watched_events) >= 0 && !is_on_network_drive(folder);
   if (depth == Depth::folder) return reliable;
   std::error_code failure;
   for (fs::directory_iterator entry(folder, failure); !failure && entry != fs::directory_iterator();
@@ -52,7 +48,7 @@ bool Watcher::watch(const fs::path& folder, Depth depth) {
 bool Watcher::read_changes() const {
   bool changed = false;
   alignas(inotify_event) std::array<char, 16384> buffer{};
-  for (ssize_t size = 0; (size = read(changes_, buffer.data(), buffer.size())) > 0;) {
+  for (ssize_t size = 0; (size = read(changes_.get(), buffer.data(), buffer.size())) > 0;) {
     for (ssize_t at = 0; at < size;) {
       const auto* event = reinterpret_cast<const inotify_event*>(&buffer[at]);
       changed = changed || event->len == 0 || !std::string_view(event->name).ends_with(".lock");
@@ -66,17 +62,17 @@ bool Watcher::wait(std::optional<std::chrono::milliseconds> time_limit) {
   const auto end = Clock::now() + time_limit.value_or(std::chrono::milliseconds(0));
   for (;;) {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(end - Clock::now()).count();
-    std::array<pollfd, 2> sources{{{changes_, POLLIN, 0}, {wakes_, POLLIN, 0}}};
+    std::array<pollfd, 2> sources{{{changes_.get(), POLLIN, 0}, {wakes_.get(), POLLIN, 0}}};
     const int ready = poll(sources.data(), sources.size(), time_limit ? static_cast<int>(std::max<long>(left, 0)) : -1);
     eventfd_t count = 0;
-    const bool woken = eventfd_read(wakes_, &count) == 0;
+    const bool woken = eventfd_read(wakes_.get(), &count) == 0;
     if (read_changes()) return true;
     if (woken || ready == 0) return false;
   }
 }
 
 void Watcher::wake() const {
-  eventfd_write(wakes_, 1);
+  eventfd_write(wakes_.get(), 1);
 }
 
 }  // namespace runner::os

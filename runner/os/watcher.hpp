@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <optional>
 
+#include "runner/os/descriptor.hpp"
+
 namespace runner::os {
 
 // Sleeps until a file changes in a watched folder, without using the processor.
@@ -12,9 +14,6 @@ class Watcher {
   enum class Depth { folder, tree };
 
   Watcher();
-  Watcher(const Watcher&) = delete;
-  Watcher& operator=(const Watcher&) = delete;
-  ~Watcher();
 
   // Call again after each change, to take in new folders. False where changes could go unseen: the folder is missing
   // or on a network drive, or the system has no watches left.
@@ -28,8 +27,8 @@ class Watcher {
  private:
   bool read_changes() const;
 
-  int changes_;
-  int wakes_;
+  Descriptor changes_;
+  Descriptor wakes_;
 };
 
 }  // namespace runner::os

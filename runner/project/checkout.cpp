@@ -9,7 +9,7 @@
 #include "runner/git/command.hpp"
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
-#include "runner/project/history.hpp"
+#include "runner/project/queries.hpp"
 
 namespace runner::project {
 namespace {
@@ -42,8 +42,7 @@ class Checkout {
     const auto listed = fields_of(project_.git({"ls-files", "-z", "--modified"}));
     edited_.insert(listed.begin(), listed.end());
     for (const auto& [path, version] : move_.to) {
-      const auto old = move_.from.find(path);
-      if (version.mode != submodule_mode && (old == move_.from.end() || old->second != version)) clear(path);
+      if (version.mode != submodule_mode) clear(path);
     }
     for (const auto& [path, version] : move_.from) {
       if (version.mode != submodule_mode && !move_.to.contains(path) && edited_.contains(path)) clear(path);

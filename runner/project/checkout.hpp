@@ -10,8 +10,9 @@ namespace runner::project {
 struct Move {
   std::string branch;
   std::string commit;
-  Tree from;  // The branch's files now.
-  Tree to;    // The files of `commit`.
+  // The files that differ, as the branch has them now and as `commit` does.
+  Tree from;
+  Tree to;
 };
 
 bool is_on_disk(const Project& project, const std::string& path);

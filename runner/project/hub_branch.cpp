@@ -9,8 +9,8 @@
 #include "runner/git/tips.hpp"
 #include "runner/os/error.hpp"
 #include "runner/project/checkout.hpp"
-#include "runner/project/history.hpp"
 #include "runner/project/lfs_files.hpp"
+#include "runner/project/queries.hpp"
 
 namespace runner::project {
 namespace {
@@ -28,7 +28,7 @@ std::string commit_tree(const Project& project, const std::string& tree, const s
   std::vector<std::string> arguments{"commit-tree", tree};
   for (const std::string& parent : parents) arguments.insert(arguments.end(), {"-p", parent});
   if (project.ask_git({"config", "--type=bool", "commit.gpgSign"}) == "true") arguments.emplace_back("--gpg-sign");
-  return project.git(with_identity(project, arguments), message + "\n");
+  return project.git(with_identity(project, project.config(), arguments), message + "\n");
 }
 
 std::string messages_of(const Project& project, const std::string& range) {
@@ -37,11 +37,7 @@ std::string messages_of(const Project& project, const std::string& range) {
 
 void list_differences(const Move& move, Arrival& arrival) {
   for (const auto& [path, version] : move.to) {
-    if (const auto old = move.from.find(path); old == move.from.end()) {
-      arrival.added.push_back(path);
-    } else if (old->second != version) {
-      arrival.changed.push_back(path);
-    }
+    (move.from.contains(path) ? arrival.changed : arrival.added).push_back(path);
   }
   for (const auto& [path, version] : move.from) {
     if (!move.to.contains(path)) arrival.deleted.push_back(path);
@@ -69,6 +65,12 @@ std::optional<std::string> HubBranch::fetch() {
   if (fetched.errors.contains("couldn't find remote ref")) return adopt_default_branch() ? fetch() : std::nullopt;
   throw Error(fmt::format("cannot read the hub: {}", git::words_of(fetched)),
               "Check your connection and your access to it. `runner link DIR URL` sets another hub.");
+}
+
+std::optional<std::string> HubBranch::tip_to_push_onto(const std::string& head) const {
+  auto seen = commit_of(project_, tracking_ref());
+  const bool is_ahead = seen && seen != head && is_ancestor(project_, *seen, head) && !last_dropped_save(head, *seen);
+  return is_ahead ? seen : std::nullopt;
 }
 
 std::optional<std::string> HubBranch::hubs_default() const {
@@ -109,24 +111,25 @@ std::optional<Arrival> HubBranch::take(const std::string& tip) const {
   if (head && !dropped && is_ancestor(project_, tip, *head)) return std::nullopt;
 
   const Workbench workbench(project_);
-  Move move{.branch = name_, .commit = tip, .from = workbench.read_tree(head), .to = workbench.read_tree(tip)};
+  Move move{.branch = name_, .commit = tip};
   Arrival arrival;
   if (head && head != dropped && !is_ancestor(project_, *head, tip)) {
     const auto bases =
-        dropped ? std::vector{workbench.read_tree(dropped)} : merge_bases(project_, workbench, *head, tip);
-    MergedTree merged = merge_trees(bases, move.from, move.to, std::bind_front(&Workbench::combine, &workbench),
-                                    std::bind_front(is_on_disk, std::cref(project_)));
+        dropped ? std::vector{workbench.read_tree(*dropped)} : merge_bases(project_, workbench, *head, tip);
+    MergedTree merged =
+        merge_trees(bases, workbench.read_tree(*head), workbench.read_tree(tip),
+                    std::bind_front(&Workbench::combine, &workbench), std::bind_front(is_on_disk, std::cref(project_)));
     const std::string tree = workbench.write_tree(merged.tree);
     // After a rewind, our head as a parent would bring the dropped saves back with the next push.
     move.commit = dropped ? commit_tree(project_, tree, {tip}, messages_of(project_, *dropped + ".." + *head))
                           : commit_tree(project_, tree, {*head, tip}, "Merge the hub's saves");
-    move.to = std::move(merged.tree);
     arrival.conflicts = std::move(merged.conflicts);
   }
   if (dropped) {
     arrival.backup_branch = "before-rewind-" + head->substr(0, 8);
     project_.git({"branch", "--force", arrival.backup_branch, *head});
   }
+  std::tie(move.from, move.to) = workbench.read_differences(head, move.commit);
   const auto unsaved = check_out(project_, workbench, move);
   arrival.conflicts.insert(arrival.conflicts.end(), unsaved.begin(), unsaved.end());
   list_differences(move, arrival);
@@ -137,9 +140,8 @@ std::optional<Arrival> HubBranch::take(const std::string& tip) const {
   return arrival;
 }
 
-std::optional<std::string> HubBranch::push(const std::optional<std::string>& tip) const {
+std::optional<std::string> HubBranch::push(const std::string& head, const std::optional<std::string>& tip) const {
   // A lease keeps a rewind since the fetch from being undone. It also turns Git's own check off, so that is made here.
-  const std::string head = commit_of(project_, ref()).value();
   if (tip && !is_ancestor(project_, *tip, head)) return "the branch changed during the push";
   if (auto failure = upload_lfs_objects(project_, remote_, name_)) return failure;
   const os::Finished pushed =

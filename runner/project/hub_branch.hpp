@@ -29,12 +29,14 @@ class HubBranch {
 
   // The hub's tip; absent where it lacks the branch. A project with no saves first moves to the hub's default branch.
   std::optional<std::string> fetch();
+  // The tip as last fetched, if `head` has new saves on top of it and needs no sync.
+  std::optional<std::string> tip_to_push_onto(const std::string& head) const;
   // Absent while that branch has no saves.
   std::optional<std::string> hubs_default() const;
   // Brings `tip` into the branch and the working folder, whole or not at all. Absent when it was there already.
   std::optional<Arrival> take(const std::string& tip) const;
-  // Pushes the branch, provided that the hub is still at `tip`. Returns the hub's words where that fails.
-  std::optional<std::string> push(const std::optional<std::string>& tip) const;
+  // Pushes `head`, provided that the hub is still at `tip`. Returns the hub's words where that fails.
+  std::optional<std::string> push(const std::string& head, const std::optional<std::string>& tip) const;
   // Makes plain `git push` and `git pull` work on a branch that follows nothing yet.
   static void follow(const Project& project, const std::string& remote, const std::string& branch);
 

@@ -6,7 +6,7 @@
 #include "runner/git/command.hpp"
 #include "runner/git/lfs_pointer.hpp"
 #include "runner/os/files.hpp"
-#include "runner/project/history.hpp"
+#include "runner/project/queries.hpp"
 
 namespace runner::project {
 namespace {
@@ -34,8 +34,8 @@ std::vector<std::string> assigned_to_lfs(const Project& project, const std::vect
   return assigned;
 }
 
-bool has_lfs_filter(const Project& project) {
-  return project.ask_git({"config", "--get-regexp", R"(^filter\.lfs\.(clean|process)$)"}).has_value();
+bool has_lfs_filter(const Config& config) {
+  return config.get("filter.lfs.clean") || config.get("filter.lfs.process");
 }
 
 std::vector<std::string> left_as_pointers(const Project& project, const std::vector<std::string>& paths) {

@@ -13,7 +13,7 @@ namespace runner::project {
 // Those of the paths that `.gitattributes` assigns to LFS.
 std::vector<std::string> assigned_to_lfs(const Project& project, const std::vector<std::string>& paths);
 // Whether `git lfs install` was run.
-bool has_lfs_filter(const Project& project);
+bool has_lfs_filter(const Config& config);
 // Those of the paths that are assigned to LFS, and hold a pointer in place of their bytes.
 std::vector<std::string> left_as_pointers(const Project& project, const std::vector<std::string>& paths);
 

@@ -1,5 +1,7 @@
 #include "runner/project/workbench.hpp"
 
+#include <sstream>
+
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -7,12 +9,15 @@
 #include "runner/git/command.hpp"
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
-#include "runner/project/history.hpp"
+#include "runner/os/text.hpp"
+#include "runner/project/queries.hpp"
 
 namespace runner::project {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view folder_prefix = "runner-merge-";
 
 bool is_file(const Version& version) {
   return version.mode.starts_with("100");
@@ -26,7 +31,13 @@ std::string whole_output(os::Finished finished) {
 }  // namespace
 
 Workbench::Workbench(const Project& project)
-    : project_(project), folder_(fmt::format("{}/runner-merge-{}", project.git_folder().string(), getpid())) {
+    : project_(project), folder_(project.git_folder() / fmt::format("{}{}", folder_prefix, getpid())) {
+  // A sync that was killed leaves its own behind.
+  for (const fs::path& entry : os::entries_of(folder_.parent_path())) {
+    if (entry.filename().native().starts_with(folder_prefix) && os::is_older_than(entry, std::chrono::days(1))) {
+      os::remove_tree(entry);
+    }
+  }
   os::remove_tree(folder_);
   fs::create_directory(folder_);
 }
@@ -35,16 +46,30 @@ Workbench::~Workbench() {
   os::remove_tree(folder_);
 }
 
-Tree Workbench::read_tree(const std::optional<std::string>& commit) const {
+Tree Workbench::read_tree(const std::string& commit) const {
   Tree tree;
-  if (!commit) return tree;
   // Each is "MODE TYPE ID\tPATH".
-  for (const std::string& entry : fields_of(project_.git({"ls-tree", "-r", "-z", *commit}))) {
+  for (const std::string& entry : fields_of(project_.git({"ls-tree", "-r", "-z", commit}))) {
     const std::size_t tab = entry.find('\t');
     const std::size_t id = entry.rfind(' ', tab) + 1;
     tree.emplace(entry.substr(tab + 1), Version{entry.substr(0, entry.find(' ')), entry.substr(id, tab - id)});
   }
   return tree;
+}
+
+std::pair<Tree, Tree> Workbench::read_differences(const std::optional<std::string>& from, const std::string& to) const {
+  if (!from) return {{}, read_tree(to)};
+  std::pair<Tree, Tree> sides;
+  // ":MODE MODE ID ID STATUS", and then the path.
+  const auto fields = fields_of(project_.git({"diff-tree", "-r", "-z", "--ignore-submodules=none", *from, to, "--"}));
+  for (std::size_t at = 0; at + 1 < fields.size(); at += 2) {
+    Version before, after;
+    char status = 0;
+    std::istringstream(fields[at].substr(1)) >> before.mode >> after.mode >> before.id >> after.id >> status;
+    if (status != 'A') sides.first.emplace(fields[at + 1], std::move(before));
+    if (status != 'D') sides.second.emplace(fields[at + 1], std::move(after));
+  }
+  return sides;
 }
 
 std::string Workbench::write_tree(const Tree& tree) const {
@@ -59,8 +84,7 @@ std::string Workbench::write_tree(const Tree& tree) const {
   for (const auto& [path, version] : tree) entries += fmt::format("{} {}\t{}{}", version.mode, version.id, path, '\0');
   fs::remove(folder_ / "index");
   with_own_index({"update-index", "-z", "--index-info"}, std::move(entries));
-  const std::string line = with_own_index({"write-tree"}, "");
-  return line.substr(0, line.find('\n'));
+  return os::first_line(with_own_index({"write-tree"}, ""));
 }
 
 bool Workbench::is_joinable(const std::string& path) const {

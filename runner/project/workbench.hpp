@@ -17,8 +17,9 @@ class Workbench {
   Workbench& operator=(const Workbench&) = delete;
   ~Workbench();
 
-  // Empty for no commit.
-  Tree read_tree(const std::optional<std::string>& commit) const;
+  Tree read_tree(const std::string& commit) const;
+  // The files that differ between two commits, as each has them. All of `to`'s where there is no `from`.
+  std::pair<Tree, Tree> read_differences(const std::optional<std::string>& from, const std::string& to) const;
   std::string write_tree(const Tree& tree) const;
 
   // Joins edits to different lines of a text file. Never of a mesh, whose lines refer to each other by position.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "runner/os/error.hpp"
+#include "runner/os/text.hpp"
 #include "runner/sandbox/bubblewrap.hpp"
 #include "runner/sandbox/confined.hpp"
 
@@ -17,7 +18,7 @@ constexpr const char* no_sandbox_cure =
 std::optional<std::string> failure_of(const os::Finished& trial) {
   if (trial.ok()) return std::nullopt;
   if (trial.errors.empty()) return fmt::format("exit status {}", trial.status);
-  return trial.errors.substr(0, trial.errors.find('\n'));
+  return os::first_line(trial.errors);
 }
 
 std::optional<std::string> choose() {

@@ -31,12 +31,6 @@ void inherit(const auto& names, actions::Variables& variables) {
 
 }  // namespace
 
-std::filesystem::path owners_home() {
-  const char* const home = std::getenv("HOME");
-  if (home == nullptr || *home != '/') return {};
-  return (std::filesystem::path(home) / "").lexically_normal().parent_path();
-}
-
 actions::Variables inherited_environment() {
   actions::Variables variables;
   inherit(passed_variables, variables);

@@ -7,9 +7,6 @@
 
 namespace runner::sandbox {
 
-// Without a final slash; empty where the owner has none.
-std::filesystem::path owners_home();
-
 // The part of the owner's environment that steps get: PATH, and the locale, proxy and certificate settings.
 actions::Variables inherited_environment();
 

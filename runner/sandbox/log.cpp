@@ -6,43 +6,13 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "runner/sandbox/environment.hpp"
+#include "runner/os/masking.hpp"
 
 namespace runner::sandbox {
 namespace {
 
 constexpr auto npos = std::string_view::npos;
 constexpr std::size_t longest_line = 64 << 10;
-
-bool is_in_a_name(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '-';
-}
-
-std::string without_url_credentials(std::string_view text) {
-  std::string result;
-  for (auto scheme = text.find("://"); scheme != npos; scheme = text.find("://")) {
-    result += text.substr(0, scheme + 3);
-    text.remove_prefix(scheme + 3);
-    const auto at = text.substr(0, text.find_first_of("/ \t\r\n\"<>")).rfind('@');
-    if (at == npos) continue;
-    result += "***";
-    text.remove_prefix(at);
-  }
-  return result.append(text);
-}
-
-std::string without_home(std::string_view text) {
-  const std::string home = owners_home();
-  if (home.size() < 2) return std::string(text);
-  std::string result;
-  for (auto start = text.find(home); start != npos; start = text.find(home)) {
-    result += text.substr(0, start);
-    text.remove_prefix(start + home.size());
-    const bool is_whole = (result.empty() || !is_in_a_name(result.back())) && (text.empty() || !is_in_a_name(text[0]));
-    result += is_whole ? std::string_view("~") : home;
-  }
-  return result.append(text);
-}
 
 std::string without_terminal_codes(std::string_view text) {
   std::string result;
@@ -66,12 +36,8 @@ std::string valid_utf8(const std::string& text) {
 
 }  // namespace
 
-std::string masked(std::string_view text) {
-  return without_home(without_url_credentials(text));
-}
-
 std::string log_text(std::string_view text) {
-  return valid_utf8(masked(without_terminal_codes(text)));
+  return valid_utf8(os::masked(without_terminal_codes(text)));
 }
 
 // Secrets go first, so that no later cut can leave half of one.

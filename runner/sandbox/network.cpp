@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "runner/os/error.hpp"
+#include "runner/os/text.hpp"
 
 namespace runner::sandbox {
 
@@ -33,8 +34,7 @@ Network::Network(int process) {
                   .descriptors = {ready.writer.get(), lifeline.reader.get(), owner.get(), network.get()}});
   ready.writer.close();
   if (!os::read_all(ready.reader.get(), 1).empty()) return;
-  const std::string words = slirp_->wait().errors;
-  throw Error(fmt::format("slirp4netns failed: {}", words.substr(0, words.find('\n'))));
+  throw Error(fmt::format("slirp4netns failed: {}", os::first_line(slirp_->wait().errors)));
 }
 
 Network::~Network() {

@@ -55,7 +55,4 @@ std::vector<std::string> missing_tools(const actions::Action& action);
 // `log` gets the steps' output as it comes: valid UTF-8, with secrets of this machine masked, and cut at a size limit.
 Outcome run_steps(const Job& job, const Log& log, const std::stop_token& stop);
 
-// Masks credentials in URLs and the owner's home path, for text that goes to the hub.
-std::string masked(std::string_view text);
-
 }  // namespace runner::sandbox

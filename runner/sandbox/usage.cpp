@@ -12,6 +12,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runner/os/files.hpp"
+
 namespace runner::sandbox {
 namespace {
 
@@ -37,15 +39,6 @@ fs::path folder_of(pid_t process) {
   return fmt::format("/proc/{}", process);
 }
 
-std::vector<fs::path> entries_of(const fs::path& folder) {
-  std::vector<fs::path> entries;
-  std::error_code gone;
-  for (fs::directory_iterator entry(folder, gone); !gone && entry != fs::directory_iterator(); entry.increment(gone)) {
-    entries.push_back(entry->path());
-  }
-  return entries;
-}
-
 std::uint64_t memory_in(const Figures& status) {
   return (status["RssAnon"] + status["RssShmem"] + status["VmSwap"]) * kilobyte;
 }
@@ -63,7 +56,7 @@ Processes processes_from(pid_t root, int most_threads) {
   Processes found{.ids = {root}};
   for (std::size_t next = 0; next < found.ids.size() && found.threads <= most_threads; ++next) {
     std::uint64_t memory = 0;
-    for (const fs::path& thread : entries_of(folder_of(found.ids[next]) / "task")) {
+    for (const fs::path& thread : os::entries_of(folder_of(found.ids[next]) / "task")) {
       ++found.threads;
       // The first thread shows none if it has ended before the others.
       if (memory == 0) memory = memory_in(Figures(thread / "status"));
@@ -92,7 +85,7 @@ std::uint64_t exact_memory_of(std::span<const pid_t> processes) {
 std::uint64_t nameless_files_of(std::span<const pid_t> processes) {
   std::map<std::pair<dev_t, ino_t>, std::uint64_t> files;
   for (const pid_t process : processes) {
-    for (const fs::path& descriptor : entries_of(folder_of(process) / "fd")) {
+    for (const fs::path& descriptor : os::entries_of(folder_of(process) / "fd")) {
       struct stat file{};
       if (stat(descriptor.c_str(), &file) != 0 || !S_ISREG(file.st_mode) || file.st_nlink != 0) continue;
       files[{file.st_dev, file.st_ino}] = room_taken_by(file);

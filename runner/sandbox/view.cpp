@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runner/os/user_folders.hpp"
 #include "runner/sandbox/environment.hpp"
 
 namespace runner::sandbox {
@@ -58,7 +59,7 @@ View::View(const std::vector<fs::path>& hidden) {
     if (std::ranges::any_of(settings_prefixes, [&](auto prefix) { return name.starts_with(prefix); })) show(entry);
   }
   auto folders = hidden;
-  folders.push_back(owners_home());
+  folders.push_back(os::home_folder());
   for (const auto& folder : folders) {
     const auto real = fs::canonical(folder, ignored);
     if (!fs::is_directory(real, ignored)) continue;

@@ -163,9 +163,17 @@ void Plan::give_back(const std::string& action_file, std::vector<DueFile> files)
   std::ranges::sort(waiting, {}, &DueFile::path);
 }
 
-void Plan::pass(const git::Id& save) {
+void Plan::end(const ledger::Run& run) {
+  std::vector<DueFile> unsaved = run.files;
+  if (run.status == ledger::Status::superseded) {
+    for (DueFile& file : unsaved) file.failed_in = 0;
+  } else {
+    std::erase_if(unsaved, [](const DueFile& file) { return file.failed_in == 0; });
+  }
+  give_back(run.action_file, std::move(unsaved));
+  if (run.save.empty()) return;
   for (auto& [file, progress] : progress_) {
-    if (action(file) != nullptr) progress.handled = save;
+    if (action(file) != nullptr) progress.handled = run.save;
   }
 }
 

@@ -43,8 +43,8 @@ class Plan {
   void take(const ledger::Run& run);
   // They wait again, unless a newer change already does.
   void give_back(const std::string& action_file, std::vector<ledger::DueFile> files);
-  // The branch moves on to a run's save, which sets nothing off.
-  void pass(const git::Id& save);
+  // What the run left unsaved waits again, and the branch moves on to its save, which sets nothing off.
+  void end(const ledger::Run& run);
 
  private:
   const View& view_;

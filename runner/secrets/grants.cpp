@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <random>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -11,6 +10,7 @@
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/lock.hpp"
+#include "runner/os/token.hpp"
 #include "runner/os/user_folders.hpp"
 
 namespace runner::secrets {
@@ -27,13 +27,12 @@ constexpr const char* config_key = "runner.grants";
 
 std::optional<fs::path> file_of(const project::Project& project) {
   const auto id = project.ask_git({"config", "--local", "--get", config_key});
-  if (!id || id->empty() || id->find_first_not_of("0123456789abcdef") != std::string::npos) return std::nullopt;
+  if (!id || !os::is_token(*id)) return std::nullopt;
   return grants_folder() / (*id + ".json");
 }
 
 fs::path new_file_for(const project::Project& project) {
-  std::random_device random;
-  const std::string id = fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+  const std::string id = os::random_token() + os::random_token();
   project.git({"config", "--local", config_key, id});
   return grants_folder() / (id + ".json");
 }

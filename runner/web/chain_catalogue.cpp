@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "lodchain/level_files.hpp"
-#include "runner/cli/lod_options.hpp"
+#include "runner/cli/lod/options.hpp"
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/hash.hpp"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "runner/machine/listing.hpp"
-#include "runner/os/lock.hpp"
 
 namespace runner::web {
 
@@ -14,7 +13,7 @@ void HubView::update() {
   try {
     if (Clock::now() >= next_link_check_) follow_link();
     if (!site_) return;
-    const bool was_on = std::exchange(is_switched_on_, os::FolderLock::is_held(site_->switch_folder()));
+    const bool was_on = std::exchange(is_switched_on_, site_->is_switched_on());
     lookout_->wait(Clock::now());
     if (lookout_->has_news()) look();
     if (!trouble_ && (was_on != is_switched_on_ || Clock::now() >= next_listing_)) list();

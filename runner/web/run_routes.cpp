@@ -8,7 +8,6 @@
 #include "runner/machine/listing.hpp"
 #include "runner/machine/requests.hpp"
 #include "runner/os/installation.hpp"
-#include "runner/os/lock.hpp"
 
 namespace runner::web {
 namespace {
@@ -102,7 +101,7 @@ RunRoutes::RunRoutes(Server& server, const project::Project& project, const std:
 const char* RunRoutes::switch_position() {
   const Switch::Position position = switch_.position();
   if (position != Switch::Position::off) return position == Switch::Position::on ? "on" : "stopping";
-  return hub_.is_open() && os::FolderLock::is_held(hub_.site().switch_folder()) ? "elsewhere" : "off";
+  return hub_.is_open() && hub_.site().is_switched_on() ? "elsewhere" : "off";
 }
 
 // `from` is the number at which the page of runs begins; 0 for the newest.

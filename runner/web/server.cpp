@@ -12,7 +12,8 @@
 
 #include "runner/machine/identity.hpp"
 #include "runner/os/error.hpp"
-#include "runner/sandbox/sandbox.hpp"
+#include "runner/os/masking.hpp"
+#include "runner/os/token.hpp"
 
 namespace runner::web {
 namespace {
@@ -76,7 +77,7 @@ Reply json_reply(const nlohmann::json& value) {
 
 nlohmann::json json_of(const std::exception& failure) {
   const auto* error = dynamic_cast<const Error*>(&failure);
-  return {{"error", sandbox::masked(failure.what())}, {"cure", error != nullptr ? sandbox::masked(error->cure()) : ""}};
+  return {{"error", os::masked(failure.what())}, {"cure", error != nullptr ? os::masked(error->cure()) : ""}};
 }
 
 struct Server::State {
@@ -85,7 +86,7 @@ struct Server::State {
   httplib::Server http;
   int socket = -1;
   int port = 0;
-  std::string root = fmt::format("/{}{}/", machine::random_token(), machine::random_token());
+  std::string root = fmt::format("/{}{}/", os::random_token(), os::random_token());
   Routes gets;
   Routes posts;
 

@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "runner/machine/machine.hpp"
-#include "runner/os/lock.hpp"
 #include "runner/sandbox/sandbox.hpp"
 
 namespace runner::web {
@@ -12,7 +11,7 @@ void Switch::turn_on() {
   const std::scoped_lock lock(mutex_);
   if (is_serving_) return;
   auto site = std::make_unique<machine::Site>(project_);
-  if (os::FolderLock::is_held(site->switch_folder()))
+  if (site->is_switched_on())
     throw Error("this machine is already switched on", "To switch it from here, end `runner start` first.");
   sandbox::require_sandbox();
   failure_.reset();

@@ -13,6 +13,7 @@
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/shown.hpp"
+#include "runner/os/text.hpp"
 
 namespace runner::worker {
 namespace {
@@ -27,7 +28,7 @@ void log_line(std::string_view line) {
 
 std::string title_of(const actions::Step& step) {
   if (!step.name.empty()) return step.name;
-  return step.uses.empty() ? step.run.substr(0, step.run.find('\n')) : step.uses;
+  return step.uses.empty() ? os::first_line(step.run) : step.uses;
 }
 
 std::string in_words(std::chrono::milliseconds time) {

@@ -42,6 +42,12 @@ TEST_F(Saving, NamesAMeshThatACompilersRuleHides) {
   EXPECT_THAT(ann.saved_files(), ElementsAre(".gitignore", ":(glob)hero.obj"));
 }
 
+TEST_F(Saving, NamesAnActionInAnIgnoredFolder) {
+  ann.write(".gitignore", ".*/\n");
+  ann.write(".interlinked/actions/meshes.yml", "");
+  EXPECT_THAT(refusal(), HasSubstr(".interlinked/actions/meshes.yml would be left out by the ignore rule `.*/`"));
+}
+
 TEST_F(Saving, NamesAFileThatHostsRefuse) {
   ann.write("scan.obj", "");
   std::filesystem::resize_file(ann / "scan.obj", (100 << 20) + 1);

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "tests/support/hooks.hpp"
 #include "tests/support/world.hpp"
 
 namespace {
@@ -19,11 +20,6 @@ struct Syncing : testing::Test {
   std::string start() const {
     for (const char* name : {"hero.obj", "notes.txt", "Props/a.txt"}) bob.write(name, "1\n2\n3\n4\n5\n");
     return bob.commit_and_push();
-  }
-
-  void add_hook(const fs::path& file, const std::string& script) const {
-    ann.write(file.string(), "#!/bin/sh\n" + script + "\n");
-    fs::permissions(ann / file.string(), fs::perms::owner_all);
   }
 };
 
@@ -185,7 +181,7 @@ TEST_F(Syncing, LeavesGitsUnfinishedWorkAlone) {
 TEST_F(Syncing, APushThatLosesARaceSyncsAndTriesAgain) {
   bob.write("hero.lod0.obj", "level");
   bob.commit();
-  add_hook(".git/hooks/pre-push", "rm \"$0\"; git -C ../bob push --quiet");
+  add_hook(ann.folder(".git"), "pre-push", "rm \"$0\"; git -C ../bob push --quiet");
   ann.write("new.txt", "new");
   ann.commit();
   ann.write("unsaved.txt", "");
@@ -195,7 +191,7 @@ TEST_F(Syncing, APushThatLosesARaceSyncsAndTriesAgain) {
 }
 
 TEST_F(Syncing, ARefusedPushGivesTheHubsWords) {
-  add_hook(world.hub() / "hooks/pre-receive", "echo 'main is frozen' >&2; exit 1");
+  add_hook(world.hub(), "pre-receive", "echo 'main is frozen' >&2; exit 1");
   ann.commit();
   const test::Result result = ann.try_runner({"push"});
   EXPECT_EQ(result.status, 1);

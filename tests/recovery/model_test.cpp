@@ -1,4 +1,4 @@
-// Random histories on real Git. RUNNER_TEST_SEEDS says how many, and RUNNER_TEST_FIRST from which seed on.
+// Random histories on real Git.
 
 #include <future>
 #include <map>
@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "tests/recovery/promises.hpp"
+#include "tests/support/seeds.hpp"
 
 namespace test {
 namespace {
@@ -198,9 +199,7 @@ TEST_P(Model, KeepsThePromises) {
   }
 }
 
-const int first_seed = setting("RUNNER_TEST_FIRST", 2);
-INSTANTIATE_TEST_SUITE_P(Seed, Model, testing::Range(first_seed, first_seed + setting("RUNNER_TEST_SEEDS", 2)),
-                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Seed, Model, testing::ValuesIn(seeds(2, 2)), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace test

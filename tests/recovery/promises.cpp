@@ -9,17 +9,11 @@
 #include <fmt/format.h>
 
 #include "runner/os/files.hpp"
-#include "runner/os/variable.hpp"
 
 namespace test {
 
 namespace fs = std::filesystem;
 namespace os = runner::os;
-
-int setting(const char* name, int otherwise) {
-  const std::string value(os::variable(name));
-  return value.empty() ? otherwise : std::stoi(value);
-}
 
 Words lines_of(const std::string& text) {
   Words lines;

@@ -15,8 +15,6 @@ needs: {read: [out/**], network: false}
 steps: [{run: "true"}]
 )";
 
-// A number from the environment.
-int setting(const char* name, int otherwise);
 Words lines_of(const std::string& text);
 
 // Makes the clone reach its hub as it would another computer, so that its machine keeps a full mirror.

@@ -8,6 +8,7 @@
 #include "runner/os/files.hpp"
 #include "tests/recovery/promises.hpp"
 #include "tests/support/hooks.hpp"
+#include "tests/support/seeds.hpp"
 
 namespace test {
 namespace {

@@ -1,4 +1,4 @@
-#include "runner/cli/lod_notes.hpp"
+#include "runner/cli/lod/notes.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "runner/cli/lod_grammar.hpp"
+#include "runner/cli/lod/grammar.hpp"
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>

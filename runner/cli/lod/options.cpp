@@ -1,4 +1,4 @@
-#include "runner/cli/lod_options.hpp"
+#include "runner/cli/lod/options.hpp"
 
 #include <map>
 #include <mutex>
@@ -7,7 +7,7 @@
 
 #include "actions/glob.hpp"
 #include "lodchain/caps.hpp"
-#include "runner/cli/lod_grammar.hpp"
+#include "runner/cli/lod/grammar.hpp"
 #include "runner/manual/pages.hpp"
 
 namespace runner::cli {

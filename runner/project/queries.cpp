@@ -1,12 +1,12 @@
-#include "runner/project/history.hpp"
+#include "runner/project/queries.hpp"
 
 #include <array>
-#include <cstdlib>
 #include <sstream>
 
 #include <fmt/core.h>
 
 #include "runner/os/error.hpp"
+#include "runner/os/variable.hpp"
 
 namespace runner::project {
 
@@ -41,13 +41,17 @@ bool is_ancestor(const Project& project, const std::string& older, const std::st
   return older == newer || project.try_git({"merge-base", "--is-ancestor", older, newer}).ok();
 }
 
-std::vector<std::string> with_identity(const Project& project, const std::vector<std::string>& arguments) {
-  if (project.ask_git({"var", "GIT_COMMITTER_IDENT"}) && project.ask_git({"var", "GIT_AUTHOR_IDENT"})) return arguments;
-  const char* user = std::getenv("USER");
-  const std::string login = user == nullptr || *user == '\0' ? "maker" : user;
+std::vector<std::string> with_identity(const Project& project, const Config& config,
+                                       const std::vector<std::string>& arguments) {
+  const std::string login = os::variable("USER").empty() ? "maker" : os::variable("USER");
   std::vector<std::string> all;
   for (const auto& [key, fallback] : {std::pair("user.name", login), std::pair("user.email", login + "@localhost")}) {
-    if (project.ask_git({"config", key}).value_or("").empty()) all.insert(all.end(), {"-c", key + ("=" + fallback)});
+    if (config.get(key).value_or("").empty()) all.insert(all.end(), {"-c", key + ("=" + fallback)});
+  }
+  // Git has other sources too, such as the environment.
+  if (all.empty() ||
+      (project.ask_git({"var", "GIT_COMMITTER_IDENT"}) && project.ask_git({"var", "GIT_AUTHOR_IDENT"}))) {
+    return arguments;
   }
   all.insert(all.end(), arguments.begin(), arguments.end());
   return all;

@@ -1,4 +1,4 @@
-#include "runner/cli/lod.hpp"
+#include "runner/cli/lod/command.hpp"
 
 #include <fstream>
 #include <iostream>
@@ -10,10 +10,10 @@
 #include "lodchain/batch.hpp"
 #include "lodchain/interruption.hpp"
 #include "lodchain/level_files.hpp"
-#include "runner/cli/lod_options.hpp"
-#include "runner/cli/lod_progress.hpp"
-#include "runner/cli/lod_report.hpp"
-#include "runner/cli/lod_warm_up.hpp"
+#include "runner/cli/lod/options.hpp"
+#include "runner/cli/lod/progress.hpp"
+#include "runner/cli/lod/report.hpp"
+#include "runner/cli/lod/warm_up.hpp"
 #include "runner/os/error.hpp"
 #include "runner/os/terminal.hpp"
 #include "runner/os/variable.hpp"

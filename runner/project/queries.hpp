@@ -7,7 +7,7 @@
 
 #include "runner/project/project.hpp"
 
-// What `save`, `push` and `sync` share.
+// Questions that Git answers about a person's clone.
 namespace runner::project {
 
 // The current branch. Throws Error on a detached HEAD, or while Git is in the middle of a merge or the like.
@@ -18,7 +18,8 @@ std::optional<std::string> commit_of(const Project& project, const std::string& 
 bool is_ancestor(const Project& project, const std::string& older, const std::string& newer);
 
 // `arguments`, after a name and address made from the login where Git has none.
-std::vector<std::string> with_identity(const Project& project, const std::vector<std::string>& arguments);
+std::vector<std::string> with_identity(const Project& project, const Config& config,
+                                       const std::vector<std::string>& arguments);
 
 // The value of a Git attribute for a path: "unspecified", "set", "unset" or its text.
 std::string attribute_of(const Project& project, const std::string& path, const std::string& attribute);

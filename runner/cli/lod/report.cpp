@@ -1,4 +1,4 @@
-#include "runner/cli/lod_report.hpp"
+#include "runner/cli/lod/report.hpp"
 
 #include <charconv>
 #include <fstream>
@@ -10,7 +10,7 @@
 
 #include "lodchain/level_files.hpp"
 #include "lodchain/profile.hpp"
-#include "runner/cli/lod_notes.hpp"
+#include "runner/cli/lod/notes.hpp"
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/terminal.hpp"

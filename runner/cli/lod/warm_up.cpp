@@ -1,4 +1,4 @@
-#include "runner/cli/lod_warm_up.hpp"
+#include "runner/cli/lod/warm_up.hpp"
 
 #include <atomic>
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include "runner/cli/lod_progress.hpp"
+#include "runner/cli/lod/progress.hpp"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,100 @@
+#include "runner/machine/eligibility.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "runner/os/masking.hpp"
+#include "runner/os/text.hpp"
+#include "runner/sandbox/sandbox.hpp"
+
+namespace runner::machine {
+namespace {
+
+constexpr const char* waits_for_turn = "waits for its turn";
+constexpr const char* waits_for_run = "waits for run ";
+constexpr const char* waits_for_job = "waits for a CI job: `runner init --ci` sets one up";
+
+// What the listed machines say of a run that is meant for them; nothing if it is meant for none.
+std::optional<std::string> word_of_machines(const std::vector<ListedMachine>& machines,
+                                            const scheduling::QueuedRun& queued) {
+  std::optional<std::string> word;
+  for (const auto& [record, is_on, runs] : machines) {
+    if (!is_on || queued.behind != 0 || !is_meant_for(record.name, record.only, queued.action.runs_on)) continue;
+    const auto decline = std::ranges::find_if(record.declined, [&](const ledger::Decline& told) {
+      return told.branch == queued.run.branch && told.action_file == queued.action.file;
+    });
+    if (decline == record.declined.end()) return fmt::format("{} on {}", waits_for_turn, record.name);
+    word = fmt::format("{} says that it {}", record.name, decline->reason);
+  }
+  return word;
+}
+
+// Clones on one computer share a name, so this goes by the machine's id.
+Policy own_policy(Site& site) {
+  if (!site.is_switched_on()) return {};
+  const ledger::Ledger ledger = site.ledger();
+  const auto own = ledger.summary().machines.find(site.identity().key());
+  return own == ledger.summary().machines.end() ? Policy() : Policy{.only = own->second.only};
+}
+
+}  // namespace
+
+bool is_for_named_machine(const actions::Action& action) {
+  return std::ranges::count(actions::places_to_run, action.runs_on) == 0;
+}
+
+bool is_meant_for(const std::string& name, const std::vector<std::string>& only, const std::string& place) {
+  return (place == "team" || os::same_but_for_case(place, name)) &&
+         (only.empty() || std::ranges::count(only, place) > 0);
+}
+
+secrets::Supply secrets_for(Site& site, const Policy& policy, const scheduling::QueuedRun& queued) {
+  if (policy.ci_branch) return secrets::from_environment(queued.action);
+  return secrets::from_grants(site.project(), queued.action, queued.run.branch, site.hub().tips().default_branch);
+}
+
+std::optional<std::string> why_not_here(Site& site, const Policy& policy, const scheduling::QueuedRun& queued) {
+  const std::string& place = queued.action.runs_on;
+  if (queued.behind != 0) return fmt::format("{}{}, which has one of its files", waits_for_run, queued.behind);
+  if (place == "hosted" && !policy.ci_branch) return waits_for_job;
+  if (place == "maker" && !queued.made_here) {
+    return fmt::format(
+        "waits for its maker, the machine that made or pushed the save, to be switched on with `runner "
+        "start`; if there is none, as after a web upload, take it here with `runner runs add {}`",
+        os::shell_word(queued.action.file));
+  }
+  if (is_for_named_machine(queued.action) &&
+      (policy.ci_branch || !os::same_but_for_case(place, site.identity().name))) {
+    return fmt::format("waits for the machine {}: switch it on with `runner start --name {}`", place,
+                       os::shell_word(place));
+  }
+  if (!policy.only.empty() && std::ranges::count(policy.only, place) == 0) {
+    return fmt::format("waits for another machine, as this one takes only {} runs", fmt::join(policy.only, " and "));
+  }
+  if (const auto missing = sandbox::missing_tools(queued.action); !missing.empty()) {
+    return fmt::format("waits for a machine with {}, which this one does not have on its PATH",
+                       fmt::join(missing, " and "));
+  }
+  if (const auto missing = secrets_for(site, policy, queued).missing) return "waits for " + os::masked(*missing);
+  return std::nullopt;
+}
+
+std::string what_it_waits_for(Site& site, const std::vector<ListedMachine>& machines,
+                              const scheduling::QueuedRun& queued) {
+  if (const auto word = word_of_machines(machines, queued)) return *word;
+  if (const auto why = why_not_here(site, own_policy(site), queued)) return *why;
+  if (site.is_switched_on()) return waits_for_turn;
+  return queued.action.runs_on == "team" ? "waits for a team machine: switch this one on with `runner start`"
+                                         : "waits for this machine: switch it on with `runner start`";
+}
+
+bool is_in_line(const ledger::Run& run) {
+  return run.reason.starts_with(waits_for_turn) || run.reason.starts_with(waits_for_run);
+}
+
+bool waits_for_ci(const ledger::Run& run) {
+  return run.reason == waits_for_job;
+}
+
+}  // namespace runner::machine

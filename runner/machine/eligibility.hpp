@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runner/machine/presence.hpp"
+#include "runner/machine/site.hpp"
+#include "runner/secrets/secrets.hpp"
+
+namespace runner::machine {
+
+// Which runs a machine takes.
+struct Policy {
+  std::vector<std::string> only;  // Values of `runs-on`; empty for any.
+  // Set in a CI job, which takes this branch's runs whoever made them, and no others.
+  std::optional<std::string> ci_branch;
+};
+
+bool is_for_named_machine(const actions::Action& action);
+
+// Whether a machine takes runs on `place` whoever made them.
+bool is_meant_for(const std::string& name, const std::vector<std::string>& only, const std::string& place);
+
+secrets::Supply secrets_for(Site& site, const Policy& policy, const scheduling::QueuedRun& queued);
+
+// Why this machine leaves a queued run alone, with the cure; nothing if it would take it.
+std::optional<std::string> why_not_here(Site& site, const Policy& policy, const scheduling::QueuedRun& queued);
+
+// The same for a person who asks: it also goes by what the hub's machines say, and always has an answer.
+std::string what_it_waits_for(Site& site, const std::vector<ListedMachine>& machines,
+                              const scheduling::QueuedRun& queued);
+
+// Of a run with that answer as its reason: whether it needs only its turn on a machine that is on, or only a CI job.
+bool is_in_line(const ledger::Run& run);
+bool waits_for_ci(const ledger::Run& run);
+
+}  // namespace runner::machine
