@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(runner VERSION 0.1.0 LANGUAGES CXX)
+project(runner VERSION 0.1.1 LANGUAGES CXX)
 
 option(RUNNER_TESTS "Build the tests" ON)
 option(RUNNER_WERROR "Treat warnings as errors" OFF)

@@ -2,6 +2,7 @@
 
 // What the ledger stores. docs/ledger.md describes the format.
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -58,12 +59,17 @@ struct Run {
   double seconds = 0;
   std::size_t count = 0;
   git::Id save;
-  std::string message;  // The save's.
-  std::string reason;   // Why it failed, waits or ended early.
-  std::vector<DueFile> files;
+  std::string message;         // The save's.
+  std::string reason;          // Why it failed, waits or ended early.
+  std::vector<DueFile> files;  // In path order.
   std::vector<Output> outputs;
 
   bool is_open() const { return status == Status::queued || status == Status::running; }
+  // Null unless the run took it.
+  const DueFile* file(const std::string& path) const {
+    const auto found = std::ranges::lower_bound(files, path, {}, &DueFile::path);
+    return found != files.end() && found->path == path ? &*found : nullptr;
+  }
 };
 
 // How far one action has come on one branch.

@@ -54,7 +54,9 @@ std::string make_save(Site& site, const scheduling::View& view, Result& result, 
   if (landing.overtaken) {
     run.status = Status::superseded;
     run.reason = *landing.overtaken;
-  } else if (!landing.edits.empty()) {
+  } else if (landing.edits.empty()) {
+    run.outputs = std::move(landing.outputs);
+  } else {
     try {
       run.save = site.hub().write_save({.base = tip,
                                         .edits = std::move(landing.edits),

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <filesystem>
 
 #include "runner/os/text.hpp"
+#include "lodchain/text.hpp"
 
 namespace runner::machine {
 namespace {
@@ -32,19 +32,6 @@ std::size_t extension_size(std::string_view text) {
   return is_among(side_files, extension) ? extension.size() : 0;
 }
 
-// glTF names files by URI.
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  while (!text.empty()) {
-    unsigned char byte = 0;
-    const bool is_escape = text[0] == '%' && text.size() >= 3 &&
-                           std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr == text.data() + 3;
-    decoded += is_escape ? static_cast<char>(byte) : text[0];
-    text.remove_prefix(is_escape ? 3 : 1);
-  }
-  return decoded;
-}
-
 // A name can hold blanks, and can follow a keyword and options, so each blank may be where it begins.
 void add_names_ending(std::string_view text, std::set<std::string>& names) {
   const auto is_border = [](unsigned char byte) { return (byte < ' ' && byte != '\t') || byte == '"'; };
@@ -52,7 +39,7 @@ void add_names_ending(std::string_view text, std::set<std::string>& names) {
   text = {std::find_if(text.rbegin(), text.rend(), is_border).base(), text.end()};
   for (;;) {
     names.emplace(text);
-    names.insert(percent_decoded(text));
+    names.insert(lodchain::percent_decoded(text));  // glTF names files by URI.
     const auto blank = text.find_first_of(" \t");
     if (blank == std::string_view::npos) return;
     text.remove_prefix(blank + 1);

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "actions/reader.hpp"
+#include "actions/text.hpp"
 #include "runner/os/error.hpp"
 #include "runner/os/text.hpp"
 

@@ -26,7 +26,8 @@ class DueFiles {
         tip_(view.tips.of(branch)),
         baseline_(baseline_of(view, branch, action.file)),
         touches_(touches_between(view, action, baseline_.fork, tip_)),
-        earlier_(view, action, tip_),
+        owners_(view.ledger, action.file),
+        earlier_(view, action, tip_, owners_),
         older_files_wait_(
             !view.is_foremost(branch) &&
             (baseline_.origin == Origin::dormant || (baseline_.origin == Origin::own && baseline_.handled == tip_))) {
@@ -37,9 +38,11 @@ class DueFiles {
     const bool borrowed = baseline_.origin == Origin::borrowed;
     const std::vector<git::Change> differences = changes_since(baseline_.handled);
     add_pushed_changes(borrowed ? baseline_.fork : baseline_.handled);
-    if (borrowed) add_borrowed_files(differences);
+    if (borrowed) add_borrowed_files();
+    if (borrowed) add_inherited_files(differences);
     if (baseline_.fork != baseline_.handled) add_files_of_dropped_saves(differences);
     if (baseline_.origin != Origin::dormant) add_files_with_foreign_outputs(differences);
+    if (baseline_.origin != Origin::dormant && wants(Kind::deleted)) add_deleted_files_with_outputs(differences);
     if (!older_files_wait_) add_older_files();
     wake_failed_files();
 
@@ -84,8 +87,16 @@ class DueFiles {
     place->second = {.path = path, .kind = kind, .cause = cause};
   }
 
+  // `file` may come from another branch or an earlier time, where it had been deleted or had not.
   void add_again(const DueFile& file) {
-    waiting_.try_emplace(file.path, DueFile{.path = file.path, .kind = file.kind, .cause = tip_, .maker = file.maker});
+    Kind kind = file.kind;
+    if (blob_at_tip(file.path).empty()) {
+      if (kind != Kind::deleted) return;
+    } else if (kind == Kind::deleted) {
+      if (!wants_present_files()) return;
+      kind = Kind::added;
+    }
+    waiting_.try_emplace(file.path, DueFile{.path = file.path, .kind = kind, .cause = tip_, .maker = file.maker});
   }
 
   // The ledger moves only with a run, so a file can have come and gone, or gone and come back, since `handled`.
@@ -126,21 +137,22 @@ class DueFiles {
       }
       const std::optional<Kind> kind = wanted_kind(change, touch);
       if (!kind) continue;
-      if (!waiting_.contains(path) && earlier_.outputs_came_along(path, blob, since)) continue;
-      add(path, *kind, touch.cause);
-      add_meshes_that_use(path, touch.cause);
+      const bool is_done = !waiting_.contains(path) && earlier_.outputs_came_along(path, blob, since);
+      if (!is_done) add(path, *kind, touch.cause);
+      for (const std::string& mesh : meshes_that_use(path)) {
+        if (!is_done || !earlier_.is_settled(mesh, blob_at_tip(mesh))) add(mesh, Kind::changed, touch.cause);
+      }
     }
   }
 
-  void add_meshes_that_use(const std::string& side_file, const git::Id& cause) {
-    if (std::ranges::all_of(action_.steps, [](const actions::Step& step) { return step.uses.empty(); })) return;
-    for (const std::string& mesh : view_.ledger.history(side_file).side_file_of) {
-      if (!blob_at_tip(mesh).empty()) add(mesh, Kind::changed, cause);
-    }
+  std::vector<std::string> meshes_that_use(const std::string& side_file) const {
+    if (std::ranges::all_of(action_.steps, [](const actions::Step& step) { return step.uses.empty(); })) return {};
+    std::vector<std::string> meshes = view_.ledger.history(side_file).side_file_of;
+    std::erase_if(meshes, [&](const std::string& mesh) { return blob_at_tip(mesh).empty(); });
+    return meshes;
   }
 
-  // The other branch may have passed over a version that this one still has.
-  void add_borrowed_files(const std::vector<git::Change>& differences) {
+  void add_borrowed_files() {
     for (const DueFile& file : baseline_.borrowed) {
       const git::Id blob = blob_at_tip(file.path);
       if (file.failed_in != 0 && blob == view_.repository.entry(baseline_.handled, file.path).id) {
@@ -149,10 +161,20 @@ class DueFiles {
         add_again(file);
       }
     }
-    if (!wants_present_files()) return;
+  }
+
+  // The other branch may have passed over a version, or a deletion, that this one still has.
+  void add_inherited_files(const std::vector<git::Change>& differences) {
     for (const auto& [path, before, after] : differences) {
-      const bool inherited = after.is_file() && view_.repository.entry(baseline_.fork, path).id == after.id;
-      if (inherited && !is_output(path, after.id) && !earlier_.is_settled(path, after.id)) add_again({.path = path});
+      if (!action_.watches(path) || view_.repository.entry(baseline_.fork, path).id != after.id) continue;
+      if (!after.is_file()) {
+        if (wants(Kind::deleted) && earlier_.has_left_outputs(path)) add_again({.path = path, .kind = Kind::deleted});
+      } else if (wants_present_files() && !is_output(path, after.id) && !earlier_.is_settled(path, after.id)) {
+        add_again({.path = path});
+      }
+      for (const std::string& mesh : meshes_that_use(path)) {
+        if (!earlier_.is_settled(mesh, blob_at_tip(mesh))) add_again({.path = mesh, .kind = Kind::changed});
+      }
     }
   }
 
@@ -177,17 +199,30 @@ class DueFiles {
   // Outputs have arrived that were made from another version of the file, as in a merge of our mesh with their levels.
   void add_files_with_foreign_outputs(const std::vector<git::Change>& differences) {
     std::set<int> runs;
-    for (const git::Change& change : differences) {
-      if (change.after.is_file()) runs.insert(view_.writer_of(change));
-    }
+    for (const git::Change& change : differences) runs.insert(view_.likely_writer_of(change));
     for (const int number : runs) {
       const ledger::Run* run = own_run(number);
       if (run == nullptr) continue;
       for (const DueFile& file : run->files) {
         const git::Id blob = blob_at_tip(file.path);
-        if (file.failed_in != 0 || blob.empty() || blob == file.blob || is_output(file.path, blob)) continue;
+        if (file.failed_in != 0 || blob.empty() || is_output(file.path, blob)) continue;
+        if (blob == file.blob && earlier_.fits(*run, file.path)) continue;
         if (!earlier_.outputs_are_here(file.path, blob))
           add_again({.path = file.path, .kind = Kind::changed, .maker = file.maker});
+      }
+    }
+  }
+
+  // Outputs have arrived for files that this branch has deleted.
+  void add_deleted_files_with_outputs(const std::vector<git::Change>& differences) {
+    std::set<const Owners::Paths*> groups;
+    for (const auto& [path, before, after] : differences) {
+      if (is_output(path, after.id)) groups.insert(&owners_.of(path));
+    }
+    for (const Owners::Paths* owners : groups) {
+      for (const std::string& path : *owners) {
+        if (blob_at_tip(path).empty() && !earlier_.is_settled(path, {}))
+          add_again({.path = path, .kind = Kind::deleted});
       }
     }
   }
@@ -227,6 +262,7 @@ class DueFiles {
   git::Id tip_;
   Baseline baseline_;
   std::map<std::string, Touch> touches_;
+  Owners owners_;
   EarlierRuns earlier_;
   bool older_files_wait_;
   std::map<std::string, DueFile> waiting_;

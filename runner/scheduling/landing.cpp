@@ -51,12 +51,17 @@ Landing plan_landing(const View& view, const ledger::Run& run, const actions::Ac
 
   for (const git::Edit& output : outputs) {
     const git::Change meanwhile = change_of(view, run, output.path);
-    if (meanwhile.after.id == output.entry.id) continue;
-    const bool by_run = view.writer_of(meanwhile) != 0;
+    if (meanwhile.after.id == output.entry.id) {
+      if (meanwhile.before.id != output.entry.id)
+        landing.outputs.push_back({output.path, meanwhile.before.id, output.entry.id});
+      continue;
+    }
+    const int writer = view.likely_writer_of(meanwhile);
+    const bool by_run = writer != 0;
 
     if (meanwhile.before.id != meanwhile.after.id && by_run) {
       // Going on top would lose what the other run added.
-      return {.overtaken = fmt::format("run {} saved {} during the run", view.writer_of(meanwhile), output.path)};
+      return {.overtaken = fmt::format("run {} saved {} during the run", writer, output.path)};
     }
     if (meanwhile.before.id != meanwhile.after.id || (moved && is_blocked(view, run, output.path))) {
       landing.notes.push_back(

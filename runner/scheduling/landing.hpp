@@ -13,7 +13,7 @@ namespace runner::scheduling {
 struct Landing {
   std::optional<std::string> overtaken;  // Why the result is out of date, if it is.
   std::vector<git::Edit> edits;          // To go on top of the tip.
-  std::vector<ledger::Output> outputs;   // The same, for the record.
+  std::vector<ledger::Output> outputs;   // For the record: the same, and those that the tip has already.
   std::vector<std::string> notes;        // For the log: each output that gave way to a person's file.
 };
 

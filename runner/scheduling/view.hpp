@@ -29,6 +29,14 @@ struct View {
   int writer_of(const git::Change& change) const {
     return ledger.writer_of(change.path, change.before.id, change.after.id);
   }
+
+  // The same, but a squash hides which version a run deleted. So an output that is gone counts as the work of any run
+  // that has deleted its path since it was written.
+  int likely_writer_of(const git::Change& change) const {
+    if (change.after.is_file()) return writer_of(change);
+    const int writer = ledger.writer_of(change.path, {}, change.before.id), deleter = ledger.deleter_of(change.path);
+    return writer == 0 ? writer_of(change) : deleter > writer ? deleter : 0;
+  }
 };
 
 }  // namespace runner::scheduling

@@ -67,6 +67,11 @@ class Ci : public Studio {
   int jobs_ = 0;
 };
 
+TEST_F(Ci, HoldsStepsToItsLimits) {
+  push("in/a", "slow");
+  EXPECT_THAT(run(checkout(), 1, {}, {"--branch", "main", "--max-processes", "1"}), HasSubstr("limit of 1 processes"));
+}
+
 TEST_F(Ci, AShallowCheckoutOfAFirstPushGetsEverySaveAndTheNextPipelineNothing) {
   for (const char* name : {"in/a", "in/b", "one", "two", "three"}) {
     maker.write(name, name);

@@ -33,6 +33,36 @@ TEST_F(History, NewBranchRunsOnlyWhatItChanged) {
   expect_settled();
 }
 
+TEST_F(History, BranchKeepsAFileThatItsParentHasSinceDeleted) {
+  settle("in/a", "one");
+  maker.git({"push", "-q", "origin", push("in/a", "two") + ":refs/heads/topic"});
+  maker.remove("in/a");
+  maker.commit_and_push();
+  work();
+  EXPECT_EQ(source_of("a"), "none");
+  EXPECT_EQ(source_of("a", "topic"), "two");
+  expect_settled();
+}
+
+TEST_F(History, BranchWithAnOldVersionBackGetsItsOutput) {
+  settle("in/a", "one");
+  settle("in/a", "two");
+  maker.git({"push", "-q", "origin", push("in/a", "one") + ":refs/heads/topic"});
+  work();
+  EXPECT_EQ(source_of("a", "topic"), "one");
+  expect_settled();
+}
+
+TEST_F(History, DeletedOutputStaysDeletedThoughARunOnceDeletedItToo) {
+  settle("in/a", "one");
+  maker.remove("in/a");
+  settle("README", "words");
+  settle("in/a", "one");
+  maker.remove("out/a");
+  maker.commit_and_push();
+  expect_settled();
+}
+
 TEST_F(History, DeletedBranchRunsNothing) {
   settle("in/a", "one");
   maker.git({"switch", "-qc", "topic"});

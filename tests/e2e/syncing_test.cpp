@@ -190,6 +190,13 @@ TEST_F(Syncing, APushThatLosesARaceSyncsAndTriesAgain) {
               ElementsAre("Props/a.txt", "hero.lod0.obj", "hero.obj", "new.txt", "notes.txt"));
 }
 
+TEST_F(Syncing, APushOntoAHubThatHasNotMovedFetchesNothing) {
+  ann.git({"config", "remote.origin.uploadPack", "false"});
+  const std::string head = ann.commit();
+  ann.runner({"push"});
+  EXPECT_EQ(world.hub().tip(), head);
+}
+
 TEST_F(Syncing, ARefusedPushGivesTheHubsWords) {
   add_hook(world.hub(), "pre-receive", "echo 'main is frozen' >&2; exit 1");
   ann.commit();

@@ -111,12 +111,14 @@ TEST_F(Team, ServiceUnitStartsTheMachineAsAsked) {
   const Folder odd = world.clone("100% $odd name");
   odd.write("bin/systemctl", "#!/bin/sh\necho \"$*\" >> \"$HOME/calls\"\n");
   std::filesystem::permissions(odd / "bin/systemctl", std::filesystem::perms::owner_all);
-  const Result installed = odd.run({"sh", "-c", "PATH=\"$PWD/bin:$PATH\" " RUNNER_PROGRAM " service install --jobs 2"});
+  const Result installed =
+      odd.run({"sh", "-c", "PATH=\"$PWD/bin:$PATH\" " RUNNER_PROGRAM " service install --jobs 2 --max-memory 2GB"});
   ASSERT_TRUE(installed.ok()) << installed;
 
   const Folder home(odd.home(), odd.home());
   EXPECT_THAT(home.read(".config/systemd/user/runner.service"),
-              testing::AllOf(HasSubstr("\"start\" \"--jobs=2\""), HasSubstr("/100%% $$odd name\"\n")));
+              testing::AllOf(HasSubstr("\"start\" \"--jobs=2\""),
+                             HasSubstr("/100%% $$odd name\" \"--max-memory=2147483648\"\n")));
   EXPECT_THAT(home.read("calls"), HasSubstr("--user enable runner.service\n--user restart"));
 }
 

@@ -208,6 +208,29 @@ TEST_F(Settings, ThatAreDamagedComeBackFromTheirCopy) {
 
 using Mirrors = Studio;
 
+TEST_F(Mirrors, OfFormerHubsAndClonesGoAfterAMonth) {
+  const auto caches = [&](const char* pattern) {
+    return lines_of(maker.run({"find", maker.home() / ".cache", "-name", pattern}).output);
+  };
+  settle("in/a", "one");
+  const Folder former = maker.folder("../former");
+  maker.git({"clone", "--quiet", hub.path(), former.path()});
+  former.runner({"runs"});
+  fs::create_directory_symlink(hub.path(), maker.home() / "other.git");
+  maker.git({"remote", "set-url", "origin", maker.home() / "other.git"});
+  settle("in/a", "two");
+  ASSERT_EQ(caches("hub-*").size(), 3);
+
+  for (const char* pattern : {"hub-*", "former-*"}) {
+    for (const std::string& cache : caches(pattern)) {
+      fs::last_write_time(cache, fs::file_time_type::clock::now() - std::chrono::days(31));
+    }
+  }
+  settle("in/a", "three");
+  EXPECT_EQ(caches("hub-*").size(), 1);
+  EXPECT_THAT(caches("former-*"), testing::IsEmpty());
+}
+
 TEST_F(Mirrors, AreOneForAHubWhateverTokenItsUrlHolds) {
   maker.git({"config", "protocol.https.allow", "never"});
   for (const char* url : {"job:one@hub.invalid/a", "job:t@wo@hub.invalid/a", "hub.invalid/a", "hub.invalid/b@a"}) {

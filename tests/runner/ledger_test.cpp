@@ -86,7 +86,7 @@ TEST_F(LedgerTest, PrunesOldRunsButForWhatIsStillNeeded) {
   add_runs(ledger, 246 + Ledger::listed_runs);
   for (const int number : {1, 2, 250, 251}) ledger.put_log(number, "log");
 
-  Ledger after = pruned(ledger);
+  Ledger after = pruned(ledger, {.branches = {{"main", "tip"}}});
   EXPECT_THAT(after.summary().spared, ElementsAre(2, 3, 4));
   EXPECT_EQ(after.listed_from(251), 251);
   EXPECT_EQ(after.listed_from(250), 4);
