@@ -33,7 +33,7 @@ Run essence_of(const Run& run) {
               .files = run.files,
               .outputs = run.outputs};
   for (DueFile& file : essence.files) {
-    file = {.path = file.path, .kind = file.kind, .maker = file.maker, .failed_in = file.failed_in, .blob = file.blob};
+    file.cause.clear();
   }
   return essence;
 }

@@ -62,13 +62,18 @@ struct Run {
   std::string message;         // The save's.
   std::string reason;          // Why it failed, waits or ended early.
   std::vector<DueFile> files;  // In path order.
-  std::vector<Output> outputs;
+  std::vector<Output> outputs;  // Likewise.
 
   bool is_open() const { return status == Status::queued || status == Status::running; }
-  // Null unless the run took it.
-  const DueFile* file(const std::string& path) const {
-    const auto found = std::ranges::lower_bound(files, path, {}, &DueFile::path);
-    return found != files.end() && found->path == path ? &*found : nullptr;
+  // Null unless the run took, or wrote, that path.
+  const DueFile* file(const std::string& path) const { return find(files, path); }
+  const Output* output(const std::string& path) const { return find(outputs, path); }
+
+ private:
+  template <typename Item>
+  static const Item* find(const std::vector<Item>& items, const std::string& path) {
+    const auto found = std::ranges::lower_bound(items, path, {}, &Item::path);
+    return found != items.end() && found->path == path ? &*found : nullptr;
   }
 };
 

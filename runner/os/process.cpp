@@ -1,6 +1,7 @@
 #include "runner/os/process.hpp"
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <ranges>
@@ -204,7 +205,7 @@ struct Child::State {
   std::stop_token stop;
   bool detached;
   bool terminating = false;
-  bool ended = false;
+  std::atomic<bool> ended = false;
 };
 
 Child::Child(const Command& command) : state_(std::make_unique<State>(command, make_pipe(), make_pipe())) {}

@@ -51,7 +51,7 @@ class Child {
   ~Child();
 
   int id() const;
-  void signal(int number);
+  void signal(int number);  // From any thread.
   // Collects the output, and applies the time limit and the stop, until the program ends. Call it once.
   // A program that writes more than a pipe holds pauses until then.
   Finished wait();

@@ -69,7 +69,7 @@ class Checkout {
 
   void set_aside(const std::string& path) {
     std::string mine = name_for_mine(path, [&](const std::string& name) {
-      return occupies(move_.to, name) || occupies(move_.from, name) || is_on_disk(project_, name);
+      return occupies(move_.to, name) || occupies(move_.from, name) || edited_.contains(name) || is_on_disk(project_, name);
     });
     fs::rename(root_ / path, root_ / mine);
     set_aside_.push_back({path, std::move(mine)});
@@ -93,13 +93,19 @@ class Checkout {
     }
   }
 
-  // Removes a `.mine` file that equals the new file, or whose edits could be joined into it.
+  // Removes a `.mine` file that equals the new file, or whose edits can go into it.
   bool rejoin(const Conflict& conflict) const {
     const auto& [path, mine] = conflict;
     if (type_of(path) != fs::file_type::regular || type_of(mine) != fs::file_type::regular) return false;
+    const auto base = move_.from.find(path), now = move_.to.find(path);
+    if (base != move_.from.end() && now != move_.to.end() && base->second.id == now->second.id) {
+      // The hub changed only its mode.
+      fs::permissions(root_ / mine, fs::status(root_ / path).permissions());
+      fs::rename(root_ / mine, root_ / path);
+      return true;
+    }
     const bool same = fs::file_size(root_ / path) == fs::file_size(root_ / mine) &&
                       os::read_file(root_ / path) == os::read_file(root_ / mine);
-    const auto base = move_.from.find(path);
     const bool kept =
         same || (base != move_.from.end() && workbench_.combine_into_working_file(path, base->second, mine));
     return kept && fs::remove(root_ / mine);

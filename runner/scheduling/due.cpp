@@ -128,7 +128,7 @@ class DueFiles {
       const auto touched = touches_.find(path);
       const Touch touch = touched != touches_.end() ? touched->second : Touch{.cause = tip_};
       // Where a run has since rewritten a person's change, the change still counts.
-      const bool by_run = view_.writer_of(change) != 0;
+      const bool by_run = view_.likely_writer_of(change) != 0;
       if (by_run && (rewritten || touch.blob.empty())) continue;
       const git::Id& blob = by_run ? touch.blob : change.after.id;
 
@@ -216,13 +216,13 @@ class DueFiles {
   // Outputs have arrived for files that this branch has deleted.
   void add_deleted_files_with_outputs(const std::vector<git::Change>& differences) {
     std::set<const Owners::Paths*> groups;
-    for (const auto& [path, before, after] : differences) {
-      if (is_output(path, after.id)) groups.insert(&owners_.of(path));
-    }
-    for (const Owners::Paths* owners : groups) {
-      for (const std::string& path : *owners) {
-        if (blob_at_tip(path).empty() && !earlier_.is_settled(path, {}))
-          add_again({.path = path, .kind = Kind::deleted});
+    for (const auto& [output, before, after] : differences) {
+      if (!is_output(output, after.id)) continue;
+      const Owners::Paths& owners = owners_.of(output);
+      if (!groups.insert(&owners).second) continue;
+      for (const std::string& path : owners) {
+        if (!blob_at_tip(path).empty() || earlier_.has_disowned(path, output) || earlier_.is_settled(path, {})) continue;
+        add_again({.path = path, .kind = Kind::deleted});
       }
     }
   }

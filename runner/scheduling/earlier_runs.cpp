@@ -1,7 +1,6 @@
 #include "runner/scheduling/earlier_runs.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <ranges>
 
 #include "runner/scheduling/action_source.hpp"
@@ -28,21 +27,21 @@ EarlierRuns::EarlierRuns(const View& view, const actions::Action& action, git::I
       former_file_(former_name(view.repository, tip, action.file)),
       settings_(action.built_in_settings()),
       tip_(std::move(tip)),
-      owners_(owners) {}
+      holdings_(view, action, owners, [this](const ledger::Run& run) { return is_ours(run); }) {}
 
 bool EarlierRuns::is_ours(const ledger::Run& run) const {
   return (run.action_file == action_.file || run.action_file == former_file_) && run.settings == settings_;
 }
 
 bool EarlierRuns::fits(const ledger::Run& run, const std::string& path) const {
-  if (!is_ours(run)) return false;
+  const auto was_changed = [&](const std::string& side_file) {
+    if (!action_.watches(side_file) || !view_.repository.has_commit(run.commit)) return false;
+    const git::Change since{side_file, view_.repository.entry(run.commit, side_file),
+                            view_.repository.entry(tip_, side_file)};
+    return since.before.id != since.after.id && view_.writer_of(since) == 0;
+  };
   const ledger::DueFile* file = run.file(path);
-  return file == nullptr || std::ranges::none_of(file->side_files, [&](const std::string& side_file) {
-           if (!action_.watches(side_file) || !view_.repository.has_commit(run.commit)) return false;
-           const git::Change since{side_file, view_.repository.entry(run.commit, side_file),
-                                   view_.repository.entry(tip_, side_file)};
-           return since.before.id != since.after.id && view_.writer_of(since) == 0;
-         });
+  return is_ours(run) && (file == nullptr || std::ranges::none_of(file->side_files, was_changed));
 }
 
 bool EarlierRuns::any(const std::string& path, const git::Id& blob,
@@ -50,59 +49,6 @@ bool EarlierRuns::any(const std::string& path, const git::Id& blob,
   return std::ranges::any_of(view_.ledger.history(path).taken | std::views::reverse, [&](const auto& version) {
     const ledger::Run* run = version.blob == blob ? view_.ledger.run(version.run) : nullptr;
     return run != nullptr && fits(*run, path) && test(*run);
-  });
-}
-
-bool EarlierRuns::trace_back(const git::Id& commit, const ledger::Output& output, std::set<int>& later_runs) const {
-  git::Id blob = view_.repository.entry(commit, output.path).id;
-  for (int newer = std::numeric_limits<int>::max(); blob != output.after;) {
-    const ledger::Run* writer = view_.ledger.run(view_.ledger.writer_of(output.path, output.after, blob));
-    if (writer == nullptr || writer->number >= newer || !is_ours(*writer)) return false;
-    const auto rewrite = std::ranges::find(writer->outputs, output.path, &ledger::Output::path);
-    if (rewrite == writer->outputs.end()) return false;
-    newer = *later_runs.insert(writer->number).first;
-    blob = rewrite->before;
-  }
-  return true;
-}
-
-// A run records only what it changed. What it found right already is in its commit.
-Owners::Paths EarlierRuns::files_with_other_outputs(const git::Id& commit, const ledger::Run& run) {
-  Owners::Paths files;
-  if (!view_.repository.has_commit(run.commit)) return files;
-  std::set<std::string_view> written;
-  for (const ledger::Output& output : run.outputs) written.insert(output.path);
-  std::set<const Owners::Paths*> groups;
-  const auto enter = [&](std::string_view folder) { return action_.write.may_match_below(folder); };
-  for (const git::Change& change : view_.repository.changes(run.commit, commit, enter)) {
-    if (written.contains(change.path) || (change.after.is_file() && view_.writer_of(change) == 0)) continue;
-    const Owners::Paths& owners = owners_.of(change.path);
-    if (groups.insert(&owners).second) files.insert(owners.begin(), owners.end());
-  }
-  return files;
-}
-
-bool EarlierRuns::holds_outputs(const git::Id& commit, const ledger::Run& run, const std::string& path) {
-  const auto [known, is_new] = holdings_.try_emplace({commit, run.number});
-  std::optional<Holding>& holding = known->second;
-  if (is_new && !run.outputs.empty()) {
-    std::set<int> later_runs;
-    const auto is_traced = [&](const ledger::Output& output) { return trace_back(commit, output, later_runs); };
-    if (std::ranges::all_of(run.outputs, is_traced))
-      holding = {std::move(later_runs), files_with_other_outputs(commit, run)};
-  }
-  const auto is_later = [&](const ledger::BlobOfRun& version) { return holding->later_runs.contains(version.run); };
-  return holding && !holding->exceptions.contains(path) &&
-         std::ranges::none_of(view_.ledger.history(path).taken, is_later);
-}
-
-bool EarlierRuns::outputs_are_here(const std::string& path, const git::Id& blob) {
-  return any(path, blob, [&](const ledger::Run& run) { return holds_outputs(tip_, run, path); });
-}
-
-bool EarlierRuns::outputs_came_along(const std::string& path, const git::Id& blob, const git::Id& before) {
-  return any(path, blob, [&](const ledger::Run& run) {
-    return holds_outputs(tip_, run, path) && !holds_outputs(before, run, path);
   });
 }
 
@@ -129,28 +75,68 @@ bool EarlierRuns::has_overruled(const ledger::Run& other, const ledger::Run& run
   return standing.has_output_here && !view_.repository.is_behind(result_of(other), run.commit);
 }
 
-bool EarlierRuns::is_last_word(const ledger::Run& run, const std::string& path, const git::Id& blob) {
+bool EarlierRuns::is_overruled(const ledger::Run& run, const std::string& path, const git::Id& blob) {
   const auto overrules_it = [&](const ledger::BlobOfRun& version) {
     const ledger::Run* other = view_.ledger.run(version.run);
     if (other == nullptr || other->action_file != run.action_file) return false;
     const bool did_the_same = version.blob == blob && fits(*other, path);
     return !did_the_same && has_overruled(*other, run);
   };
-  return standing_of(run).is_behind && std::ranges::none_of(view_.ledger.history(path).taken, overrules_it);
+  return std::ranges::any_of(view_.ledger.history(path).taken, overrules_it);
+}
+
+// A built-in step names a mesh's levels among its side files. A script that saves nothing is there for its effects,
+// and so runs on each branch.
+bool EarlierRuns::has_levels_of(const ledger::Run& run, const std::string& path) const {
+  const ledger::DueFile* file = run.file(path);
+  const auto is_the_same = [&](const std::string& side_file) {
+    return view_.repository.entry(run.commit, side_file).id == view_.repository.entry(tip_, side_file).id;
+  };
+  return action_.has_only_built_in_steps() && file != nullptr && !file->blob.empty() &&
+         view_.repository.has_commit(run.commit) && std::ranges::all_of(file->side_files, is_the_same);
+}
+
+bool EarlierRuns::has_outputs_of(const ledger::Run& run, const std::string& path, const git::Id& blob) {
+  if (run.outputs.empty()) return has_levels_of(run, path);
+  if (!holdings_.holds_changes(tip_, run, path)) return false;
+  // Comparing folders for every run of a long branch would take time by the square of their number.
+  const bool is_certain = view_.ledger.history(path).taken.size() == 1 ||
+                          (holdings_.has_output_for(run, path) && !is_overruled(run, path, blob));
+  return is_certain || holdings_.holds_the_rest(tip_, run, path);
+}
+
+bool EarlierRuns::outputs_are_here(const std::string& path, const git::Id& blob) {
+  return any(path, blob, [&](const ledger::Run& run) { return has_outputs_of(run, path, blob); });
+}
+
+bool EarlierRuns::outputs_came_along(const std::string& path, const git::Id& blob, const git::Id& before) {
+  return any(path, blob, [&](const ledger::Run& run) {
+    return has_outputs_of(run, path, blob) && !(run.outputs.empty() ? view_.repository.is_behind(run.commit, before)
+                                                                    : holdings_.holds_changes(before, run, path));
+  });
+}
+
+bool EarlierRuns::has_disowned(const std::string& path, const std::string& output) const {
+  return any(path, {}, [&](const ledger::Run& run) {
+    return run.output(output) == nullptr && view_.repository.has_commit(run.commit) &&
+           view_.repository.entry(run.commit, output).is_file();
+  });
 }
 
 bool EarlierRuns::has_left_outputs(const std::string& path) {
   for (const ledger::BlobOfRun& version : view_.ledger.history(path).taken | std::views::reverse) {
     const ledger::Run* run = view_.ledger.run(version.run);
     if (run == nullptr || run->action_file != action_.file) continue;
-    if (standing_of(*run).is_behind || holds_outputs(tip_, *run, path)) return !version.blob.empty();
+    if (standing_of(*run).is_behind || has_outputs_of(*run, path, version.blob)) return !version.blob.empty();
   }
   return false;
 }
 
 bool EarlierRuns::is_settled(const std::string& path, const git::Id& blob) {
-  return any(path, blob, [&](const ledger::Run& run) { return is_last_word(run, path, blob); }) ||
-         outputs_are_here(path, blob);
+  const auto is_last_word = [&](const ledger::Run& run) {
+    return standing_of(run).is_behind && !is_overruled(run, path, blob);
+  };
+  return any(path, blob, is_last_word) || outputs_are_here(path, blob);
 }
 
 }  // namespace runner::scheduling

@@ -63,6 +63,19 @@ TEST_F(History, DeletedOutputStaysDeletedThoughARunOnceDeletedItToo) {
   expect_settled();
 }
 
+TEST_F(History, FinishedBranchThatRemovedAFileWithItsOutputRunsNothing) {
+  settle("README", "words");
+  maker.git({"switch", "-qc", "topic"});
+  maker.write("in/a", "one");
+  settle("in/b", "two");
+  maker.git({"rm", "-q", "in/b", "out/b"});
+  settle("README", "more words");
+  maker.git({"switch", "-q", "main"});
+  maker.git({"merge", "-q", "--squash", "topic"});
+  maker.commit_and_push();
+  expect_settled();
+}
+
 TEST_F(History, DeletedBranchRunsNothing) {
   settle("in/a", "one");
   maker.git({"switch", "-qc", "topic"});

@@ -197,6 +197,15 @@ TEST_F(Syncing, APushOntoAHubThatHasNotMovedFetchesNothing) {
   EXPECT_EQ(world.hub().tip(), head);
 }
 
+TEST_F(Syncing, ANewModeAloneLeavesAnUnsavedEditInPlace) {
+  fs::permissions(bob / "hero.obj", fs::perms::owner_exec, fs::perm_options::add);
+  bob.commit_and_push();
+  ann.write("hero.obj", "edited");
+  ann.runner({"sync"});
+  EXPECT_EQ(ann.read("hero.obj"), "edited");
+  EXPECT_EQ(ann.git({"status", "--porcelain"}), " M hero.obj");
+}
+
 TEST_F(Syncing, ARefusedPushGivesTheHubsWords) {
   add_hook(world.hub(), "pre-receive", "echo 'main is frozen' >&2; exit 1");
   ann.commit();

@@ -89,6 +89,21 @@ TEST_F(Chains, SideFileCutsItsMeshAgain) {
   EXPECT_EQ(runs_of(maker).back().count, 1);
 }
 
+TEST_F(Chains, MergingAFinishedBranchCutsNothingAgain) {
+  maker.write("Characters/hero.mtl", "newmtl skin\n");
+  maker.write("Characters/old.obj", mesh_of(20));
+  settle("Characters/hero.obj", "mtllib hero.mtl\nusemtl skin\n" + mesh_of(20));
+  maker.git({"switch", "-qc", "topic"});
+  settle("Characters/hero.mtl", "newmtl skin\n# The levels stay as they are.\n");
+  settle("Characters/old.obj", mesh_of(21));
+  maker.remove("Characters/old.obj");
+  settle("README", "words");
+  maker.git({"switch", "-q", "main"});
+  maker.git({"merge", "-q", "--squash", "topic"});
+  maker.commit_and_push();
+  expect_settled();
+}
+
 TEST_F(Chains, SideFileOutsideReadIsNamedAsSuch) {
   maker.write("Shared/all.mtl", "newmtl skin\n");
   settle("Characters/hero.obj", "mtllib ../Shared/all.mtl\n" + mesh_of(10));

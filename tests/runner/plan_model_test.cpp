@@ -21,19 +21,20 @@ constexpr const char* action_file = ".interlinked/actions/lod.yml";
 constexpr const char* texture = "in/texture";
 constexpr int moves = 40, meshes = 3, versions = 3, branches = 3;
 
-std::string action_text(int cap) {
+// Scheduling knows less about a step that has a script beside it.
+std::string action_text(int cap, bool has_script) {
   return fmt::format(R"(on: {{push: {{paths: [in/**], kinds: [added, changed, deleted]}}}}
 runs-on: team
 needs: {{read: [in/**, out/**], write: [out/**]}}
-steps: [{{uses: lod-chain, each: changed, with: {{cap: {}}}}}]
+steps: [{{uses: lod-chain, each: changed, with: {{cap: {}}}}}{}]
 # {})",
-                     cap, cap);
+                     cap, has_script ? ", {run: ':'}" : "", cap);
 }
 
 class Game {
  public:
   Game(git::Repository& repository, int seed) : repository_(repository), seed_(seed) {
-    Files first{{action_file, blob(action_text(1))}, {"in/0", blob("v0")}, {texture, blob("t0")}};
+    Files first{{action_file, blob(action_text(1, has_script_))}, {"in/0", blob("v0")}, {texture, blob("t0")}};
     push("main", history_.commit(first, {}));
     claim("main");
   }
@@ -80,7 +81,7 @@ class Game {
     if (has_textures_ && chance(4)) {
       files[texture] = blob(fmt::format("t{}", pick(versions)));
     } else if (has_settings_ && chance(5)) {
-      files[action_file] = blob(action_text(1 + pick(2)));
+      files[action_file] = blob(action_text(1 + pick(2), has_script_));
     } else if (chance(10)) {
       files[path] = blob("bad");
     } else if (chance(5)) {
@@ -162,7 +163,7 @@ class Game {
       const std::string path = "out/" + file.path.substr(3);
       git::Entry made;
       if (!file.blob.empty()) {
-        file.side_files = {texture};
+        file.side_files = {texture, path};
         made = {blob(output_for(run.commit, file.path) + (is_repeatable_ ? "" : fmt::format("#{}", run.number))),
                 git::Mode::file};
       }
@@ -234,6 +235,7 @@ class Game {
   const bool is_repeatable_ = seed_ % 2 == 0;  // The same input gives the same bytes.
   const bool has_textures_ = seed_ % 4 >= 2;
   const bool has_settings_ = seed_ % 8 >= 4;
+  const bool has_script_ = seed_ % 16 >= 8;
   std::mt19937 random_{static_cast<unsigned>(seed_)};
   git::ToyHistory history_{repository_, [this] { return chance(2); }};
   git::Tips tips_{.default_branch = "main"};
@@ -243,7 +245,7 @@ class Game {
 };
 
 TEST(PlanModel, EveryMeshEndsUpWithTheOutputOfItsContent) {
-  for (const int seed : test::seeds(0, 40)) {
+  for (const int seed : test::seeds(0, 48)) {
     const test::Scratch scratch;
     git::Repository repository(scratch / "hub.git");
     Game(repository, seed).play();
