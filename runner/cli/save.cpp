@@ -37,7 +37,8 @@ int save(const SaveOptions& options) {
   refuse_harmful_save(project, config, options.allow_large);
 
   project.git({"add", "--all"});
-  const auto files = project::fields_of(project.git({"diff", "-z", "--cached", "--name-only", "--no-renames", "--ignore-submodules=none"}));
+  const auto files = project::fields_of(
+      project.git({"diff", "-z", "--cached", "--name-only", "--no-renames", "--ignore-submodules=none"}));
   if (files.empty()) {
     fmt::print("Nothing has changed since the last save. `{}` sends any that the hub lacks.\n",
                command_line("push", options.in));

@@ -69,7 +69,8 @@ class Checkout {
 
   void set_aside(const std::string& path) {
     std::string mine = name_for_mine(path, [&](const std::string& name) {
-      return occupies(move_.to, name) || occupies(move_.from, name) || edited_.contains(name) || is_on_disk(project_, name);
+      return occupies(move_.to, name) || occupies(move_.from, name) || edited_.contains(name) ||
+             is_on_disk(project_, name);
     });
     fs::rename(root_ / path, root_ / mine);
     set_aside_.push_back({path, std::move(mine)});
