@@ -59,9 +59,9 @@ struct Run {
   double seconds = 0;
   std::size_t count = 0;
   git::Id save;
-  std::string message;         // The save's.
-  std::string reason;          // Why it failed, waits or ended early.
-  std::vector<DueFile> files;  // In path order.
+  std::string message;          // The save's.
+  std::string reason;           // Why it failed, waits or ended early.
+  std::vector<DueFile> files;   // In path order.
   std::vector<Output> outputs;  // Likewise.
 
   bool is_open() const { return status == Status::queued || status == Status::running; }

@@ -221,7 +221,8 @@ class DueFiles {
       const Owners::Paths& owners = owners_.of(output);
       if (!groups.insert(&owners).second) continue;
       for (const std::string& path : owners) {
-        if (!blob_at_tip(path).empty() || earlier_.has_disowned(path, output) || earlier_.is_settled(path, {})) continue;
+        if (!blob_at_tip(path).empty() || earlier_.has_disowned(path, output) || earlier_.is_settled(path, {}))
+          continue;
         add_again({.path = path, .kind = Kind::deleted});
       }
     }

@@ -77,7 +77,8 @@ bool Holdings::has_output_for(const ledger::Run& run, const std::string& path) {
   const auto [files, is_new] = sole_owners_.try_emplace(run.number);
   if (is_new) {
     for (const ledger::Output& output : run.outputs) {
-      if (const Owners::Paths& owners = owners_.of(output.path); owners.size() == 1) files->second.insert(*owners.begin());
+      if (const Owners::Paths& owners = owners_.of(output.path); owners.size() == 1)
+        files->second.insert(*owners.begin());
     }
   }
   return files->second.contains(path);
