@@ -44,8 +44,10 @@ int save(const SaveOptions& options) {
                command_line("push", options.in));
     return 0;
   }
-  project.git(with_identity(project, config, {"commit", "--quiet", "--cleanup=whitespace", "--file=-"}),
-              options.message);
+  // A submodule's update may be the only change.
+  const std::vector<std::string> commit{"-c",      "diff.ignoreSubmodules=none", "commit",
+                                        "--quiet", "--cleanup=whitespace",       "--file=-"};
+  project.git(with_identity(project, config, commit), options.message);
   fmt::print(
       "Saved {}. Next: `{}`.\n", counted(files.size(), "file"),
       config.remotes().empty() ? command_line("link", options.in) : command_line("push", options.in) + " --wait");

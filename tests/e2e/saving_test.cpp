@@ -60,6 +60,16 @@ TEST_F(Saving, NamesAFolderWhoseFilesGitWouldSkip) {
   EXPECT_THAT(refusal(), HasSubstr("Pack/ is a Git repository of its own"));
 }
 
+TEST_F(Saving, TakesASubmodulesUpdateThatDiffsHide) {
+  ann.git({"init", "--quiet", "Pack"});
+  ann.folder("Pack").commit();
+  ann.commit();
+  ann.git({"config", "diff.ignoreSubmodules", "all"});
+  const std::string update = ann.folder("Pack").commit("an update");
+  ann.runner({"save", "-m", "a"});
+  EXPECT_EQ(ann.git({"rev-parse", "HEAD:Pack"}), update);
+}
+
 TEST_F(Saving, IgnoresTheRepositoryOfACallingHook) {
   ann.write("a.txt", "a");
   auto command = ann.command({RUNNER_PROGRAM, "save", "-m", "a"});
