@@ -44,7 +44,8 @@ TEST_P(Sandbox, AFailedCommandEndsTheRun) {
   write_action("- {name: First, each: changed, run: 'mkdir out; touch out/a; (exit 7); echo on'}\n- run: echo on");
   const auto result = try_action();
   EXPECT_THAT(result, Ends(failed, "step 1 (First) failed with exit status 7, on in/a.txt"));
-  EXPECT_THAT(result.output, testing::EndsWith("== Step 1 of 2: First\n"));
+  EXPECT_THAT(result.output, testing::AllOf(testing::HasSubstr("== Step 1 of 2: First\n"),
+                                            testing::Not(testing::ContainsRegex("\non\n|Step 2"))));
 }
 
 TEST_P(Sandbox, FileHoldsTheExactBytesOfAnyName) {
