@@ -64,7 +64,8 @@ class DeadPush {
     const std::vector<fs::path> leftovers = lasting(suspects());
     for (const fs::path& leftover : leftovers) {
       std::error_code denied;
-      if (leftover.extension() == ".lock" && !first_word_of(leftover).empty() && is_half_done()) {
+      const bool holds_a_move = std::ranges::count(moves_, first_word_of(leftover), &RefMove::to) > 0;
+      if (holds_a_move && is_half_done()) {
         fs::rename(leftover, fs::path(leftover).replace_extension(), denied);
       } else {
         os::remove_tree(leftover);
@@ -108,6 +109,8 @@ class DeadPush {
     const bool moves_a_branch =
         std::ranges::any_of(moves_, [](const RefMove& move) { return move.ref.starts_with("refs/heads/"); });
     if (!is_rivalled && moves_a_branch) found.push_back(hub_ / "HEAD.lock");
+    // A push ends by starting `git gc --auto`, which would never run again.
+    found.push_back(hub_ / "gc.pid.lock");
     std::erase_if(found, [&](const fs::path& lock) { return time_of(lock) < began_; });
     for (const fs::path& quarantine : quarantines_in(hub_)) {
       if (is_ours(quarantine)) found.push_back(quarantine);

@@ -104,7 +104,10 @@ void for_each_damage(const std::function<void(const std::string&, Harm)>& test) 
 
 TEST_P(MirrorRecovery, ADamagedCacheMendsAtTheNextStart) {
   for_each_damage([&](const std::string& part, Harm harm) {
-    if (is_distant() && part.contains("pack")) Folder(mirror(), maker.home()).git({"gc", "--quiet"});
+    if (is_distant() && part.contains("pack")) {
+      work();  // Clears the locks of the turn before, which would stop Git.
+      Folder(mirror(), maker.home()).git({"gc", "--quiet"});
+    }
     harm_files(cache(), part, harm);
     push_a_change();
     work();

@@ -26,13 +26,14 @@ TEST(DeadPushes, AreCompletedUnderAPersonsPushAndSpareTheirFiles) {
   maker.commit_and_push("a person's");
   PushNote(hub.path(), {{"refs/runner/ledger", {}, record}, {"refs/heads/main", record, save}}).close(false);
   hub.write("refs/runner/ledger.lock", record + '\n');
+  hub.write("gc.pid.lock", "123 host");
   const std::string ours = "objects/tmp_objdir-incoming-ours", theirs = "objects/tmp_objdir-incoming-theirs";
   hub.write(ours + '/' + save.substr(0, 2) + '/' + save.substr(2), "");
   hub.write(theirs + "/pack/tmp_pack_large", "");
 
   clear_dead_pushes(hub.path());
   EXPECT_EQ(hub.git({"rev-parse", "refs/runner/ledger"}), record);
-  EXPECT_FALSE(hub.has(ours));
+  EXPECT_FALSE(hub.has(ours) || hub.has("gc.pid.lock") || hub.has("gc.pid"));
   EXPECT_TRUE(hub.has(theirs));
 }
 
