@@ -5,8 +5,8 @@
 #include <cctype>
 #include <filesystem>
 
-#include "runner/os/text.hpp"
 #include "lodchain/text.hpp"
+#include "runner/os/text.hpp"
 
 namespace runner::machine {
 namespace {
