@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -42,9 +43,9 @@ class ToyHistory {
   Id rebase(const Id& head, Id onto) {
     if (repository_.is_behind(onto, head)) return head;
     const std::vector<Id> commits = repository_.commits_between(onto, head);
-    for (auto old = commits.rbegin(); old != commits.rend(); ++old) {
-      const std::vector<Id> parents = repository_.facts(*old).parents;
-      if (parents.size() == 1) onto = commit(join(parents[0], onto, *old), {onto});
+    for (const Id& old : commits | std::views::reverse) {
+      const std::vector<Id> parents = repository_.facts(old).parents;
+      if (parents.size() == 1) onto = commit(join(parents[0], onto, old), {onto});
     }
     return onto;
   }
