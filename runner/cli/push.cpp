@@ -23,13 +23,14 @@ std::optional<std::string> try_push(const project::Project& project, const proje
 Pushed send(const project::Project& project, project::HubBranch& branch, std::string head) {
   // The push has a lease, so a hub that has not moved needs no fetch.
   auto tip = branch.tip_to_push_onto(head);
-  const bool is_guess = tip.has_value();
-  if (!is_guess) tip = fetch(project, branch);
+  const auto catch_up = [&](std::optional<std::string> fetched) {
+    tip = std::move(fetched);
+    if (!tip) return;
+    take(project, branch, *tip);
+    head = commit_of(project, "refs/heads/" + branch.name()).value();
+  };
+  if (!tip) catch_up(fetch(project, branch));
   for (int race = 0; race < most_races; ++race) {
-    if (tip && (race > 0 || !is_guess)) {
-      take(project, branch, *tip);
-      head = commit_of(project, "refs/heads/" + branch.name()).value();
-    }
     Pushed pushed{branch.name(), tip, head};
     const auto refusal = pushed.to == tip ? std::nullopt : try_push(project, branch, pushed);
     if (!refusal) return pushed;
@@ -38,7 +39,7 @@ Pushed send(const project::Project& project, project::HubBranch& branch, std::st
       throw Error(fmt::format("the push was refused: {}", *refusal),
                   "Your saves are safe here. Push again once that is put right.");
     }
-    tip = std::move(newer);
+    catch_up(std::move(newer));
   }
   throw Error("other pushes kept reaching the hub first", "Your saves are safe here. Push again in a moment.");
 }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "lodchain/text.hpp"
 #include "runner/cli/commands.hpp"
 #include "runner/os/descriptor.hpp"
 #include "runner/os/error.hpp"
@@ -21,7 +22,6 @@ using secrets::Grant;
 
 constexpr std::ptrdiff_t shortest_value = 4;
 constexpr std::size_t longest_value = 64 << 10;
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 std::string branches_of(const Grant& grant) {
   return grant.branches.empty() ? "the default branch" : fmt::format("{}", fmt::join(grant.branches, ", "));
@@ -45,7 +45,7 @@ std::string read_value(const std::string& name) {
                                                 : os::read_all(STDIN_FILENO, longest_value + 1);
   if (value.size() > longest_value) throw Error("a secret may have at most 64 KB");
   // What `echo` and editors add is no part of it, but some programs refuse a key file without its last line end.
-  if (value.starts_with(byte_order_mark)) value.erase(0, byte_order_mark.size());
+  if (value.starts_with(lodchain::utf8_mark)) value.erase(0, lodchain::utf8_mark.size());
   if (const auto end = value.find_last_not_of("\r\n") + 1; value.find('\n') >= end) value.erase(end);
   if (value.contains('\0')) {
     throw Error("a secret cannot hold a zero byte, as binary and UTF-16 files do",

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lodchain/text.hpp"
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
 #include "runner/os/text.hpp"
@@ -37,7 +38,7 @@ bool is_ordinary(const fs::path& folder) {
   struct stat facts{};
   auto config = os::try_read_file(folder / "config");
   if (!config || stat(folder.c_str(), &facts) != 0 || facts.st_uid != geteuid()) return false;
-  config = os::lower_case(*config);
+  config = lodchain::lower_case(*config);
   return !config->contains("hiderefs") && !config->contains("[extensions") && !config->contains("[include");
 }
 

@@ -5,13 +5,14 @@
 #include <utility>
 #include <vector>
 
-#include "runner/os/text.hpp"
+#include "lodchain/text.hpp"
 #include "runner/scheduling/action_source.hpp"
 
 namespace runner::machine {
 namespace {
 
 namespace fs = std::filesystem;
+using lodchain::lower_case;
 
 }  // namespace
 
@@ -37,7 +38,7 @@ Readable::Files Readable::named(const fs::path& path) {
   std::vector<fs::path> spellings(1);
   for (const fs::path& part : path.lexically_normal()) {
     for (const fs::path& folder : std::exchange(spellings, {})) {
-      for (auto [name, end] = names_in(folder).equal_range(os::lower_case(part)); name != end; ++name) {
+      for (auto [name, end] = names_in(folder).equal_range(lower_case(part.native())); name != end; ++name) {
         spellings.push_back(folder / name->second);
       }
     }
@@ -52,7 +53,7 @@ Readable::Files Readable::named(const fs::path& path) {
 std::string Readable::spelled(const fs::path& path) {
   fs::path result;
   for (const fs::path& part : path) {
-    const auto [first, end] = names_in(result).equal_range(os::lower_case(part));
+    const auto [first, end] = names_in(result).equal_range(lower_case(part.native()));
     const bool is_exact = std::any_of(first, end, [&](const auto& name) { return name.second == part.native(); });
     result /= first == end || is_exact ? part.native() : first->second;
   }
@@ -62,7 +63,7 @@ std::string Readable::spelled(const fs::path& path) {
 Readable::Files Readable::starting_with(const std::string& prefix) {
   const fs::path folder = fs::path(prefix).parent_path();
   const std::string start = fs::path(prefix).filename();
-  const std::string key = os::lower_case(start);
+  const std::string key = lower_case(start);
   const Names& names = names_in(folder);
   Files files;
   for (auto name = names.lower_bound(key); name != names.end() && name->first.starts_with(key); ++name) {
@@ -75,7 +76,7 @@ const Readable::Names& Readable::names_in(const std::string& folder) {
   const auto [known, is_new] = folders_.try_emplace(folder);
   if (is_new) {
     for (const std::string& name : repository_.names(commit_, folder))
-      known->second.emplace_hint(known->second.end(), os::lower_case(name), name);
+      known->second.emplace_hint(known->second.end(), lower_case(name), name);
   }
   return known->second;
 }

@@ -42,11 +42,6 @@ std::string first_line(std::string_view text) {
   return std::string(text.substr(0, text.find('\n')));
 }
 
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char byte) { return std::tolower(byte); });
-  return text;
-}
-
 bool same_but_for_case(std::string_view one, std::string_view other) {
   const auto lower = [](unsigned char byte) { return std::tolower(byte); };
   return std::ranges::equal(one, other, {}, lower, lower);

@@ -18,8 +18,7 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
 // Up to the first line end.
 std::string first_line(std::string_view text);
 
-// These two are for ASCII names, such as hosts'.
-std::string lower_case(std::string text);
+// For ASCII names, such as hosts'.
 bool same_but_for_case(std::string_view one, std::string_view other);
 
 // "1 file", "2 files".

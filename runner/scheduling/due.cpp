@@ -146,7 +146,7 @@ class DueFiles {
   }
 
   std::vector<std::string> meshes_that_use(const std::string& side_file) const {
-    if (std::ranges::all_of(action_.steps, [](const actions::Step& step) { return step.uses.empty(); })) return {};
+    if (action_.first_built_in_step() == nullptr) return {};
     std::vector<std::string> meshes = view_.ledger.history(side_file).side_file_of;
     std::erase_if(meshes, [&](const std::string& mesh) { return blob_at_tip(mesh).empty(); });
     return meshes;

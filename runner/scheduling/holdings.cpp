@@ -32,7 +32,7 @@ std::set<const ledger::Run*> Holdings::deleters_after(const ledger::Run& run) co
 std::optional<std::set<int>> Holdings::later_runs_at(const git::Id& commit, const ledger::Run& run) const {
   std::set<int> later_runs;
   std::optional<std::set<const ledger::Run*>> deleters;
-  bool holds_any = run.outputs.empty();
+  bool holds_any = false;
   for (const ledger::Output& output : run.outputs) {
     if (trace_back(commit, output, later_runs)) {
       holds_any = true;
