@@ -27,7 +27,7 @@ uintmax_t bytes_to_read(const Job& job) {
 
 std::vector<Companion> companions_of(const LoadedMesh& loaded, std::span<const Level> chain, const LevelFiles& files,
                                      const fs::path& mesh, const Settings& settings) {
-  std::vector<Companion> companions = loaded.writer().companions();
+  std::vector<Companion> companions = chain[0].remade ? chain[0].companions : loaded.writer().companions();
   if (!settings.sheet && !settings.report) return companions;
   const std::set<size_t> taken = files.taken(chain, settings.force);
   if (settings.sheet) companions.push_back({"png", sheet_png(loaded.model(), chain, settings, taken)});
@@ -77,8 +77,8 @@ class Batch {
     const Model& model = loaded.model();
     const std::vector<Level> chain = make_chain(model, loaded.writer(), settings);
     note_unreadable_images(model, reading.notes);
-    outcome.readiness =
-        judge_lod0(model, chain[0].shape.empty() ? model.shape : chain[0].shape, chain[0].scores, settings, reading);
+    outcome.readiness = judge_lod0(model, chain[0], settings, reading, loaded.writer().remaking());
+    outcome.repairs = chain[0].repairs;
     std::vector<std::string>& warnings = outcome.readiness.warnings;
     if (settings.strict && !warnings.empty()) throw MeshError("`strict` refuses it: " + warnings.front());
 

@@ -19,6 +19,8 @@ struct Job {
   bool deleted = false;  // Remove its chain instead.
   // Files beside the mesh that the caller knows to be an action's untouched output, whatever they hold.
   std::set<std::filesystem::path> generated;
+  // If set, whether the caller would save a file. No bake then names one that it would not.
+  std::function<bool(const std::filesystem::path&)> may_save;
 };
 
 struct LevelReport {
@@ -36,7 +38,7 @@ struct Outcome {
   std::vector<LevelReport> levels;
   std::vector<std::filesystem::path> removed, left_alone, side_files;
   std::vector<std::filesystem::path> changed;  // Every file that was written or removed.
-  std::vector<std::string> notes, lost_files;
+  std::vector<std::string> notes, lost_files, repairs;
   Readiness readiness;
 };
 

@@ -1,265 +1,40 @@
 #include "lodchain/chain.hpp"
 
-#include <optional>
-#include <ranges>
+#include <utility>
 
-#include <fmt/core.h>
-#include <tbb/collaborative_call_once.h>
-#include <tbb/parallel_for_each.h>
-#include <tbb/parallel_invoke.h>
-
-#include "lodchain/caps.hpp"
-#include "lodchain/cut/contacts.hpp"
-#include "lodchain/cut/cut.hpp"
-#include "lodchain/cut/holds.hpp"
-#include "lodchain/cut/join.hpp"
-#include "lodchain/error.hpp"
-#include "lodchain/profile.hpp"
-#include "lodchain/scenes.hpp"
+#include "lodchain/cut_chain.hpp"
+#include "lodchain/repair/repair.hpp"
 
 namespace lodchain {
 
-namespace {
+std::vector<Level> make_chain(const Model& source, const LevelWriter& writer, const Settings& settings) {
+  const Remaking remaking = writer.remaking();
+  if (remaking == Remaking::none) return cut_chain(source, writer, settings);
+  Repairs repairs;
+  const std::optional<Model> objects = repair_objects(source, settings, repairs);
+  const Model& original = objects ? *objects : source;
+  const RepairedSurfaces surfaces = repair_surfaces(original, settings, remaking, repairs);
+  const Model& model = surfaces.model ? *surfaces.model : original;
+  if (!model.is_remade && !needs_finish(model, settings, remaking)) return cut_chain(model, writer, settings);
 
-size_t minus_or_zero(size_t count, size_t taken) {
-  return count - std::min(count, taken);
-}
-
-size_t most_in_level_after(size_t triangles) {
-  return triangles * 4 / 5;
-}
-
-// Each level is cut from the one before and measured against the source. While one is measured and encoded, the next
-// is already being cut, on the guess that it will pass. A wrong guess costs time only.
-class ChainMaker {
- public:
-  ChainMaker(const Model& model, const LevelWriter& writer, const Settings& settings)
-      : model_(model), writer_(writer), settings_(settings), kept_(model.shape.size()) {
-    for (uint32_t part = 0; part < model.parts.size(); ++part) {
-      if (!model.parts[part].is_kept) {
-        cut_parts_.push_back(part);
-        continue;
-      }
-      kept_[part] = model.shape[part];
-      if (!model_.is_helper(part)) kept_triangles_ += kept_[part].triangles();
-    }
+  Settings with_shapes = settings;
+  with_shapes.report = true;
+  std::vector<Level> chain = cut_chain(model, NoWriter(), with_shapes);
+  std::vector<Model> levels;
+  for (Level& level : chain) levels.push_back(remade_with(model, std::exchange(level.shape, {})));
+  RemadeFiles files = finish(levels, writer, settings, repairs);
+  for (size_t i = 0; i < chain.size(); ++i) {
+    chain[i].bytes = std::move(files.levels[i]);
+    chain[i].remade = std::make_shared<Model>(std::move(levels[i]));
   }
-
-  std::vector<Level> make() && {
-    std::vector<CapGroup> groups = cap_groups(model_, settings_), over;
-    for (CapGroup& group : groups) {
-      const size_t triangles = count_triangles(model_.shape, group.parts);
-      target_ += std::min(triangles, group.cap);
-      if (triangles > group.cap) over.push_back(std::move(group));
-    }
-    const bool has_instances =
-        std::ranges::any_of(cut_parts_, [&](uint32_t part) { return model_.instances_of(part).size() > 1; });
-    if (kept_triangles_ > 0 || has_instances || (groups.size() > 1 && !over.empty())) contacts_.emplace(model_);
-    over.empty() ? add_whole_mesh() : add_capped_mesh(over);
-    while (next_ && add_later_level()) {
-    }
-    return std::move(chain_);
-  }
-
- private:
-  // A cut that needs it before it is ready helps to render it.
-  const Reference& reference() const {
-    tbb::collaborative_call_once(rendering_, [&] { reference_.emplace(model_); });
-    return *reference_;
-  }
-
-  // `parts` are in order. They stay put where they meet any other part.
-  Joined prepare(const Shape& shape, std::span<const uint32_t> parts) const {
-    Joined mesh = join(model_, shape, parts);
-    if (contacts_) contacts_->lock(mesh, parts);
-    if (settings_.lock_borders) lock_borders(mesh);
-    return mesh;
-  }
-
-  // The most triangles that the cut parts may have in the level after one of `triangles` in all.
-  size_t most_after(size_t triangles) const { return minus_or_zero(most_in_level_after(triangles), kept_triangles_); }
-
-  // What a target leaves for the parts of `last`. Kept parts may take all of it, and the others must not vanish for
-  // that.
-  size_t share_of(size_t target, const Joined& last) const {
-    return std::max(minus_or_zero(target, kept_triangles_), kept_triangles_ == 0 ? 0 : last.triangles() / 4);
-  }
-
-  // The first try at the level after `mesh`, which has the present target and is about to join the chain.
-  std::optional<Joined> cut_next(const Joined& mesh, size_t triangles) const {
-    const size_t want = std::min(share_of(target_ / 2, mesh), most_after(triangles));
-    if (!wants_next() || want == 0) return std::nullopt;
-    return cut(mesh, want, settings_.budget, outline_);
-  }
-
-  bool wants_next() const {
-    return target_ / 2 >= settings_.floor && chain_.size() + 1 < settings_.levels && !cut_parts_.empty();
-  }
-
-  std::string encode(const Shape& shape) const {
-    const PhaseTimer timer(Phase::encode);
-    return writer_.encode(shape);
-  }
-
-  void add_whole_mesh() {
-    Level level{drawn_triangles(model_, model_.shape)};
-    if (settings_.sheet || settings_.report) level.shape = model_.shape;
-    const auto encode_it = [&] { level.bytes = encode(model_.shape); };
-    const auto start_next = [&] {
-      last_ = prepare(model_.shape, cut_parts_);
-      next_ = cut_next(last_, level.triangles);
-    };
-    if (wants_next()) {
-      tbb::parallel_invoke(encode_it, [&] { reference(); }, start_next);
-    } else {
-      encode_it();
-    }
-    chain_.push_back(std::move(level));
-  }
-
-  Joined cut_group(std::span<const uint32_t> parts, size_t cap) const {
-    Joined mesh = cut_to_cap(prepare(model_.shape, parts), cap, settings_.budget, outline_);
-    if (mesh.triangles() == 0) throw MeshError("none of its faces has an area; check the scale when you export");
-    if (mesh.triangles() <= cap) return mesh;
-    if (settings_.lock_borders || kept_triangles_ > 0) {
-      throw MeshError(fmt::format("the edges that `{}` holds in place need {} triangles more than the cap; raise it",
-                                  settings_.lock_borders ? "lock-borders" : "keep", mesh.triangles() - cap));
-    }
-    // Nobody asked for the edges between groups to stay, and the cap comes first.
-    return cut_to_cap(join(model_, model_.shape, parts), cap, settings_.budget, outline_);
-  }
-
-  // lod0, with each of `groups` cut to its cap. Also sets `last_`, and is absent where that says it all.
-  std::optional<Shape> cut_groups(std::vector<CapGroup>& groups) {
-    for (CapGroup& group : groups) {
-      const size_t all = count_triangles(model_.shape, group.parts);
-      std::erase_if(group.parts, [&](uint32_t part) { return model_.parts[part].is_kept; });
-      group.cap -= all - count_triangles(model_.shape, group.parts);
-    }
-    if (groups[0].parts == cut_parts_) {
-      last_ = cut_group(cut_parts_, groups[0].cap);
-      return std::nullopt;
-    }
-    Shape shape = model_.shape;
-    tbb::parallel_for_each(
-        groups, [&](const CapGroup& group) { split(cut_group(group.parts, group.cap), model_, group.parts, shape); });
-    if (wants_next()) last_ = prepare(shape, cut_parts_);
-    return shape;
-  }
-
-  void add_capped_mesh(std::vector<CapGroup>& groups) {
-    std::optional<Shape> shape;
-    tbb::parallel_invoke([&] { reference(); }, [&] { shape = cut_groups(groups); });
-    chain_.push_back(assess(last_, std::move(shape)));
-  }
-
-  Shape shape_of(const Joined& mesh) const {
-    Shape shape = kept_;
-    split(mesh, model_, cut_parts_, shape);
-    return shape;
-  }
-
-  // The level that has `shape`, or else that of `mesh`. Also sets `next_`, from `mesh`.
-  Level assess(const Joined& mesh, std::optional<Shape> shape = std::nullopt) {
-    Level level{shape ? drawn_triangles(model_, *shape) : kept_triangles_ + mesh.triangles()};
-    // lod0 stays whatever its scores are, so it needs the true ones.
-    const auto fails = [&](const Scores& scores) { return !chain_.empty() && !passes(scores, settings_); };
-    const auto encode_and_measure = [&] {
-      if (!shape) shape = shape_of(mesh);
-      tbb::parallel_invoke([&] { level.bytes = encode(*shape); },
-                           [&] { level.scores = reference().measure(*shape, fails); });
-    };
-    tbb::parallel_invoke(encode_and_measure, [&] { next_ = cut_next(mesh, level.triangles); });
-    if (settings_.sheet || settings_.report || chain_.empty()) level.shape = std::move(*shape);
-    return level;
-  }
-
-  bool add_later_level() {
-    target_ /= 2;
-    const size_t most = most_after(chain_.back().triangles);
-    Joined mesh = std::move(*next_);
-    size_t want = share_of(target_, last_);
-    for (int cuts = 1; mesh.triangles() > 0 && mesh.triangles() <= most; ++cuts) {
-      Level level = assess(mesh);
-      if (passes(level.scores, settings_)) {
-        level.cuts = cuts;
-        chain_.push_back(std::move(level));
-        last_ = std::move(mesh);
-        return true;
-      }
-      // A cut that stopped short would come out the same for any target under where it stopped.
-      do {
-        want += (want + 3) / 4;
-      } while (want <= mesh.triangles());
-      if (want > most) break;
-      mesh = cut(last_, want, settings_.budget, outline_);
-    }
-    return false;
-  }
-
-  const Model& model_;
-  const LevelWriter& writer_;
-  const Settings& settings_;
-  Shape kept_;  // The kept parts, with the others empty.
-  std::vector<uint32_t> cut_parts_;
-  size_t kept_triangles_ = 0;
-  std::optional<Contacts> contacts_;  // Absent where all that is drawn is cut as one.
-  mutable tbb::collaborative_once_flag rendering_;
-  mutable std::optional<Reference> reference_;
-  OutlineCount outline_ = [this](Vec3 point) { return reference().outline_count(point); };
-  std::vector<Level> chain_;
-  size_t target_ = 0;
-  Joined last_;                 // The cut parts of the newest level.
-  std::optional<Joined> next_;  // The first try at the level after it.
-};
-
-// Each group has a chain of its own, so that none hides, touches or outweighs another. Level N of the file holds level
-// N of each, or else its last, whose scores then count no more.
-std::vector<Level> chain_of_groups(const Model& model, std::span<const CapGroup> groups, const LevelWriter& writer,
-                                   const Settings& settings) {
-  std::vector<std::vector<Level>> chains(groups.size());
-  for (size_t group = 0; group < groups.size(); ++group) {
-    Settings own = settings;
-    own.cap = groups[group].cap;
-    own.report = true;
-    const Model some = model_of_parts(model, groups[group].parts);
-    chains[group] = ChainMaker(some, NoWriter(), own).make();
-    for (const Image& image : some.images) {
-      if (!image.fault.empty()) std::ranges::find(model.images, image.bytes, &Image::bytes)->fault = image.fault;
-    }
-  }
-  std::vector<Level> chain;
-  const size_t longest = std::ranges::max(chains | std::views::transform(&std::vector<Level>::size));
-  for (size_t number = 0; number < longest; ++number) {
-    Level level{.shape = model.shape};
-    for (size_t group = 0; group < groups.size(); ++group) {
-      const Level& own = chains[group][std::min(number, chains[group].size() - 1)];
-      for (size_t i = 0; i < own.shape.size(); ++i) level.shape[groups[group].parts[i]] = own.shape[i];
-      level.triangles += own.triangles;
-      if (number >= chains[group].size()) continue;
-      Scores& worst = level.scores;
-      // Pictures show the first group.
-      if (group == 0) worst.view = own.scores.view, worst.pose = own.scores.pose;
-      if (passes(worst, settings) && !passes(own.scores, settings)) {
-        worst.failing_object = model.parts[groups[group].parts[0]].object;
-      }
-      worst.looks = std::min(worst.looks, own.scores.looks);
-      worst.surface = std::min(worst.surface, own.scores.surface);
-      level.cuts = std::max(level.cuts, own.cuts);
-    }
-    if (number > 0 && level.triangles > most_in_level_after(chain.back().triangles)) continue;
-    level.bytes = writer.encode(level.shape);
-    chain.push_back(std::move(level));
-  }
+  chain[0].repairs = std::move(repairs);
+  chain[0].companions = std::move(files.companions);
   return chain;
 }
 
-}  // namespace
-
-std::vector<Level> make_chain(const Model& model, const LevelWriter& writer, const Settings& settings) {
-  const std::vector<CapGroup> groups = scene_groups(model, settings);
-  return groups.size() > 1 ? chain_of_groups(model, groups, writer, settings)
-                           : ChainMaker(model, writer, settings).make();
+std::vector<Level> make_chain(Source& source, const Settings& settings) {
+  mark_uncut_parts(source.model, settings);
+  return make_chain(source.model, source, settings);
 }
 
 }  // namespace lodchain

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "lodchain/geometry.hpp"
+#include "lodchain/image/bitmap.hpp"
 
 namespace lodchain {
 
@@ -35,6 +37,7 @@ struct Mesh {
   std::vector<std::vector<Vec3>> morphs;  // For each morph target, how far it moves each position.
   // Vertices with different numbers are never welded: a hash of what else can have a seam, such as a second UV set.
   std::vector<uint32_t> variants;
+  std::vector<Vec4> tangents;  // As glTF has them. Like `influences`, a level finds them through `origins`.
 
   uint32_t origin_of(size_t vertex) const { return origins.empty() ? vertex : origins[vertex]; }
   size_t triangles() const { return indices.size() / 3; }
@@ -49,6 +52,8 @@ struct Image {
   std::string bytes;          // As stored: PNG, JPEG or whatever else the source has. Empty if it could not be read.
   std::string file;           // From the mesh's folder, with forward slashes. Empty for an embedded image.
   mutable std::string fault;  // Why it could not be decoded, once the renderer has tried.
+  std::shared_ptr<const Bitmap> pixels;  // Of a map that was made here. It has no `bytes` until its level is finished.
+  uint32_t origin = no_index;            // In a remade model: the source's image that it stands for, if any.
 };
 
 struct Texture {
@@ -63,9 +68,11 @@ struct ScalarTexture {
   std::optional<size_t> channel;  // 0 to 2 for red to blue; without one, where glTF has it.
 };
 
-// How a surface takes light, for a conversion; the measures do not draw it. A map takes its number's place.
+// How a surface takes light. As in glTF, a map is multiplied by its number.
 struct Lighting {
-  float roughness = 1, metalness = 0, normal_scale = 1;
+  float roughness = 1, metalness = 0, normal_scale = 1, occlusion_strength = 1;
+  float transmission = 0;  // The share of light that passes through, as in glass whose alpha is 1.
+  bool is_unlit = false;
   Vec3 emission{};
   Texture normal_map, emission_map, occlusion_map;
   ScalarTexture roughness_map, metalness_map;
@@ -84,7 +91,17 @@ struct Material {
   bool double_sided = false;
   Texture mask;  // Gives alpha in place of `texture`: its own, or else its brightness.
   Lighting lighting;
+  uint32_t origin = no_index;  // In a remade model: the source's material that it still is, if any.
 };
+
+// Calls `visit` with each `Texture` of a material, which may be const.
+void for_each_texture(auto& material, auto visit) {
+  auto& lighting = material.lighting;
+  for (auto* texture : {&material.texture, &material.mask, &lighting.normal_map, &lighting.emission_map,
+                        &lighting.occlusion_map, &lighting.roughness_map.texture, &lighting.metalness_map.texture}) {
+    if (texture->image != no_index) visit(*texture);
+  }
+}
 
 struct Object {
   std::string name;
@@ -95,6 +112,9 @@ struct Object {
   // The scenes that have it, in order; `instances` are those of the first. Scene 0 is what the file opens with. Each
   // group of objects that a scene hides counts as a scene of its own.
   std::vector<uint32_t> scenes{0};
+  // In a remade model: the source's object whose space, nodes, skin and morph targets it has. Several may have the
+  // same. Without one it is a new object at `instances`, which nothing animates.
+  uint32_t origin = no_index;
 
   bool is_shown() const { return scenes.front() == 0; }
 };
@@ -128,12 +148,14 @@ struct Model {
   Shape shape;
   std::vector<Image> images;
   std::vector<Joint> joints;
-  std::vector<Pose> poses;  // A few that together bend every joint and morph; none if nothing bends.
+  std::vector<Pose> poses;   // A few that together bend every joint and morph; none if nothing bends.
+  std::optional<Pose> rest;  // As a viewer shows the file, where that is not the bind pose with no morph applied.
   bool has_animations = false;
   bool v_runs_down = false;  // Whether UV (0, 0) is an image's top left, as in glTF, or its bottom left, as in OBJ.
   Vec3d origin{};  // Where the model's space lies in the file's, for a mesh so far out that floats would lose detail.
   size_t most_influences = 0;  // On one vertex of the file, which may be more than `Influences` holds.
   size_t uv_sets = 1;          // The most on one mesh of the file.
+  bool is_remade = false;      // See remade.hpp.
 
   const std::vector<Transform>& instances_of(size_t part) const { return objects[parts[part].object].instances; }
   bool is_helper(size_t part) const { return objects[parts[part].object].is_helper; }

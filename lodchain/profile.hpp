@@ -7,9 +7,28 @@
 
 namespace lodchain {
 
-enum class Phase { read, parse, join, cut, decode, scene, raster, shade, ssim, encode, write };
-constexpr std::array<std::string_view, 11> phase_names{"read",   "parse", "join", "cut",    "decode", "scene",
-                                                       "raster", "shade", "ssim", "encode", "write"};
+enum class Phase {
+  read,
+  parse,
+  join,
+  cut,
+  decode,
+  scene,
+  raster,
+  shade,
+  ssim,
+  encode,
+  write,
+  close_up,
+  repair,
+  exposure,
+  fit,
+  unwrap,
+  bake
+};
+constexpr std::array<std::string_view, 17> phase_names{"read",   "parse",    "join", "cut",    "decode", "scene",
+                                                       "raster", "shade",    "ssim", "encode", "write",  "close_up",
+                                                       "repair", "exposure", "fit",  "unwrap", "bake"};
 
 // Adds its own lifetime to its phase's total, which is over all threads of the process.
 class PhaseTimer {

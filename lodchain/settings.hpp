@@ -12,6 +12,13 @@ namespace lodchain {
 // Roblox's budgets and rules. `body` is a whole avatar, whose objects are told apart by their names.
 enum class Preset { none, mesh, accessory, body, head, torso, arm, leg };
 
+inline bool is_avatar_item(Preset preset) {
+  return preset != Preset::none && preset != Preset::mesh;
+}
+
+// Whether levels get new UVs and maps. docs/roblox.md says when `automatic` does.
+enum class Bake { automatic, always, never };
+
 struct Settings {
   size_t cap = 20'000;  // The most triangles in lod0.
   size_t floor = 300;   // No later level has a target under this.
@@ -27,7 +34,11 @@ struct Settings {
   std::function<bool(std::string_view name)> keep;  // Objects and materials to leave uncut.
   bool sheet = false;
   bool report = false;
-  bool strict = false;  // A mesh whose lod0 gets a warning fails.
+  bool strict = false;   // A mesh whose lod0 gets a warning fails.
+  double cap_share = 0;  // Unless 0, `cap` is this share of the source's triangles.
+  Bake bake = Bake::automatic;
+  size_t texture = 0;  // The longest side of lod0's maps. 0 leaves it to the preset and the source.
+  double size = 0;     // The longest side of the levels, in studs. 0 leaves the source's.
 };
 
 // Called from several threads at once.

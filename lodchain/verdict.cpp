@@ -109,8 +109,9 @@ void warn_of_lost_files(const Model& model, const Reading& reading, std::vector<
 
 }  // namespace
 
-Readiness judge_lod0(const Model& model, const Shape& lod0, Scores scores, const Settings& settings,
-                     const Reading& reading, CapSearch search) {
+Readiness judge_lod0(const Model& model, const Level& lod0, const Settings& settings, const Reading& reading,
+                     Remaking /*remaking*/, CapSearch search) {
+  const Scores& scores = lod0.scores;
   std::vector<std::string> warnings;
   if (!passes(scores, settings)) {
     const bool is_unshown = scores.failing_object != no_index && !model.objects[scores.failing_object].is_shown();
@@ -121,7 +122,8 @@ Readiness judge_lod0(const Model& model, const Shape& lod0, Scores scores, const
                                    search == CapSearch::on ? cure_for_likeness(model, settings) : "raise the cap"));
   }
   warn_of_lost_files(model, reading, warnings);
-  Readiness readiness = check_for_roblox(model, lod0, settings);
+  Readiness readiness = lod0.remade ? check_for_roblox(*lod0.remade, lod0.remade->shape, settings)
+                                    : check_for_roblox(model, lod0.shape.empty() ? model.shape : lod0.shape, settings);
   readiness.warnings.insert(readiness.warnings.begin(), warnings.begin(), warnings.end());
   return readiness;
 }

@@ -10,8 +10,8 @@ namespace lodchain {
 enum class CapSearch { off, on };
 
 // `reading` is the one that loaded the model.
-Readiness judge_lod0(const Model& model, const Shape& lod0, Scores scores, const Settings& settings,
-                     const Reading& reading, CapSearch search = CapSearch::on);
+Readiness judge_lod0(const Model& model, const Level& lod0, const Settings& settings, const Reading& reading,
+                     Remaking remaking, CapSearch search = CapSearch::on);
 
 // The verdict on a lod0 that was cut and has no warning.
 std::string praise_for(double surface);

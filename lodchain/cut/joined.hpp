@@ -41,6 +41,9 @@ struct Topology {
   bool has_hubs = false;      // Many corners are at positions with hundreds of triangles.
 };
 
+// For each vertex of each part of a source: what an error there costs, beside 1 for an average one.
+using Importance = std::vector<std::vector<float>>;
+
 // Parts of a model as one welded mesh, each where its largest instance stands. Cutting them as one shares the
 // triangles out by error, and keeps parts together where they meet.
 struct Joined {
@@ -51,7 +54,11 @@ struct Joined {
   std::vector<Hold> holds;
   // The corners of a triangle are of one part.
   std::vector<uint32_t> indices;
+  const Importance* importance = nullptr;
 
+  float importance_of(size_t vertex) const {
+    return importance ? (*importance)[origins[vertex].part][origins[vertex].vertex] : 1;
+  }
   size_t vertices() const { return origins.size(); }
   size_t triangles() const { return indices.size() / 3; }
   float* row(size_t vertex) { return &rows[vertex * layout.stride()]; }

@@ -22,17 +22,39 @@ struct Companion {
   std::string bytes;
 };
 
+// How far a writer can follow a remade model. Each includes those before it.
+enum class Remaking {
+  none,
+  shape,        // Other objects and vertices, with the source's own materials and images.
+  colour_maps,  // New materials and images too, though Studio imports only their colours.
+  all_maps,
+};
+
+struct RemadeFiles {
+  std::vector<std::string> levels;
+  std::vector<Companion> companions;  // In place of `LevelWriter::companions`.
+};
+
 class LevelWriter {
  public:
   virtual ~LevelWriter() = default;
   // The bytes of a level, marked as ours. Called from several threads at once. Any of its meshes may be empty.
   virtual std::string encode(const Shape& level) const = 0;
+  // The same for a level after lod0, whose embedded maps are smaller.
+  virtual std::string encode_later(const Shape& level, size_t /*number*/) const { return encode(level); }
   virtual std::vector<Companion> companions() const { return {}; }
+
+  virtual Remaking remaking() const { return Remaking::none; }
+  // A whole chain, from lod0 on, of finished models that were remade from this writer's.
+  virtual RemadeFiles encode_remade(std::span<const Model> /*levels*/) const { return {}; }
 };
 
 // A loaded file: its model, and whatever else its levels must keep to be a file like it with another shape.
 class Source : public LevelWriter {
  public:
+  // Scales the model and its levels about the file's origin.
+  virtual void scale(double factor);
+
   Model model;
   bool has_asked_format = false;  // Its own levels are as `Reading::level_extension` asks, and need no converter.
 };
@@ -56,6 +78,8 @@ struct Reading {
   bool in_studs = false;  // A file that states its unit keeps its own numbers, as in Studio, and is not put in metres.
   // If set, whether a person's file has the name of this companion, so that levels must use another.
   std::function<bool(const Companion&)> is_taken;
+  // If set, whether a run would save the companion with this suffix.
+  std::function<bool(std::string_view suffix)> may_save;
 
   // Whether a file that the mesh names is there. Either way it is recorded as an input. Since files name the
   // folders of the computer that they came from, it is also found by its bare name near the mesh, and in any case.

@@ -79,6 +79,15 @@ Scores Reference::measure(const Shape& level, const Rejects& rejects) const {
   return measure(stages_, level, rejects);
 }
 
+Scores Reference::measure(const Model& remade, const Rejects& rejects) const {
+  const Palette palette(remade, texture_side);
+  std::vector<Stage> stages;
+  for (size_t i = 0; i < std::min(stages_.size(), 1 + remade.poses.size()); ++i) {
+    stages.push_back({remade, palette, i == 0 ? nullptr : &remade.poses[i - 1], stages_[i].frame});
+  }
+  return measure(stages, remade.shape, rejects);
+}
+
 Scores Reference::measure_at_rest(const Model& level, const Frame& frame) const {
   const Palette palette(level, texture_side);
   const Stage stage{level, palette, nullptr, frame};

@@ -29,6 +29,8 @@ class Reference {
   // For a level that was read from its file, and so has materials of its own and none of the source's poses. `frame`
   // is the source's, in the level's space.
   Scores measure_at_rest(const Model& level, const Frame& frame) const;
+  // For a level that is a remade model of the source, in each pose that both have.
+  Scores measure(const Model& remade, const Rejects& rejects = nullptr) const;
   // In how many views a point lies beside the background.
   int outline_count(Vec3 point) const;
 

@@ -120,7 +120,7 @@ bool is_drawn_with_material(const Model& model, size_t part) {
 
 }  // namespace
 
-Palette::Palette(const Model& model, size_t longest_side) : paints_(model.parts.size()) {
+Palette::Palette(const Model& model, size_t longest_side, Maps /*maps*/) : paints_(model.parts.size()) {
   Uses uses(model);
   std::vector<std::optional<size_t>> textures(paints_.size()), masks(paints_.size());
   for (size_t part = 0; part < paints_.size(); ++part) {

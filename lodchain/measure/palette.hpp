@@ -27,7 +27,9 @@ struct Paint {
 // A model's materials with their images decoded. Sets `Image::fault` of those that cannot be.
 class Palette {
  public:
-  Palette(const Model& model, size_t longest_side);
+  enum class Maps { colour, all };
+
+  Palette(const Model& model, size_t longest_side, Maps maps = Maps::colour);
   // Plain, for those who need only the geometry.
   explicit Palette(size_t parts) : paints_(parts) {}
   Palette(const Palette&) = delete;

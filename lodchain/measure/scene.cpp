@@ -97,8 +97,8 @@ void Scene::add_parts(const Stage& stage, const Shape& shape, bool with_holes) {
       std::vector<Vec3> points(mesh.positions.size());
       Vec3* point = points.data();
       placing.for_each_position(mesh, [&](Vec3d p) { *point++ = ((p - centre) * scale).as<float>(); });
-      pieces_.push_back(
-          {&mesh, &paint, size_, placing.transform().determinant() < 0, std::move(points), placing.normals(mesh)});
+      pieces_.push_back({&mesh, &paint, size_, placing.transform().determinant() < 0, std::move(points),
+                         placing.normals(mesh), static_cast<uint32_t>(part), static_cast<uint32_t>(instance)});
       size_ += mesh.triangles();
     }
   }

@@ -38,6 +38,7 @@ struct Piece {
   size_t first_triangle;
   bool is_mirrored;                   // Its triangles' last two corners change places, which keeps its outside out.
   std::vector<Vec3> points, normals;  // The mesh's, placed and turned as it is.
+  uint32_t part, instance;
 };
 
 // A run of triangles, laid out for vector code: by corner, by axis, and then by triangle.

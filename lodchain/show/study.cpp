@@ -82,7 +82,7 @@ Study::Study(std::shared_ptr<Reading> reading, const LevelFiles& files, const Se
       palette_(model(), portrait_texture_side),
       chain_{settings} {
   if (files.saved().empty()) {
-    chain_.levels = unsaved(chain_with_shapes(model(), NoWriter(), settings));
+    chain_.levels = unsaved(chain_with_shapes(model(), NoWriter(loaded_.writer().remaking()), settings));
   } else {
     add_saved_levels(files, chain_with_shapes(model(), loaded_.writer(), settings));
   }
@@ -142,7 +142,8 @@ void Study::judge(StudiedChain& chain, CapSearch search) const {
   chain.lod0_fits = fits(owner, shape, chain.settings);
   // No cap would mend a file that these settings did not make.
   const Scores scores = first.foreign ? Scores{} : first.scores;
-  chain.readiness = judge_lod0(owner, shape, scores, chain.settings, *reading_, search);
+  chain.readiness = judge_lod0(owner, {.scores = scores, .shape = shape}, chain.settings, *reading_,
+                               loaded_.writer().remaking(), search);
 }
 
 size_t Study::memory() const {
@@ -159,7 +160,7 @@ std::shared_ptr<const StudiedChain> Study::preview(double looks, size_t cap) con
   auto chain = std::make_shared<StudiedChain>(StudiedChain{chain_.settings});
   chain->settings.looks = looks;
   chain->settings.cap = cap;
-  chain->levels = unsaved(chain_with_shapes(model(), NoWriter(), chain->settings));
+  chain->levels = unsaved(chain_with_shapes(model(), NoWriter(loaded_.writer().remaking()), chain->settings));
   judge(*chain, CapSearch::off);
   if (previews_.size() == previews_kept) previews_.pop_front();
   return previews_.emplace_back(std::move(chain));
