@@ -125,7 +125,7 @@ TEST_F(Mtl, AMissingOrDamagedTextureIsNamedAndTheChainGoesOn) {
   write_new_file(scratch / "cut.png", image.substr(0, image.size() / 2));
   load("newmtl old oak\nmap_Kd cut.png\nmap_d gone.png\n");
   EXPECT_FALSE(make_chain(*source, {.floor = 4}).empty());
-  EXPECT_THAT(judge_lod0(source->model, source->model.shape, {}, {}, reading).warnings,
+  EXPECT_THAT(judge_lod0(source->model, {}, {}, reading, Remaking::none).warnings,
               ElementsAre(HasSubstr("cannot find gone.png"), HasSubstr("cannot read cut.png")));
 }
 
