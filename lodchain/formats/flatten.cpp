@@ -23,6 +23,10 @@ Mesh transformed(Mesh mesh, const Transform& transform) {
     const Vec3d turned = for_normals(normal);
     if (length(turned) > 0) normal = unit_or((turned * (1 / length(turned))).as<float>(), normal);
   }
+  for (Vec4& tangent : mesh.tangents) {
+    const Vec3 along = unit_or(linear({tangent[0], tangent[1], tangent[2]}).as<float>(), {1, 0, 0});
+    tangent = {along.x, along.y, along.z, tangent[3] * static_cast<float>(side)};
+  }
   for (std::vector<Vec3>& morph : mesh.morphs) {
     for (Vec3& move : morph) move = linear(move).as<float>();
   }
@@ -64,7 +68,8 @@ class Flattener {
       flat_.shape.push_back(transformed(is_last ? std::move(shape_[part]) : Mesh(shape_[part]), place));
     }
     flat_.objects.push_back({.name = instance == 0 ? name : fmt::format("{}.{:03}", name, instance),
-                             .is_helper = objects_[object].is_helper});
+                             .is_helper = objects_[object].is_helper,
+                             .origin = objects_[object].origin});
     // Once only, as there is a name for each instance.
     if (instance == 0) flat_.objects.back().other_names = objects_[object].other_names;
     for (size_t pose = 0; pose < poses_.size(); ++pose) {
@@ -114,7 +119,13 @@ Vec3 storable(Vec3d position) {
 }
 
 Model flattened(Model model) {
-  return Flattener(std::move(model)).flatten();
+  if (model.rest) model.poses.push_back(*model.rest);
+  Model flat = Flattener(std::move(model)).flatten();
+  if (flat.rest) {
+    flat.rest = std::move(flat.poses.back());
+    flat.poses.pop_back();
+  }
+  return flat;
 }
 
 std::vector<Vec2> image_uvs(const Model& model, size_t part, const Mesh& mesh, bool v_runs_down) {

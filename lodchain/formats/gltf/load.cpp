@@ -62,7 +62,7 @@ class MeshReader {
     Part part{static_cast<uint32_t>(model_.objects.size())};
     if (described.contains("material")) {
       part.material = document_.index("materials", described["material"]);
-      primitive.uv_name = uv_name_of(document_.item("materials", described["material"]));
+      primitive.uv_name = fmt::format("TEXCOORD_{}", main_uv_set(document_.item("materials", described["material"])));
     }
     Mesh triangles = reader_.read(described, primitive);
     if (triangles.indices.empty()) return;

@@ -33,7 +33,7 @@ size_t MaterialWriter::add(uint32_t index, bool has_uvs) {
   }
   if (material.double_sided) described["doubleSided"] = true;
   if (has_uvs) add_maps(material, described);
-  add_emission(described.contains("emissiveTexture") ? Vec3{1, 1, 1} : material.lighting.emission, described);
+  add_emission(material.lighting.emission, described);
   // A material without maps serves meshes with and without UVs.
   const auto twin = materials_.find({index, !has_uvs});
   if (twin != materials_.end() && document_["materials"][twin->second] == described)
@@ -93,8 +93,6 @@ void MaterialWriter::add_roughness_and_metalness(const Material& material, Json&
                 pack);
   if (!image) return;
   surface["metallicRoughnessTexture"] = texture_use(first, *image);
-  if (has_rough) surface.erase("roughnessFactor");
-  if (has_metal) surface["metallicFactor"] = 1;
   if (has_rough && has_metal && rough.texture.uv_map != metal.texture.uv_map) {
     reading_.notes.push_back(
         fmt::format("GLB levels tile the metalness map of `{}` as its roughness map", material.name));

@@ -1,7 +1,5 @@
 #include "lodchain/formats/gltf/materials.hpp"
 
-#include <fmt/core.h>
-
 namespace lodchain::gltf {
 
 namespace {
@@ -12,7 +10,7 @@ struct BaseColour {
 };
 
 BaseColour base_colour_of(const Json& material) {
-  const Json& glossy = extension(material, "KHR_materials_pbrSpecularGlossiness");
+  const Json& glossy = extension(material, glossy_extension);
   if (!glossy.is_null()) return {glossy, "diffuseFactor", "diffuseTexture"};
   return {member(material, "pbrMetallicRoughness"), "baseColorFactor", "baseColorTexture"};
 }
@@ -31,6 +29,67 @@ Transform uv_map_of(const Json& transform) {
   return {Vec3d{cosine, -sine, 0} * scale[0], Vec3d{sine, cosine, 0} * scale[1], {0, 0, 1}, {offset[0], offset[1], 0}};
 }
 
+float share_at(const Json& object, std::string_view key, double fallback) {
+  return static_cast<float>(std::clamp(number_at(object, key, fallback), 0.0, 1.0));
+}
+
+Vec3d colour_at(const Json& object, std::string_view key, double fallback) {
+  const std::vector<double> values = numbers_at(object, key, {fallback, fallback, fallback});
+  return {std::max(values[0], 0.0), std::max(values[1], 0.0), std::max(values[2], 0.0)};
+}
+
+// A mesh has one UV set, so a map that needs another cannot be sampled.
+Texture read_map(const Document& document, const Json& material, const Json& use) {
+  return uv_set_of(use) == main_uv_set(material) ? read_texture(document, use) : Texture{};
+}
+
+// Metal has a strong specular colour and little diffuse colour, and other surfaces reflect 4%. Maps of those colours
+// cannot be told apart like that, and count as no metal.
+void read_glossiness(const Document& document, const Json& described, Material& material) {
+  const Json& glossy = extension(described, glossy_extension);
+  Lighting& lighting = material.lighting;
+  const float glossiness = share_at(glossy, "glossinessFactor", 1);
+  const Texture map = read_map(document, described, member(glossy, "specularGlossinessTexture"));
+  const bool has_map = map.image != no_index;
+  // The inverse of a map that is much dimmed is nearly even.
+  lighting.is_glossiness = has_map && glossiness > 0.5F;
+  lighting.roughness_map = lighting.is_glossiness ? ScalarTexture{map, 3} : ScalarTexture{};
+  lighting.roughness = lighting.is_glossiness ? 1 : 1 - glossiness * (has_map ? 0.5F : 1);
+  lighting.metalness_map = {};
+  lighting.metalness = 0;
+  if (has_map || material.texture.image != no_index) return;
+  const Vec3 specular = colour_at(glossy, "specularFactor", 1).as<float>();
+  const float shine = std::max({specular.x, specular.y, specular.z}) - 0.04F;
+  if (shine <= 0) return;
+  Vec4& colour = material.colour;
+  const float metal = lighting.metalness = shine / (shine + std::max({colour[0], colour[1], colour[2], 0.0F}));
+  const Vec3 mixed = Vec3{colour[0], colour[1], colour[2]} * (1 - metal * metal) + specular * (metal * metal);
+  colour = {mixed.x, mixed.y, mixed.z, colour[3]};
+}
+
+Lighting read_lighting(const Document& document, const Json& described) {
+  constexpr double largest = 1e6;
+  const Json& surface = member(described, "pbrMetallicRoughness");
+  const Json &bumps = member(described, "normalTexture"), &occlusion = member(described, "occlusionTexture");
+  const double strength = number_at(extension(described, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
+  const Vec3d glow = colour_at(described, "emissiveFactor", 0) * std::clamp(strength, 0.0, largest);
+  const Texture packed = read_map(document, described, member(surface, "metallicRoughnessTexture"));
+  return {.roughness = share_at(surface, "roughnessFactor", 1),
+          .metalness = share_at(surface, "metallicFactor", 1),
+          .normal_scale = static_cast<float>(std::clamp(number_at(bumps, "scale", 1), -largest, largest)),
+          .occlusion_strength = share_at(occlusion, "strength", 1),
+          .transmission = share_at(extension(described, "KHR_materials_transmission"), "transmissionFactor", 0),
+          .is_unlit = !extension(described, "KHR_materials_unlit").is_null(),
+          .emission = Vec3d{std::min(glow.x, largest), std::min(glow.y, largest), std::min(glow.z, largest)}.as<float>(),
+          .normal_map = read_map(document, described, bumps),
+          .emission_map = read_map(document, described, member(described, "emissiveTexture")),
+          .occlusion_map = read_map(document, described, occlusion),
+          .roughness_map = {packed},
+          .metalness_map = {packed}};
+}
+
+}  // namespace
+
 Texture read_texture(const Document& document, const Json& use) {
   if (use.is_null()) return {};
   const Json& described = document.item("textures", member(use, "index"));
@@ -48,8 +107,6 @@ Texture read_texture(const Document& document, const Json& use) {
   return texture;
 }
 
-}  // namespace
-
 std::vector<Material> read_materials(const Document& document) {
   std::vector<Material> materials;
   for (const Json& described : list(document.json, "materials")) {
@@ -57,12 +114,8 @@ std::vector<Material> read_materials(const Document& document) {
     const BaseColour base = base_colour_of(described);
     std::ranges::copy(numbers_at(base.owner, base.factor, {1, 1, 1, 1}), material.colour.begin());
     material.texture = read_texture(document, member(base.owner, base.texture));
-    const Json& surface = member(described, "pbrMetallicRoughness");
-    const std::vector<double> glow = numbers_at(described, "emissiveFactor", {0, 0, 0});
-    material.lighting = {
-        .roughness = static_cast<float>(std::clamp(number_at(surface, "roughnessFactor", 1), 0.0, 1.0)),
-        .metalness = static_cast<float>(std::clamp(number_at(surface, "metallicFactor", 1), 0.0, 1.0)),
-        .emission = Vec3d{glow[0], glow[1], glow[2]}.as<float>()};
+    material.lighting = read_lighting(document, described);
+    if (!extension(described, glossy_extension).is_null()) read_glossiness(document, described, material);
     const std::string mode = text_at(described, "alphaMode");
     if (mode == "MASK") material.alpha = Material::Alpha::cut_out;
     if (mode == "BLEND") material.alpha = Material::Alpha::blended;
@@ -72,11 +125,19 @@ std::vector<Material> read_materials(const Document& document) {
   return materials;
 }
 
-std::string uv_name_of(const Json& material) {
+size_t uv_set_of(const Json& use) {
+  return whole_at(extension(use, "KHR_texture_transform"), "texCoord", whole_at(use, "texCoord", 0));
+}
+
+size_t main_uv_set(const Json& material) {
   const BaseColour base = base_colour_of(material);
-  const Json& use = member(base.owner, base.texture);
-  return fmt::format("TEXCOORD_{}",
-                     whole_at(extension(use, "KHR_texture_transform"), "texCoord", whole_at(use, "texCoord", 0)));
+  for (const Json* use : {&member(base.owner, base.texture), &member(material, "normalTexture"),
+                          &member(base.owner, "metallicRoughnessTexture"),
+                          &member(base.owner, "specularGlossinessTexture"), &member(material, "emissiveTexture"),
+                          &member(material, "occlusionTexture")}) {
+    if (!use->is_null()) return uv_set_of(*use);
+  }
+  return 0;
 }
 
 }  // namespace lodchain::gltf

@@ -5,10 +5,14 @@
 namespace lodchain::gltf {
 
 constexpr size_t clamp_code = 33071, mirror_code = 33648, repeat_code = 10497;
+constexpr const char* glossy_extension = "KHR_materials_pbrSpecularGlossiness";
 
 // Each has the index that it has in the document.
 std::vector<Material> read_materials(const Document& document);
-// The attribute that a material's base colour is mapped by.
-std::string uv_name_of(const Json& material);
+// `use` is such as a material's `normalTexture`.
+Texture read_texture(const Document& document, const Json& use);
+size_t uv_set_of(const Json& use);
+// The UV set that becomes `Mesh::uvs`: that of the base colour, or else of the first map that the material has.
+size_t main_uv_set(const Json& material);
 
 }  // namespace lodchain::gltf

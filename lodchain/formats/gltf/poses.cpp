@@ -41,6 +41,10 @@ std::vector<Probe> probes_of(const Model& model) {
   for (const auto& [weight, probe] : held) {
     if (weight > 0) probes.push_back(probe);
   }
+  return probes;
+}
+
+std::vector<Probe> few_of(const std::vector<Probe>& probes) {
   std::vector<Probe> few(std::min(probes.size(), most_probes));
   for (size_t i = 0; i < few.size(); ++i) few[i] = probes[i * probes.size() / few.size()];
   return few;
@@ -61,6 +65,18 @@ std::vector<double> distances_between(const std::vector<Probe>& probes, const Pl
 
 double sum_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+bool differs_from_bind_pose(const Model& model, const Pose& pose, const std::vector<Probe>& probes) {
+  Box box;
+  double furthest = 0;
+  for (const auto [part, vertex] : probes) {
+    const Vec3 position = model.shape[part].positions[vertex];
+    const Vec3d bound = model.instances_of(part)[0](position);
+    box.add(bound);
+    furthest = std::max(furthest, length(posed(model, pose, part, 0, vertex, position) - bound));
+  }
+  return furthest > 1e-4 * box.extent() && furthest < 1e30;
 }
 
 struct Moment {
@@ -133,10 +149,13 @@ class PoseChooser {
 }  // namespace
 
 void choose_poses(Document& document, const Scene& scene, Model& model) {
-  std::vector<Probe> probes = probes_of(model);
+  const std::vector<Probe> probes = probes_of(model);
   if (probes.empty()) return;
-  PoseChooser chooser(model, std::move(probes));
-  chooser.offer({"default pose"}, scene.pose(scene.rest()));
+  PoseChooser chooser(model, few_of(probes));
+  const Moment still{"default pose"};
+  Pose rest = pose_at(scene, still);
+  chooser.offer(still, rest);
+  if (differs_from_bind_pose(model, rest, probes)) model.rest = std::move(rest);
 
   const Json& animations = list(document.json, "animations");
   const size_t tried = std::min(animations.size(), most_animations);

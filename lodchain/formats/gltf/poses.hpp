@@ -4,7 +4,7 @@
 
 namespace lodchain::gltf {
 
-// Sets `model.poses`.
+// Sets `model.poses` and `model.rest`.
 void choose_poses(Document& document, const Scene& scene, Model& model);
 
 }  // namespace lodchain::gltf

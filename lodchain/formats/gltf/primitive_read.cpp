@@ -102,6 +102,8 @@ void add_attribute(const std::string& name, Stream stream, Mesh& mesh, Primitive
     (name == "POSITION" ? mesh.positions : mesh.normals) = vectors_of<Vec3>(stream);
   } else if (name == primitive.uv_name) {
     mesh.uvs = vectors_of<Vec2>(stream);
+  } else if (name == "TANGENT") {
+    mesh.tangents = vectors_of<Vec4>(stream);
   } else if (name == "COLOR_0") {
     mesh.colours = colours_of(stream);
     primitive.colour_layout = stream.layout;
@@ -111,16 +113,16 @@ void add_attribute(const std::string& name, Stream stream, Mesh& mesh, Primitive
 }
 
 // The other UV sets and the side of the bitangent have seams of their own. Empty where they tell no vertices apart.
-std::vector<uint32_t> variants_of(const std::vector<Attribute>& carried, size_t vertices) {
-  std::vector<size_t> hashes;
+std::vector<uint32_t> variants_of(const Mesh& mesh, const std::vector<Attribute>& carried) {
+  std::vector<size_t> hashes(mesh.tangents.size());
+  for (size_t vertex = 0; vertex < hashes.size(); ++vertex) {
+    boost::hash_combine(hashes[vertex], mesh.tangents[vertex][3] < 0);
+  }
   for (const auto& [name, stream] : carried) {
-    const bool is_tangent = name == "TANGENT";
-    if (!is_tangent && !name.starts_with("TEXCOORD_")) continue;
-    hashes.resize(vertices);
-    for (size_t vertex = 0; vertex < vertices; ++vertex) {
-      const std::span values = stream[vertex];
-      is_tangent ? boost::hash_combine(hashes[vertex], values[3] < 0)
-                 : boost::hash_range(hashes[vertex], values.begin(), values.end());
+    if (!name.starts_with("TEXCOORD_")) continue;
+    hashes.resize(mesh.positions.size());
+    for (size_t vertex = 0; vertex < hashes.size(); ++vertex) {
+      boost::hash_range(hashes[vertex], stream[vertex].begin(), stream[vertex].end());
     }
   }
   if (std::ranges::adjacent_find(hashes, std::not_equal_to{}) == hashes.end()) return {};
@@ -246,7 +248,7 @@ Mesh PrimitiveReader::read(const Json& described, Primitive& primitive) {
   }
   cure_normals(mesh);
   cure_weights(primitive.carried);
-  mesh.variants = variants_of(primitive.carried, used.size());
+  mesh.variants = variants_of(mesh, primitive.carried);
   return mesh;
 }
 

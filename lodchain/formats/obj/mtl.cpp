@@ -8,6 +8,7 @@
 
 #include "lodchain/error.hpp"
 #include "lodchain/formats/obj/library.hpp"
+#include "lodchain/image/header.hpp"
 #include "lodchain/ownership.hpp"
 #include "lodchain/text.hpp"
 #include "lodchain/wording.hpp"
@@ -159,6 +160,15 @@ class MaterialReader {
     const Map metal = holds(definition, "refl", "metal") ? take(definition, {"pm", "refl"}) : take(definition, {"pm"});
     lighting.roughness_map = {open(rough), rough.channel};
     lighting.metalness_map = {open(metal), metal.channel};
+
+    // Here a map takes its number's place.
+    if (is_readable(lighting.roughness_map.texture)) lighting.roughness = 1;
+    if (is_readable(lighting.metalness_map.texture)) lighting.metalness = 1;
+    if (is_readable(lighting.emission_map)) lighting.emission = {1, 1, 1};
+  }
+
+  bool is_readable(const Texture& texture) const {
+    return texture.image != no_index && image_size(model_.images[texture.image].bytes);
   }
 
   // The maps that are left are opened too, since Roblox's limits apply to them. Roblox draws none, so none is missed.
