@@ -15,7 +15,14 @@ constexpr NumberRule count_rule{"a whole number from 1 to 1000000000",
                                 [](double value) { return value >= 1 && value <= 1e9 && value == std::floor(value); }};
 constexpr NumberRule positive_rule{"a number above 0", [](double value) { return value > 0 && std::isnormal(value); }};
 constexpr NumberRule fraction_rule{"a number from 0 to 1", [](double value) { return value >= 0 && value <= 1; }};
+constexpr NumberRule cap_rule{"a whole number from 1 to 1000000000, or a share of up to 100%", count_rule.allows};
+constexpr NumberRule pixels_rule{"a whole number from 16 to 4096", [](double value) {
+                                   return value >= 16 && value <= 4096 && value == std::floor(value);
+                                 }};
+constexpr NumberRule studs_rule{"a number from 0.001 to 100000",
+                                [](double value) { return value >= 0.001 && value <= 1e5; }};
 
+constexpr auto bake_choices = std::to_array<std::string_view>({"auto", "always", "never"});
 constexpr auto level_formats = std::to_array<std::string_view>({"obj", "glb", "mesh"});
 constexpr auto preset_names =
     std::to_array<std::string_view>({"mesh", "accessory", "body", "head", "torso", "arm", "leg"});
@@ -24,6 +31,15 @@ constexpr auto cap_scopes = std::to_array<std::string_view>({"file", "object"});
 template <const NumberRule& Rule>
 Values number(Reader& reader, const Node& entry) {
   return {fmt::format("{}", std::abs(reader.number(entry, Rule).value_or(0)))};
+}
+
+Values cap(Reader& reader, const Node& entry) {
+  if (!entry.text.ends_with('%')) return number<cap_rule>(reader, entry);
+  if (const std::optional<double> percent = percentage_in(entry.text)) return {fmt::format("{}%", *percent)};
+  reader.error(entry.at,
+               fmt::format("expected a share above 0% and up to 100% for `cap`, but found {}", shown(entry.text)),
+               "Write digits and a percent sign, such as 25%.");
+  return {};
 }
 
 template <const auto& Choices>
@@ -46,7 +62,7 @@ struct Setting {
 
 // schemas/action.schema.json and docs/lod.md list the same keys.
 constexpr std::array known_settings{
-    Setting{"cap", number<count_rule>},
+    Setting{"cap", cap},
     Setting{"floor", number<count_rule>},
     Setting{"levels", number<count_rule>},
     Setting{"budget", number<positive_rule>},
@@ -61,6 +77,9 @@ constexpr std::array known_settings{
     Setting{"sheet", flag},
     Setting{"report", flag},
     Setting{"strict", flag},
+    Setting{"bake", choice<bake_choices>},
+    Setting{"texture", number<pixels_rule>},
+    Setting{"size", number<studs_rule>},
 };
 
 Values read_block(Reader& reader, const Node& node, std::vector<Field> fields) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <numeric>
 #include <utility>
 
@@ -103,6 +104,13 @@ std::optional<std::string_view> nearest(std::string_view word, std::span<const s
   const std::string_view best = std::ranges::min(choices, {}, distance);
   if (distance(best) > (best.size() > 3 ? 2 : 1)) return std::nullopt;
   return best;
+}
+
+std::optional<double> percentage_in(std::string_view text) {
+  double value = 0;
+  const char* stop = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
+  if (text.substr(stop - text.data()) != "%" || !(value >= 1e-9 && value <= 100)) return std::nullopt;
+  return value;
 }
 
 }  // namespace actions

@@ -37,4 +37,7 @@ std::vector<std::basic_string_view<Char>> split(std::basic_string_view<Char> tex
   return parts;
 }
 
+// The number in a text such as "12.5%", if it is above 0 and at most 100.
+std::optional<double> percentage_in(std::string_view text);
+
 }  // namespace actions

@@ -65,6 +65,21 @@ size_t cap_of(Preset preset) {
   }
 }
 
+Settings with_cap_as_count(Settings settings, const Model& source) {
+  if (settings.cap_share == 0) return settings;
+  size_t triangles = 0;
+  for (size_t part = 0; part < source.parts.size(); ++part) {
+    const Object& object = source.objects[source.parts[part].object];
+    if (object.is_shown() && !object.is_helper) triangles += source.shape[part].triangles();
+  }
+  constexpr double rounding = 1e-6;  // 29% of 100 is a little under 29.
+  settings.cap =
+      std::max<size_t>(1, static_cast<size_t>(settings.cap_share * static_cast<double>(triangles) + rounding));
+  settings.cap_share = 0;
+  settings.cap_per_object = false;
+  return settings;
+}
+
 std::vector<CapGroup> cap_groups(const Model& model, const Settings& settings) {
   std::vector<CapGroup> groups;
   for (const auto& [parts, cap] : scene_groups(model, settings)) {

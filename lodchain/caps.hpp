@@ -12,6 +12,9 @@ struct CapGroup {
   size_t cap;
 };
 
+// With `cap_share` turned into a `cap` for the whole file: that share of the triangles that `source` shows.
+Settings with_cap_as_count(Settings settings, const Model& source);
+
 // Every part but those of helpers is in one group. Throws MeshError where kept parts leave a group's others no room.
 std::vector<CapGroup> cap_groups(const Model& model, const Settings& settings);
 

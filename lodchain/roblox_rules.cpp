@@ -203,6 +203,7 @@ class Checker {
                    if (open_edges > 0) return fmt::format("has {} edges at holes or flipped faces", open_edges);
                    return std::string(is_inside_out ? "is inside out" : "");
                  });
+    check_budget();
     check_size(settings_.preset, "this", result_.studs);
     if (settings_.preset == Preset::accessory) {
       size_t meshes = 0;
@@ -221,6 +222,19 @@ class Checker {
       return std::ranges::any_of(piece.parts, is_clear) ? "has a transparent material" : "";
     });
     if (settings_.preset == Preset::body) check_body();
+  }
+
+  void check_budget() {
+    size_t triangles = 0;
+    for (const Piece& piece : pieces_ | std::views::values) {
+      const bool is_bundled = settings_.preset == Preset::body && asset_of(piece.name).first == Preset::accessory;
+      if (piece.is_shown && !is_bundled) triangles += count_triangles(lod0_, piece.parts);
+    }
+    const size_t budget = cap_of(settings_.preset);
+    if (triangles <= budget) return;
+    warn(fmt::format("Roblox takes {} triangles for {}, and this has {}", budget,
+                     std::ranges::find(size_limits, settings_.preset, &SizeLimit::preset)->name, triangles),
+         "lower `cap`, or leave it to the preset");
   }
 
   void check_body() {

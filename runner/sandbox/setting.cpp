@@ -38,7 +38,8 @@ worker::Plan plan_of(const Job& job, const Places& places) {
           .secrets = secrets,
           .most_disk = job.limits.disk,
           .most_processes = job.limits.processes,
-          .earlier_outputs = job.earlier_outputs};
+          .earlier_outputs = job.earlier_outputs,
+          .write = job.action.write.patterns()};
 }
 
 }  // namespace runner::sandbox

@@ -28,7 +28,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step, name, run, uses, with, each_changed, en
 namespace runner::worker {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, steps, files, environment, built_in_environment, time_limit, program, folder,
-                                   secrets, most_disk, most_processes, earlier_outputs)
+                                   secrets, most_disk, most_processes, earlier_outputs, write)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, failure, failed_files, side_files, levels, changed_files, skipped_files,
                                    values, verdicts)
 

@@ -38,6 +38,7 @@ struct Plan {
   std::uint64_t most_disk = 0;
   int most_processes = 0;
   std::set<std::string> earlier_outputs;
+  std::vector<std::string> write;  // The patterns of `needs.write`.
 };
 
 struct Result {

@@ -117,6 +117,7 @@ class Steps {
       *program.input += fmt::format("{1}{0}{2}{0}", '\0', actions::name_of(file.kind), file.path);
     }
     for (const std::string& path : plan_.earlier_outputs) *program.input += fmt::format("output{0}{1}{0}", '\0', path);
+    for (const std::string& pattern : plan_.write) *program.input += fmt::format("write{0}{1}{0}", '\0', pattern);
     const int status = run_in_time(step, program);
     const bool names_a_failure = take_report(os::read_file(report));
     if (!names_a_failure || status != W_EXITCODE(1, 0)) require_success(status);

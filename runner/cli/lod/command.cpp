@@ -27,22 +27,30 @@ using lodchain::Job;
 
 using os::variable;
 
-// The built-in step gets NUL-terminated pairs of kind and path. The kind `output` vouches for a file as a run's.
-std::vector<Job> jobs_from_input() {
+// The built-in step gets NUL-terminated pairs of kind and path. The kind `output` vouches for a file as a run's, and
+// `write` gives a pattern of `needs.write`.
+std::vector<Job> jobs_from_input(const lodchain::SettingsFor& settings_for) {
   std::map<std::string, bool> deleted;
   std::set<std::string> outputs;
+  std::vector<std::string> patterns;
   for (std::string kind, path; std::getline(std::cin, kind, '\0') && std::getline(std::cin, path, '\0');) {
     if (kind == "output") {
       outputs.insert(path);
+    } else if (kind == "write") {
+      patterns.push_back(path);
     } else {
       deleted[path] = kind == "deleted";
     }
   }
   std::vector<Job> jobs;
+  const actions::GlobList write(std::move(patterns));
   jobs.reserve(deleted.size());
   for (const auto& [path, is_deleted] : deleted) {
     const std::string prefix = fs::path(path).replace_extension(".lod");
     jobs.push_back({path, is_deleted, {outputs.lower_bound(prefix), outputs.lower_bound(prefix + '\xff')}});
+    jobs.back().may_save = [write, mesh = jobs.back().mesh, &settings_for](const fs::path& file) {
+      return is_saved_with_chain(write, mesh, settings_for(mesh), file);
+    };
   }
   return jobs;
 }
@@ -84,7 +92,7 @@ std::vector<Job> jobs_from_paths(const std::vector<std::string>& paths) {
 }
 
 std::vector<Job> jobs_for(const LodOptions& options) {
-  if (options.step) return jobs_from_input();
+  if (options.step) return jobs_from_input(options.settings_for);
   if (!options.paths.empty()) return jobs_from_paths(options.paths);
   const std::string file = variable("FILE");
   if (file.empty()) {

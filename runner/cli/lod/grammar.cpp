@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
 
+#include "actions/text.hpp"
 #include "runner/manual/definitions.hpp"
 #include "runner/os/error.hpp"
 
@@ -10,6 +11,7 @@ namespace runner::cli {
 
 namespace {
 
+using lodchain::Bake;
 using lodchain::Preset;
 using lodchain::Settings;
 using Arguments = std::vector<std::string>;
@@ -24,6 +26,24 @@ CLI::Validator between(T low, T high, const std::string& wanted) {
   return {check, ""};
 }
 
+// A count of triangles, or a share such as 25%.
+void add_cap(CLI::App& app, Settings& settings) {
+  const auto take = [&settings](const std::string& text) {
+    const std::optional<double> percent = actions::percentage_in(text);
+    int64_t count = 0;
+    if (!percent && (!CLI::detail::lexical_cast(text, count) || count < 1)) {
+      throw CLI::ValidationError("--cap",
+                                 fmt::format("{} is not a whole number of 1 or more, or a share of up to 100%", text));
+    }
+    settings.cap_share = percent.value_or(0) / 100;
+    if (!percent) settings.cap = count;
+  };
+  app.add_option_function<std::string>("--cap", take,
+                                       "The most triangles in lod0, or a share such as 25%, in place of the preset's")
+      ->type_name("N")
+      ->default_str(std::to_string(settings.cap));
+}
+
 void add_numbers(CLI::App& app, Settings& settings) {
   const auto count = between<int64_t>(1, INT64_MAX, "a whole number of 1 or more");
   const auto share = between<double>(0, 1, "a number from 0 to 1");
@@ -32,12 +52,18 @@ void add_numbers(CLI::App& app, Settings& settings) {
     const char* kind = std::is_integral_v<std::remove_reference_t<decltype(value)>> ? "N" : "X";
     return app.add_option(name, value, help)->check(check)->type_name(kind)->capture_default_str();
   };
-  add("--cap", settings.cap, "The most triangles in lod0, in place of the preset's", count);
+  add_cap(app, settings);
   add("--floor", settings.floor, "No later level aims at fewer triangles", count);
   add("--levels", settings.levels, "The most levels; 1 makes lod0 alone", count)->default_str("");
   add("--budget", settings.budget, "How far a cut may move the surface, as a share of the mesh's size", positive);
   add("--looks", settings.looks, "The least similarity of a level's outline", share);
   add("--surface", settings.surface, "The least similarity of a level's lit and coloured surface", share);
+  add("--texture", settings.texture, "The longest side of lod0's maps, in pixels",
+      between<int64_t>(16, 4096, "a whole number from 16 to 4096"))
+      ->default_str("");
+  add("--size", settings.size, "Scale the levels so that their longest side has this many studs",
+      between(0.001, 100'000.0, "a number from 0.001 to 100000"))
+      ->default_str("");
 }
 
 template <typename T>
@@ -50,7 +76,7 @@ void add_choice(CLI::App& app, const char* name, T& setting, const char* help,
 }
 
 void add_choices(CLI::App& app, Settings& settings) {
-  add_choice(app, "--preset", settings.preset, "One of Roblox's budgets, with warnings by its rules",
+  add_choice(app, "--preset", settings.preset, "One of Roblox's budgets, with repairs and warnings by its rules",
              {{"mesh", Preset::mesh},
               {"accessory", Preset::accessory},
               {"body", Preset::body},
@@ -58,6 +84,8 @@ void add_choices(CLI::App& app, Settings& settings) {
               {"torso", Preset::torso},
               {"arm", Preset::arm},
               {"leg", Preset::leg}});
+  add_choice(app, "--bake", settings.bake, "Whether levels get new UVs and maps (default: auto)",
+             {{"auto", Bake::automatic}, {"always", Bake::always}, {"never", Bake::never}});
   add_choice(app, "--cap-per", settings.cap_per_object, "What the cap applies to (default: file)",
              {{"file", false}, {"object", true}});
   add_choice(app, "--format", settings.format, "The levels' format (default: the source's, and GLB for FBX)",
@@ -87,7 +115,9 @@ void define(CLI::App& app, Settings& settings, LodStretch& stretch) {
   app.add_option("--for", "The settings after it are only for meshes whose path matches")->type_name("GLOB");
   app.add_flag("--json", stretch.json, "Print the result as JSON");
   app.add_flag("--step", stretch.step)->group("");
-  app.footer("runner lod hero.fbx --sheet\nrunner lod Characters --for '**/Hats/**' --preset accessory");
+  app.footer(
+      "runner lod hero.fbx --sheet\nrunner lod hat.glb --preset accessory --size 2\n"
+      "runner lod Characters --for '**/Hats/**' --preset accessory");
 }
 
 }  // namespace

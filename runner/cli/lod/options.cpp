@@ -7,6 +7,7 @@
 
 #include "actions/glob.hpp"
 #include "lodchain/caps.hpp"
+#include "lodchain/level_files.hpp"
 #include "runner/cli/lod/grammar.hpp"
 #include "runner/manual/pages.hpp"
 
@@ -21,7 +22,10 @@ using Arguments = std::vector<std::string>;
 bool apply(const Arguments& arguments, Settings& settings, LodOptions& options) {
   const LodStretch stretch = parse_lod_stretch(arguments, settings);
   if (stretch.wants_help) fmt::print("{}", help_page(lod_usage()));
-  if (stretch.wants_cap_of_preset) settings.cap = lodchain::cap_of(settings.preset);
+  if (stretch.wants_cap_of_preset) {
+    settings.cap = lodchain::cap_of(settings.preset);
+    settings.cap_share = 0;
+  }
   options.paths.insert(options.paths.end(), stretch.paths.begin(), stretch.paths.end());
   options.json = options.json || stretch.json;
   options.step = options.step || stretch.step;
@@ -87,6 +91,13 @@ std::optional<LodOptions> parse_lod_options(const Arguments& arguments) {
     return all->settings_for(mesh);
   };
   return options;
+}
+
+bool is_saved_with_chain(const actions::GlobList& write, std::filesystem::path mesh, const Settings& settings,
+                         const std::filesystem::path& file) {
+  const std::string_view extension = lodchain::level_format(mesh, settings).extension;
+  return write.matches(file.native()) ||
+         !write.matches(mesh.replace_extension(".lod0").native() + std::string(extension));
 }
 
 }  // namespace runner::cli

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "actions/glob.hpp"
 #include "lodchain/batch.hpp"
 
 namespace runner::cli {
@@ -17,5 +18,10 @@ struct LodOptions {
 
 // Absent once it has printed the help. Throws UsageError.
 std::optional<LodOptions> parse_lod_options(const std::vector<std::string>& arguments);
+
+// Whether a level of `mesh` may name `file` in a run whose `needs.write` is `write`. A run that does not save the
+// levels either only checks them, or hands them to a later step, so there any file will do.
+bool is_saved_with_chain(const actions::GlobList& write, std::filesystem::path mesh, const lodchain::Settings& settings,
+                         const std::filesystem::path& file);
 
 }  // namespace runner::cli

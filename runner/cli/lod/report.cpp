@@ -66,7 +66,9 @@ std::string verdict(const Outcome& outcome) {
     return fmt::format("lod0 needs attention: see the warning{} above", count == 1 ? "" : "s");
   }
   const lodchain::LevelReport& lod0 = outcome.levels[0];
-  if (lod0.triangles == outcome.triangles) return "lod0 is good: it is the whole model, uncut";
+  if (lod0.triangles == outcome.triangles && outcome.repairs.empty()) {
+    return "lod0 is good: it is the whole model, uncut";
+  }
   return lodchain::praise_for(lod0.scores.surface);
 }
 
@@ -96,6 +98,7 @@ Json mesh_json(const Outcome& outcome) {
           {"triangles", outcome.triangles},
           {"levels", std::move(levels)},
           {"left_alone", std::vector<std::string>(outcome.left_alone.begin(), outcome.left_alone.end())},
+          {"repairs", outcome.repairs},
           {"notes", outcome.notes},
           {"lost_files", outcome.lost_files},
           {"studs", {studs.x, studs.y, studs.z}},
@@ -119,6 +122,7 @@ void print_outcome(const Outcome& outcome, bool quiet) {
     std::fflush(stdout);
   }
   if (!quiet && has_verdict(outcome)) remark(Tone::faint, "size:", mesh, lodchain::studs_text(studs));
+  for (const std::string& repair : outcome.repairs) remark(Tone::busy, "repair:", mesh, repair);
   for (const std::string& note : outcome.notes) remark(Tone::busy, "note:", mesh, note);
   for (const auto& file : outcome.left_alone) {
     remark(Tone::busy, "note:", file, "left alone, as a person made or edited it; delete it or use --force");

@@ -10,5 +10,9 @@ steps:
       keep: [Face, "Eye*"]
       sheet: true
       report: true
+      cap: 12.5%
+      bake: never
+      texture: 512
       overrides:
+        "Props/**": {cap: 100%, bake: always, size: 2.5}
         "Hats/**": {preset: accessory, sheet: false, keep: Brim}

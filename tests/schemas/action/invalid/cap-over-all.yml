@@ -1,0 +1,2 @@
+on: push
+steps: [{uses: lod-chain, with: {cap: 101%}}]
