@@ -2,12 +2,14 @@
 
 #include <utility>
 
+#include "lodchain/caps.hpp"
 #include "lodchain/cut_chain.hpp"
 #include "lodchain/repair/repair.hpp"
 
 namespace lodchain {
 
 std::vector<Level> make_chain(const Model& source, const LevelWriter& writer, const Settings& settings) {
+  if (settings.cap_share > 0) return make_chain(source, writer, with_cap_as_count(settings, source));
   const Remaking remaking = writer.remaking();
   if (remaking == Remaking::none) return cut_chain(source, writer, settings);
   Repairs repairs;

@@ -58,7 +58,7 @@ std::optional<PassingCap> find_passing_cap(const Model& model, const Settings& s
 
 std::string cure_for_likeness(const Model& model, const Settings& settings) {
   constexpr std::string_view by_hand = "give it fewer small pieces, thin parts and UV seams";
-  const auto found = find_passing_cap(model, settings);
+  const auto found = find_passing_cap(model, with_cap_as_count(settings, model));
   if (!found) return fmt::format("Roblox allows it no more triangles, so {}", by_hand);
   const bool is_avatar_item = settings.preset != Preset::none && settings.preset != Preset::mesh;
   if (is_avatar_item && found->cap > cap_of(settings.preset)) {

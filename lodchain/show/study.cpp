@@ -80,7 +80,7 @@ Study::Study(std::shared_ptr<Reading> reading, const LevelFiles& files, const Se
     : reading_(std::move(reading)),
       loaded_(files.guiding(*reading_, settings.force), settings),
       palette_(model(), portrait_texture_side),
-      chain_{settings} {
+      chain_{with_cap_as_count(settings, model())} {
   if (files.saved().empty()) {
     chain_.levels = unsaved(chain_with_shapes(model(), NoWriter(loaded_.writer().remaking()), settings));
   } else {
