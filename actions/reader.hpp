@@ -31,6 +31,7 @@ class Reader {
 
   void error(yaml::Position at, std::string_view message, std::string cure);
   void warn(yaml::Position at, std::string_view message, std::string cure);
+  void wrong_value(const yaml::Node& node, std::string_view wanted, std::string cure);
   bool failed() const { return failed_; }
   // In the file's order.
   std::vector<Diagnostic> diagnostics() const;
@@ -54,7 +55,6 @@ class Reader {
   bool blame_patterns(std::span<const yaml::Node> items);
   void unusable_globs(yaml::Position at, std::string_view subject, std::string_view cause);
   void unknown_key(const yaml::Node& entry, const std::vector<Field>& fields);
-  void wrong_value(const yaml::Node& node, std::string_view wanted, std::string cure);
 
   std::string file_;
   std::vector<Diagnostic> diagnostics_;

@@ -36,9 +36,7 @@ Values number(Reader& reader, const Node& entry) {
 Values cap(Reader& reader, const Node& entry) {
   if (!entry.text.ends_with('%')) return number<cap_rule>(reader, entry);
   if (const std::optional<double> percent = percentage_in(entry.text)) return {fmt::format("{}%", *percent)};
-  reader.error(entry.at,
-               fmt::format("expected a share above 0% and up to 100% for `cap`, but found {}", shown(entry.text)),
-               "Write digits and a percent sign, such as 25%.");
+  reader.wrong_value(entry, "a share above 0% and up to 100%", "Write digits and a percent sign, such as 25%.");
   return {};
 }
 
