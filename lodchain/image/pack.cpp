@@ -74,8 +74,7 @@ std::optional<std::string> pack_roughness_metalness(const ScalarMap& roughness, 
   return encode_png(packed);
 }
 
-std::optional<std::string> normals_from_heights(std::string_view bump_map) {
-  const Bitmap heights = pixels_of(bump_map);
+std::optional<Bitmap> normals_from_heights(const Bitmap& heights) {
   if (heights.pixels.empty() || holds_normals(heights)) return std::nullopt;
   const size_t width = heights.width, height = heights.height;
   const auto at = [&](size_t x, size_t y) { return brightness(heights.pixels[y % height * width + x % width]); };
@@ -90,7 +89,12 @@ std::optional<std::string> normals_from_heights(std::string_view bump_map) {
       normals.pixels[y * width + x] = {byte(normal.x), byte(normal.y), byte(normal.z), 255};
     }
   }
-  return encode_png(normals);
+  return normals;
+}
+
+std::optional<std::string> normals_from_heights(std::string_view bump_map) {
+  const std::optional<Bitmap> normals = normals_from_heights(pixels_of(bump_map));
+  return normals ? std::optional(encode_png(*normals)) : std::nullopt;
 }
 
 }  // namespace lodchain

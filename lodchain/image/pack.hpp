@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "lodchain/image/bitmap.hpp"
+
 namespace lodchain {
 
 // Gives an image, or else white, the alpha of `mask`: its own, or else its brightness. Nothing if `mask` is unreadable.
@@ -25,5 +27,6 @@ std::optional<std::string> pack_roughness_metalness(const ScalarMap& roughness, 
 // Files name both normal maps and height maps as bump maps. For a height map this gives a PNG of its normals, with
 // white higher than black by a hundredth of the image's width. Nothing for a normal map or an unreadable image.
 std::optional<std::string> normals_from_heights(std::string_view bump_map);
+std::optional<Bitmap> normals_from_heights(const Bitmap& heights);
 
 }  // namespace lodchain
