@@ -80,19 +80,13 @@ Between between(float place, size_t texels, Wrap wrap) {
 Mipmap::Mipmap(Bitmap image) : has_holes_(std::ranges::any_of(image.pixels, [](Rgba p) { return p[3] != 255; })) {
   levels_.push_back(std::move(image));
   while (levels_.back().pixels.size() > 1) levels_.push_back(halved(levels_.back()));
+  last_level_ = static_cast<float>(levels_.size() - 1);
 }
 
 float Mipmap::level_for(Quad per_x, Quad per_y) const {
   const Quad size{static_cast<float>(levels_[0].width), static_cast<float>(levels_[0].height)};
   const Quad x = per_x * size, y = per_y * size;
-  const float square = std::max(x[0] * x[0] + x[1] * x[1], y[0] * y[0] + y[1] * y[1]);
-  // A float's bits are nearly its logarithm, and unlike the C library's they are the same everywhere.
-  constexpr float one = 127 << 23, per_doubling = 1 << 23;
-  const float level = (static_cast<float>(std::bit_cast<uint32_t>(square)) - one) * (0.5F / per_doubling);
-  const float within = std::clamp(level, 0.0F, static_cast<float>(levels_.size() - 1));
-  // Two levels are blended only near the middle between them, as graphics cards do, which spares most second look-ups.
-  const auto finer = static_cast<float>(static_cast<int32_t>(within));
-  return finer + std::clamp((within - finer - 0.5F) * 4 + 0.5F, 0.0F, 1.0F);
+  return level_for(std::max(x[0] * x[0] + x[1] * x[1], y[0] * y[0] + y[1] * y[1]));
 }
 
 Quad Mipmap::sample(Quad uv, float level, Wrap wrap_u, Wrap wrap_v) const {

@@ -1,13 +1,8 @@
 #include "lodchain/measure/palette.hpp"
 
-#include <map>
-#include <set>
-
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include "lodchain/image/decode.hpp"
-#include "lodchain/profile.hpp"
 #include "lodchain/wording.hpp"
 
 namespace lodchain {
@@ -15,75 +10,58 @@ namespace lodchain {
 namespace {
 
 using Alpha = Material::Alpha;
+using Kind = ImageUse::Kind;
 
-// One way to decode one image.
-struct Use {
-  uint32_t image;
-  uint8_t alpha_cutoff;
-  bool is_mask;  // Its brightness stands in for an alpha that it lacks.
-  auto operator<=>(const Use&) const = default;
+struct Map {
+  Texture texture;
+  ImageUse use;
 };
 
-// The distinct uses of a model's images. Exporters often write one image under several names.
-class Uses {
- public:
-  explicit Uses(const Model& model) : model_(model), originals_(model.images.size(), no_index) {}
-
-  std::optional<size_t> add(const Texture& texture, const Material& material, bool is_mask) {
-    if (texture.image == no_index || model_.images[texture.image].bytes.empty()) return std::nullopt;
-    uint32_t& original = originals_[texture.image];
-    if (original == no_index) {
-      original = by_bytes_.try_emplace(model_.images[texture.image].bytes, texture.image).first->second;
-    }
-    const float cutoff = material.alpha_cutoff / std::max(material.colour[3], 1e-6F);
-    const float byte = material.alpha == Alpha::cut_out ? std::clamp(std::ceil(cutoff * 255), 1.0F, 255.0F) : 0;
-    const auto [found, is_new] = numbers_.try_emplace({original, static_cast<uint8_t>(byte), is_mask}, all.size());
-    if (is_new) all.push_back(found->first);
-    return found->second;
-  }
-
-  std::vector<Use> all;
-
- private:
-  const Model& model_;
-  std::vector<uint32_t> originals_;
-  std::map<std::string_view, uint32_t> by_bytes_;
-  std::map<Use, size_t> numbers_;
+// The maps of a part that can change how it looks.
+struct PartMaps {
+  Map colour, mask, normal, emission, roughness, metalness, occlusion;
 };
 
-std::expected<Mipmap, std::string> prepare(const Image& image, Use use, size_t longest_side) {
-  const PhaseTimer timer(Phase::decode);
-  auto bitmap = decode_image(image.bytes, {longest_side, use.alpha_cutoff});
-  if (!bitmap) return std::unexpected(bitmap.error());
-  if (use.is_mask && std::ranges::all_of(bitmap->pixels, [](Rgba pixel) { return pixel[3] == 255; })) {
-    for (Rgba& pixel : bitmap->pixels) pixel[3] = pixel[1];
+float cutoff_of(const Material& material) {
+  return material.alpha_cutoff / std::max(material.colour[3], 1e-6F);
+}
+
+PartMaps maps_of(const Material& material, const Mesh& mesh, Palette::Maps wanted) {
+  if (mesh.uvs.empty()) return {};
+  // Far off, a cut-out's alpha is the share that it covers.
+  const bool is_far_cut_out = material.alpha == Alpha::cut_out && wanted == Palette::Maps::colour;
+  const auto cutoff = static_cast<uint8_t>(is_far_cut_out ? std::clamp(std::ceil(cutoff_of(material) * 255), 1.F, 255.F) : 0);
+  const auto map = [&](const Texture& texture, Kind kind = Kind::plain) {
+    return Map{texture, {texture.image, kind, cutoff}};
+  };
+  PartMaps maps{map(material.texture), map(material.mask, Kind::mask)};
+  const Lighting& lighting = material.lighting;
+  if (wanted == Palette::Maps::colour || lighting.is_unlit) return maps;
+  if (lighting.normal_scale != 0) {
+    maps.normal = map(lighting.normal_map, lighting.may_be_heights ? Kind::bumps : Kind::plain);
   }
-  return Mipmap(std::move(*bitmap));
+  if (lighting.emission != Vec3{}) maps.emission = map(lighting.emission_map);
+  if (lighting.roughness != 0) maps.roughness = map(lighting.roughness_map.texture);
+  if (lighting.metalness != 0) maps.metalness = map(lighting.metalness_map.texture);
+  if (lighting.occlusion_strength != 0) maps.occlusion = map(lighting.occlusion_map);
+  return maps;
 }
 
-std::vector<std::optional<Mipmap>> prepare_all(const Model& model, const std::vector<Use>& uses, size_t longest_side) {
-  std::vector<std::optional<Mipmap>> images(uses.size());
-  std::vector<std::string> faults(uses.size());
-  const auto prepare_one = [&](size_t i) {
-    auto image = prepare(model.images[uses[i].image], uses[i], longest_side);
-    if (image) {
-      images[i] = std::move(*image);
-    } else {
-      faults[i] = image.error();
-    }
-  };
-  tbb::parallel_for(size_t{0}, uses.size(), prepare_one, tbb::simple_partitioner());
-  for (size_t i = 0; i < uses.size(); ++i) model.images[uses[i].image].fault = faults[i];
-  return images;
-}
+struct Samplers {
+  const MipmapSet& images;
+  bool v_runs_down;
 
-Sampler sampler_for(const Texture& texture, const Mipmap& image, bool v_runs_down) {
-  const auto quad = [&](Vec3d value, double top) {
-    return Quad{static_cast<float>(value.x), static_cast<float>(v_runs_down ? value.y : top - value.y)};
-  };
-  const Transform& map = texture.uv_map;
-  return {&image, texture.wrap_u, texture.wrap_v, quad(map.x, 0), quad(map.y, 0), quad(map.offset, 1)};
-}
+  Sampler operator()(const Map& map) const {
+    const auto quad = [&](Vec3d value, double top) {
+      return Quad{static_cast<float>(value.x), static_cast<float>(v_runs_down ? value.y : top - value.y)};
+    };
+    const Mipmap* image = images.find(map.use);
+    if (image == nullptr) return {};
+    const Transform& uv = map.texture.uv_map;
+    const double density = std::abs(cross(uv.x, uv.y).z) * static_cast<double>(image->texels());
+    return {image, map.texture.wrap_u, map.texture.wrap_v, quad(uv.x, 0), quad(uv.y, 0), quad(uv.offset, 1), static_cast<float>(density)};
+  }
+};
 
 float alpha_of(const Material& material) {
   if (material.alpha == Alpha::blended) return material.colour[3];
@@ -97,16 +75,16 @@ bool heeds_alpha(const Material& material) {
 Paint paint_of(const Material& material, const Mesh& mesh, const Sampler& texture, const Sampler& mask) {
   const Quad colour{material.colour[0], material.colour[1], material.colour[2], alpha_of(material)};
   Paint paint{.colour = saturated(colour), .texture = texture, .double_sided = material.double_sided};
-  if (mask.image != nullptr && mask.image->has_holes()) paint.mask = mask;
+  if (mask && mask.image->has_holes()) paint.mask = mask;
   const auto is_clear = [](Vec4 tint) { return tint[3] < 1; };
   paint.has_holes = heeds_alpha(material) &&
-                    (paint.mask.image != nullptr || paint.colour[3] < 1 || std::ranges::any_of(mesh.colours, is_clear));
+                    (paint.mask || paint.colour[3] < 1 || std::ranges::any_of(mesh.colours, is_clear));
   return paint;
 }
 
 bool shows_colour(const Paint& paint, const Mesh& mesh) {
   const bool is_grey = paint.colour[0] == paint.colour[1] && paint.colour[0] == paint.colour[2];
-  return !is_grey || paint.texture.image != nullptr || !mesh.colours.empty();
+  return !is_grey || paint.texture || !mesh.colours.empty();
 }
 
 // For a part that shows no colour.
@@ -114,36 +92,76 @@ bool is_bare_white(const Paint& paint, const Mesh& mesh) {
   return paint.colour[0] == 1 && !paint.has_holes && !paint.double_sided && mesh.normals.empty();
 }
 
-bool is_drawn_with_material(const Model& model, size_t part) {
-  return model.parts[part].material != no_index && !model.is_helper(part);
+bool are_alike(const Sampler& a, const Sampler& b) {
+  const auto fields = [](const Sampler& s) {
+    return std::tuple(s.image, s.wrap_u, s.wrap_v, s.per_u[0], s.per_u[1], s.per_v[0], s.per_v[1], s.offset[0], s.offset[1]);
+  };
+  return fields(a) == fields(b);
+}
+
+// Makes a map's channel scale one of the three numbers, by `from` where it is black and by `to` where it is white.
+bool add_scalar_map(const Sampler& sampler, size_t number, size_t channel, float from, float to, Paint& paint) {
+  if (!sampler) return false;
+  auto& maps = paint.packed_maps;
+  const auto twin = std::ranges::find_if(maps, [&](const PackedMap& map) { return are_alike(map.sampler, sampler); });
+  PackedMap& map = twin != maps.end() ? *twin : maps.emplace_back(sampler);
+  map.channels[number] = static_cast<uint8_t>(channel);
+  map.base[number] = from;
+  map.gain[number] = (to - from) / 255;
+  return true;
+}
+
+void add_lighting(const Material& material, const PartMaps& maps, const Samplers& sampler, Paint& paint) {
+  const Lighting& lighting = material.lighting;
+  paint.alpha = paint.has_holes ? material.alpha : Alpha::opaque;
+  paint.cutoff = cutoff_of(material);
+  paint.is_masked_by_texture = paint.mask && are_alike(paint.mask, paint.texture);
+  paint.is_unlit = lighting.is_unlit;
+  if (paint.is_unlit) return;
+  paint.roughness = lighting.roughness;
+  paint.metalness = lighting.metalness;
+  paint.transmission = lighting.transmission;
+  paint.has_holes |= paint.transmits();
+  paint.normal_scale = lighting.normal_scale;
+  paint.emission = Quad{lighting.emission.x, lighting.emission.y, lighting.emission.z};
+  paint.normal_map = sampler(maps.normal);
+  paint.emission_map = sampler(maps.emission);
+  const float black = lighting.is_glossiness ? 1 : 0;
+  paint.has_roughness_map =
+      add_scalar_map(sampler(maps.roughness), 0, lighting.roughness_map.channel.value_or(1), black, 1 - black, paint);
+  paint.has_metalness_map =
+      add_scalar_map(sampler(maps.metalness), 1, lighting.metalness_map.channel.value_or(2), 0, 1, paint);
+  paint.has_occlusion_map = add_scalar_map(sampler(maps.occlusion), 2, 0, 1 - lighting.occlusion_strength, 1, paint);
+}
+
+const Material& material_of(const Model& model, size_t part) {
+  // glTF's default material is a rough metal. OBJ, whose v runs up, is shown as plaster.
+  static const Material plaster, metal{.lighting = {.metalness = 1}};
+  const uint32_t material = model.parts[part].material;
+  if (material == no_index || model.is_helper(part)) return model.v_runs_down ? metal : plaster;
+  return model.materials[material];
 }
 
 }  // namespace
 
-Palette::Palette(const Model& model, size_t longest_side, Maps /*maps*/) : paints_(model.parts.size()) {
-  Uses uses(model);
-  std::vector<std::optional<size_t>> textures(paints_.size()), masks(paints_.size());
+Palette::Palette(const Model& model, size_t longest_side, Maps maps, const Palette* decoded)
+    : paints_(model.parts.size()) {
+  std::set<ImageUse> uses;
   for (size_t part = 0; part < paints_.size(); ++part) {
-    if (!is_drawn_with_material(model, part) || model.shape[part].uvs.empty()) continue;
-    const Material& material = model.materials[model.parts[part].material];
-    textures[part] = uses.add(material.texture, material, false);
-    masks[part] = uses.add(material.mask, material, true);
+    const PartMaps own = maps_of(material_of(model, part), model.shape[part], maps);
+    uses.insert({own.colour.use, own.mask.use, own.normal.use, own.emission.use, own.roughness.use, own.metalness.use,
+                 own.occlusion.use});
   }
-  images_ = prepare_all(model, uses.all, longest_side);
-  const auto sampler = [&](const Texture& texture, std::optional<size_t> use) {
-    if (!use) return Sampler{};
-    const std::optional<Mipmap>& image = images_[*use];
-    return image ? sampler_for(texture, *image, model.v_runs_down) : Sampler{};
-  };
+  images_ = MipmapSet(model, uses, longest_side, decoded != nullptr ? &decoded->images_ : nullptr);
 
+  const Samplers sampler{images_, model.v_runs_down};
   for (size_t part = 0; part < paints_.size(); ++part) {
-    Paint& paint = paints_[part];
+    const Material& material = material_of(model, part);
     const Mesh& mesh = model.shape[part];
-    if (is_drawn_with_material(model, part)) {
-      const Material& material = model.materials[model.parts[part].material];
-      const Sampler texture = sampler(material.texture, textures[part]);
-      paint = paint_of(material, mesh, texture, masks[part] ? sampler(material.mask, masks[part]) : texture);
-    }
+    const PartMaps own = maps_of(material, mesh, maps);
+    const Sampler texture = sampler(own.colour), mask = sampler(own.mask);
+    Paint& paint = paints_[part] = paint_of(material, mesh, texture, mask ? mask : texture);
+    if (maps == Maps::all) add_lighting(material, own, sampler, paint);
     has_colour_ |= shows_colour(paint, mesh);
     is_plain_ &= !has_colour_ && is_bare_white(paint, mesh);
   }

@@ -36,23 +36,36 @@ struct Placing {
     }
   }
 
-  std::vector<Vec3> normals(const Mesh& mesh) const {
+  // `rigid` turns the directions of a part that no joint bends.
+  Vec3 turned(Vec3 direction, const Transform& rigid, uint32_t origin) const {
+    const auto by = [&](const Transform& map) { return map.x * direction.x + map.y * direction.y + map.z * direction.z; };
     const std::vector<Influences>& influences = model.shape[part].influences;
-    const bool bends = pose != nullptr && !influences.empty();
+    if (pose == nullptr || influences.empty()) return unit_or(by(rigid).as<float>(), {});
+    Vec3d sum{};
+    for (size_t k = 0; k < 4; ++k) sum = sum + by(pose->joints[influences[origin].joints[k]]) * influences[origin].weights[k];
+    return unit_or(sum.as<float>(), {});
+  }
+
+  std::vector<Vec3> normals(const Mesh& mesh) const {
+    const auto [x, y, z, offset] = transform().determinant() == 0 ? Transform{} : transform().inverse();
+    const Transform transposed{{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}};
+    std::vector<Vec3> result(mesh.normals.size());
+    for (size_t i = 0; i < result.size(); ++i) result[i] = turned(mesh.normals[i], transposed, mesh.origin_of(i));
+    return result;
+  }
+
+  std::vector<Vec4> tangents(const Mesh& mesh) const {
+    const bool are_own = !mesh.tangents.empty() || mesh.origins.empty();
+    const std::vector<Vec4>& given = are_own ? mesh.tangents : model.shape[part].tangents;
+    std::vector<Vec4> result(given.empty() ? 0 : mesh.normals.size());
     const Transform& place = transform();
-    const Transform inverse = place.determinant() == 0 ? Transform{} : place.inverse();
-    std::vector<Vec3> turned(mesh.normals.size());
-    for (size_t i = 0; i < turned.size(); ++i) {
-      const Vec3d n = mesh.normals[i].as<double>();
-      Vec3d sum = bends ? Vec3d{} : Vec3d{dot(inverse.x, n), dot(inverse.y, n), dot(inverse.z, n)};
-      for (size_t k = 0; bends && k < 4; ++k) {
-        const Influences& of_vertex = influences[mesh.origin_of(i)];
-        const Transform& joint = pose->joints[of_vertex.joints[k]];
-        sum = sum + (joint.x * n.x + joint.y * n.y + joint.z * n.z) * of_vertex.weights[k];
-      }
-      turned[i] = unit_or(sum.as<float>(), {});
+    const float hand = place.determinant() < 0 ? -1 : 1;
+    for (size_t i = 0; i < result.size(); ++i) {
+      const auto [x, y, z, w] = given[are_own ? i : mesh.origins[i]];
+      const Vec3 along = turned({x, y, z}, place, mesh.origin_of(i));
+      result[i] = {along.x, along.y, along.z, w * hand};
     }
-    return turned;
+    return result;
   }
 };
 
@@ -99,6 +112,7 @@ void Scene::add_parts(const Stage& stage, const Shape& shape, bool with_holes) {
       placing.for_each_position(mesh, [&](Vec3d p) { *point++ = ((p - centre) * scale).as<float>(); });
       pieces_.push_back({&mesh, &paint, size_, placing.transform().determinant() < 0, std::move(points),
                          placing.normals(mesh), static_cast<uint32_t>(part), static_cast<uint32_t>(instance)});
+      if (paint.normal_map) pieces_.back().tangents = placing.tangents(mesh);
       size_ += mesh.triangles();
     }
   }

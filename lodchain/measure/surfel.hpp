@@ -11,16 +11,39 @@ struct Surfel {
   Quad emission;
   Vec3 normal;  // Of the front, in the scene's space, with its map. Of length 1.
   float roughness, metalness, occlusion;
+  bool is_unlit;  // Then it shows its colour whatever the light.
 };
 
-// One triangle of a scene, set up for many look-ups.
+// One triangle of a scene, set up for many look-ups. The scene's palette has all maps.
 class SurfelSampler {
  public:
-  SurfelSampler(const Scene& scene, size_t triangle);
+  SurfelSampler(const Scene& scene, size_t triangle) : SurfelSampler(scene.piece_of(triangle), triangle) {}
+  SurfelSampler(const Piece& piece, size_t triangle);
 
   // `u` and `v` are the weights of the second and third of `Piece::vertices`. Maps are filtered over `width`, a length
   // in the scene's space.
   Surfel at(float u, float v, float width) const;
+  // The fourth number of its colour, for less.
+  float alpha_at(float u, float v, float width) const;
+  const Paint& paint() const { return *paint_; }
+
+ private:
+  // What changes evenly over the triangle.
+  struct Blend {
+    Quad start, per_u, per_v;
+
+    static Blend of(Quad a, Quad b, Quad c) { return {a, b - a, c - a}; }
+    Quad at(float u, float v) const { return start + per_u * u + per_v * v; }
+  };
+
+  void set_frame(const Piece& piece, const std::array<uint32_t, 3>& vertices, Quad first_edge, Quad second_edge);
+  Quad mapped_normal(float u, float v, Quad texel) const;
+
+  const Paint* paint_;
+  Blend normals_, tints_, uvs_;
+  Blend tangents_{}, bitangents_{};  // Only with a normal map. Without `has_tangents_`, just their starts.
+  bool has_tangents_ = false;
+  float uv_area_ = 0;  // For each unit of the scene's area.
 };
 
 }  // namespace lodchain

@@ -1,0 +1,132 @@
+#include "lodchain/measure/mipmap_set.hpp"
+
+#include <atomic>
+
+#include <tbb/parallel_for.h>
+
+#include "lodchain/image/decode.hpp"
+#include "lodchain/image/pack.hpp"
+#include "lodchain/profile.hpp"
+
+namespace lodchain {
+
+namespace {
+
+using Kind = ImageUse::Kind;
+
+// A quarter of a gigabyte, with the smaller levels. Images that are being decoded may take as much again.
+constexpr size_t most_texels = size_t{48} << 20;
+constexpr size_t shortest_side = 64;
+
+// The uses that one decoding serves. Exporters often write one image under several names.
+struct Job {
+  const Image* image;
+  ImageSize size;
+  ImageUse way;
+  std::vector<ImageUse> uses;
+  std::shared_ptr<const Mipmap> result;  // To begin with, the plain image if it has been decoded before.
+  std::string fault;
+
+  bool is_plain() const { return way.kind == Kind::plain && way.alpha_cutoff == 0; }
+  size_t texels(size_t side) const { return std::min<size_t>(size.width, side) * std::min<size_t>(size.height, side); }
+};
+
+ImageSize size_of(const Image& image) {
+  if (image.pixels) return {image.pixels->width, image.pixels->height};
+  return decodable_size(image.bytes).value_or(ImageSize{});
+}
+
+std::vector<Job> jobs_for(const Model& model, const std::set<ImageUse>& uses) {
+  std::vector<Job> jobs;
+  std::map<std::string_view, uint32_t> originals;
+  std::map<ImageUse, size_t> numbers;
+  for (const ImageUse use : uses) {
+    if (use.image == no_index) continue;
+    const Image& image = model.images[use.image];
+    if (!image.pixels && image.bytes.empty()) continue;
+    ImageUse way = use;
+    if (!image.pixels) way.image = originals.try_emplace(image.bytes, use.image).first->second;
+    const auto [found, is_new] = numbers.try_emplace(way, jobs.size());
+    if (is_new) jobs.push_back({&image, size_of(image), way});
+    jobs[found->second].uses.push_back(use);
+  }
+  return jobs;
+}
+
+size_t side_that_fits(std::span<const Job> jobs, size_t side) {
+  for (; side / 2 >= shortest_side; side /= 2) {
+    size_t texels = 0;
+    for (const Job& job : jobs) texels += job.texels(side);
+    if (texels <= most_texels) break;
+  }
+  return side;
+}
+
+bool fits(const Bitmap& image, size_t side) {
+  return std::max(image.width, image.height) <= side;
+}
+
+Bitmap reduced(const Bitmap& image, Reduction reduction) {
+  if (fits(image, reduction.longest_side) && reduction.alpha_cutoff == 0) return image;
+  Shrinker shrinker(image.width, image.height, sizeof(Rgba), reduction);
+  for (size_t y = 0; y < image.height; ++y) shrinker.add_row(image.pixels[y * image.width].data());
+  return std::move(shrinker).finish();
+}
+
+void run(Job& job, size_t side) {
+  const PhaseTimer timer(Phase::decode);
+  const Bitmap* known = job.result ? &job.result->nearest(0) : job.image->pixels.get();
+  if (job.result && job.is_plain() && fits(*known, side)) return;
+  const Reduction reduction{side, job.way.alpha_cutoff};
+  auto bitmap = known != nullptr ? reduced(*known, reduction) : decode_image(job.image->bytes, reduction);
+  if (!bitmap) {
+    job.fault = bitmap.error();
+    return;
+  }
+  if (job.way.kind == Kind::mask && std::ranges::all_of(bitmap->pixels, [](Rgba pixel) { return pixel[3] == 255; })) {
+    for (Rgba& pixel : bitmap->pixels) pixel[3] = pixel[1];
+  }
+  if (job.way.kind == Kind::bumps) {
+    if (std::optional<Bitmap> normals = normals_from_heights(*bitmap)) *bitmap = std::move(*normals);
+  }
+  job.result = std::make_shared<Mipmap>(std::move(*bitmap));
+}
+
+// The longest first, and only as many at once as fit in memory at their full size.
+void run_all(std::vector<Job>& jobs, size_t side) {
+  std::ranges::stable_sort(jobs, std::greater(), [](const Job& job) { return job.image->bytes.size(); });
+  size_t largest = 1;
+  for (const Job& job : jobs) largest = std::max(largest, job.texels(full_size.longest_side));
+  const size_t lanes = std::min(jobs.size(), std::max<size_t>(2 * most_texels / largest, 2));
+  std::atomic<size_t> next = 0;
+  const auto run_lane = [&](size_t /*lane*/) {
+    for (size_t i = next++; i < jobs.size(); i = next++) run(jobs[i], side);
+  };
+  tbb::parallel_for(size_t{0}, lanes, run_lane, tbb::simple_partitioner());
+}
+
+}  // namespace
+
+MipmapSet::MipmapSet(const Model& model, const std::set<ImageUse>& uses, size_t longest_side,
+                     const MipmapSet* decoded) {
+  std::vector<Job> jobs = jobs_for(model, uses);
+  for (Job& job : jobs) {
+    if (decoded == nullptr || job.image->pixels) continue;
+    const auto found = decoded->plain_by_bytes_.find(job.image->bytes);
+    if (found != decoded->plain_by_bytes_.end()) job.result = found->second;
+  }
+  run_all(jobs, side_that_fits(jobs, longest_side));
+  for (const Job& job : jobs) {
+    if (!job.fault.empty()) job.image->fault = job.fault;
+    if (!job.result) continue;
+    for (const ImageUse use : job.uses) by_use_[use] = job.result;
+    if (job.is_plain() && !job.image->pixels) plain_by_bytes_[job.image->bytes] = job.result;
+  }
+}
+
+const Mipmap* MipmapSet::find(ImageUse use) const {
+  const auto found = by_use_.find(use);
+  return found == by_use_.end() ? nullptr : found->second.get();
+}
+
+}  // namespace lodchain
