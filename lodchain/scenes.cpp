@@ -61,9 +61,7 @@ Model model_of_parts(const Model& model, std::span<const uint32_t> parts) {
   }
   for (Object& object : some.objects) object.scenes = {0};
   for (Material& material : some.materials) {
-    for (uint32_t* image : {&material.texture.image, &material.mask.image}) {
-      *image = adopt(*image, model.images, some.images, images);
-    }
+    for_each_texture(material, [&](Texture& map) { map.image = adopt(map.image, model.images, some.images, images); });
   }
   return some;
 }
