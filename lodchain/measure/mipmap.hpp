@@ -19,7 +19,8 @@ class Mipmap {
     constexpr float one = 127 << 23, per_doubling = 1 << 23;
     const float level = (static_cast<float>(std::bit_cast<uint32_t>(texels)) - one) * (0.5F / per_doubling);
     const float within = std::clamp(level, 0.0F, last_level_);
-    // Two levels are blended only near the middle between them, as graphics cards do, which spares most second look-ups.
+    // Two levels are blended only near the middle between them, as graphics cards do, which spares most second
+    // look-ups.
     const auto finer = static_cast<float>(static_cast<int32_t>(within));
     return finer + std::clamp((within - finer - 0.5F) * 4 + 0.5F, 0.0F, 1.0F);
   }

@@ -30,7 +30,8 @@ PartMaps maps_of(const Material& material, const Mesh& mesh, Palette::Maps wante
   if (mesh.uvs.empty()) return {};
   // Far off, a cut-out's alpha is the share that it covers.
   const bool is_far_cut_out = material.alpha == Alpha::cut_out && wanted == Palette::Maps::colour;
-  const auto cutoff = static_cast<uint8_t>(is_far_cut_out ? std::clamp(std::ceil(cutoff_of(material) * 255), 1.F, 255.F) : 0);
+  const auto cutoff =
+      static_cast<uint8_t>(is_far_cut_out ? std::clamp(std::ceil(cutoff_of(material) * 255), 1.F, 255.F) : 0);
   const auto map = [&](const Texture& texture, Kind kind = Kind::plain) {
     return Map{texture, {texture.image, kind, cutoff}};
   };
@@ -59,7 +60,8 @@ struct Samplers {
     if (image == nullptr) return {};
     const Transform& uv = map.texture.uv_map;
     const double density = std::abs(cross(uv.x, uv.y).z) * static_cast<double>(image->texels());
-    return {image, map.texture.wrap_u, map.texture.wrap_v, quad(uv.x, 0), quad(uv.y, 0), quad(uv.offset, 1), static_cast<float>(density)};
+    return {image,         map.texture.wrap_u, map.texture.wrap_v,         quad(uv.x, 0),
+            quad(uv.y, 0), quad(uv.offset, 1), static_cast<float>(density)};
   }
 };
 
@@ -77,8 +79,8 @@ Paint paint_of(const Material& material, const Mesh& mesh, const Sampler& textur
   Paint paint{.colour = saturated(colour), .texture = texture, .double_sided = material.double_sided};
   if (mask && mask.image->has_holes()) paint.mask = mask;
   const auto is_clear = [](Vec4 tint) { return tint[3] < 1; };
-  paint.has_holes = heeds_alpha(material) &&
-                    (paint.mask || paint.colour[3] < 1 || std::ranges::any_of(mesh.colours, is_clear));
+  paint.has_holes =
+      heeds_alpha(material) && (paint.mask || paint.colour[3] < 1 || std::ranges::any_of(mesh.colours, is_clear));
   return paint;
 }
 
@@ -94,7 +96,8 @@ bool is_bare_white(const Paint& paint, const Mesh& mesh) {
 
 bool are_alike(const Sampler& a, const Sampler& b) {
   const auto fields = [](const Sampler& s) {
-    return std::tuple(s.image, s.wrap_u, s.wrap_v, s.per_u[0], s.per_u[1], s.per_v[0], s.per_v[1], s.offset[0], s.offset[1]);
+    return std::tuple(s.image, s.wrap_u, s.wrap_v, s.per_u[0], s.per_u[1], s.per_v[0], s.per_v[1], s.offset[0],
+                      s.offset[1]);
   };
   return fields(a) == fields(b);
 }

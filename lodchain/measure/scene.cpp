@@ -38,11 +38,14 @@ struct Placing {
 
   // `rigid` turns the directions of a part that no joint bends.
   Vec3 turned(Vec3 direction, const Transform& rigid, uint32_t origin) const {
-    const auto by = [&](const Transform& map) { return map.x * direction.x + map.y * direction.y + map.z * direction.z; };
+    const auto by = [&](const Transform& map) {
+      return map.x * direction.x + map.y * direction.y + map.z * direction.z;
+    };
     const std::vector<Influences>& influences = model.shape[part].influences;
     if (pose == nullptr || influences.empty()) return unit_or(by(rigid).as<float>(), {});
     Vec3d sum{};
-    for (size_t k = 0; k < 4; ++k) sum = sum + by(pose->joints[influences[origin].joints[k]]) * influences[origin].weights[k];
+    for (size_t k = 0; k < 4; ++k)
+      sum = sum + by(pose->joints[influences[origin].joints[k]]) * influences[origin].weights[k];
     return unit_or(sum.as<float>(), {});
   }
 

@@ -68,8 +68,9 @@ SurfelSampler::SurfelSampler(const Piece& piece, size_t triangle) : paint_(piece
   // A trace of the face's own normal decides where there are no others, or they are zero.
   normals_ = piece.normals.empty() ? Blend{} : blend(piece.normals, direction_of);
   normals_.start += std::isnormal(area) ? face * (1e-6F / area) : Quad{0, 1e-6F};
-  tints_ = mesh.colours.empty() ? Blend{paint_->colour}
-                                : blend(mesh.colours, [&](Vec4 tint) { return std::bit_cast<Quad>(tint) * paint_->colour; });
+  tints_ = mesh.colours.empty()
+               ? Blend{paint_->colour}
+               : blend(mesh.colours, [&](Vec4 tint) { return std::bit_cast<Quad>(tint) * paint_->colour; });
   uvs_ = mesh.uvs.empty() ? Blend{} : blend(mesh.uvs, [](Vec2 uv) { return Quad{uv[0], uv[1]}; });
   if (area > 0) uv_area_ = std::abs(cross3(uvs_.per_u, uvs_.per_v)[2]) / area;
   if (paint_->normal_map) set_frame(piece, vertices, points.per_u, points.per_v);

@@ -46,7 +46,8 @@ TEST_F(SurfelTest, MultipliesLinearColours) {
   lighting_.emission = {0, 4, 0};
   model_.shape[0].colours.assign(3, {1, 1, 0.25, 1});
   const Surfel surfel = at(0.3F, 0.3F);
-  EXPECT_THAT(std::bit_cast<Vec4>(surfel.colour), testing::Pointwise(testing::FloatNear(0.01), Vec4{0.5, 0.5, 0.25, 1}));
+  EXPECT_THAT(std::bit_cast<Vec4>(surfel.colour),
+              testing::Pointwise(testing::FloatNear(0.01), Vec4{0.5, 0.5, 0.25, 1}));
   EXPECT_NEAR(surfel.emission[1], 2, 0.02);
 }
 
@@ -65,7 +66,12 @@ TEST_F(SurfelTest, CoversAsItsAlphaModeSays) {
 TEST_F(SurfelTest, ReadsThreeNumbersInOneLookUp) {
   model_.images.push_back({.bytes = encode_png({1, 1, {{51, 102, 204, 255}}})});
   model_.images.push_back(model_.images[0]);
-  lighting_ = {.roughness = 0.5, .metalness = 1, .occlusion_strength = 0.5, .occlusion_map = {1}, .roughness_map = {{0}}, .metalness_map = {{0}}};
+  lighting_ = {.roughness = 0.5,
+               .metalness = 1,
+               .occlusion_strength = 0.5,
+               .occlusion_map = {1},
+               .roughness_map = {{0}},
+               .metalness_map = {{0}}};
   EXPECT_EQ(Palette(model_, 64, Palette::Maps::all).of_part(0).packed_maps.size(), 1);
   EXPECT_NEAR(at(0, 0).roughness, 0.2, 1e-4);
   EXPECT_NEAR(at(0, 0).metalness, 0.8, 1e-4);
@@ -103,20 +109,6 @@ TEST_F(SurfelTest, SharesImagesThatAnotherPaletteHasDecoded) {
   material_.texture.image = 0;
   const Palette first(model_, 64, Palette::Maps::all), second(model_, 64, Palette::Maps::colour, &first);
   EXPECT_EQ(first.of_part(0).texture.image, second.of_part(0).texture.image);
-}
-
-TEST_F(SurfelTest, TEMP) {
-  Bitmap b{1024,1024,std::vector<Rgba>(1<<20, Rgba{120,130,250,255})};
-  material_.texture.image = add_image(model_, b);
-  lighting_.normal_map.image = add_image(model_, b);
-  lighting_.roughness_map.texture.image = add_image(model_, b);
-  const Palette palette(model_, 1024, Palette::Maps::all);
-  const Scene scene({model_, palette, nullptr, {{}, 1}}, model_.shape);
-  for (int fresh : {0,1}) {
-  const SurfelSampler s(scene, 0);
-  float sum=0; auto t=clock();
-  for (int y=0;y<1000;++y) for(int x=0;x<1000;++x) sum+=(fresh?SurfelSampler(scene,0):s).at(x*.001F,y*.001F,.001F).normal.x;
-  printf("%g ns %g\n",(clock()-t)/1000.,sum);}
 }
 
 }  // namespace
