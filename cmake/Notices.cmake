@@ -5,7 +5,7 @@ set(notices ${RUNNER_DOC_DIR}/notices)
 foreach(entry IN ITEMS CLI11:libcli11-dev DejaVu:fonts-dejavu-core Draco:libdraco-dev fast_float:libfast-float-dev
                        fmt:libfmt-dev Highway:libhwy-dev libdeflate:libdeflate-dev libjpeg-turbo:libturbojpeg0-dev
                        nlohmann-json:nlohmann-json3-dev oneTBB:libtbb-dev stb:libstb-dev utf8proc:libutf8proc-dev
-                       xxHash:libxxhash-dev)
+                       libwebp:libwebp-dev xxHash:libxxhash-dev Zstandard:libzstd-dev)
   string(REGEX MATCH "(.+):(.+)" entry ${entry})
   set(notice /usr/share/doc/${CMAKE_MATCH_2}/copyright)
   if(EXISTS ${notice})

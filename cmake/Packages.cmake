@@ -17,5 +17,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap, git")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, git-lfs, openssh-client, slirp4netns")
 # For programs that link lodchain.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libdeflate-dev, libdraco-dev, libfmt-dev, libstb-dev, libtbb-dev, libturbojpeg0-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "libdeflate-dev, libdraco-dev, libfmt-dev, libstb-dev, libtbb-dev, libturbojpeg0-dev, libwebp-dev, libzstd-dev")
 include(CPack)

@@ -27,14 +27,19 @@ find_library(DRACO_ARCHIVE libdraco.a REQUIRED)
 target_link_libraries(lodchain PRIVATE ${DRACO_ARCHIVE} nlohmann_json::nlohmann_json)
 
 # Archives, since every shared library adds to each start.
-foreach(codec IN ITEMS deflate stb turbojpeg)
+foreach(codec IN ITEMS deflate stb turbojpeg webp zstd)
   find_library(${codec}_archive NAMES lib${codec}.a ${codec} REQUIRED)
   target_link_libraries(lodchain PRIVATE ${${codec}_archive})
 endforeach()
+# A part of libwebp, from its version 1.3.
+find_library(sharpyuv_archive NAMES libsharpyuv.a sharpyuv)
+if(sharpyuv_archive)
+  target_link_libraries(lodchain PRIVATE ${sharpyuv_archive})
+endif()
 # These gain a tenth from unrolling and the vectoriser.
 file(GLOB_RECURSE hot_sources bake/*.cpp cut/*.cpp solid/*.cpp triangle_tree.cpp measure/*.cpp formats/obj/*.cpp)
 list(FILTER hot_sources EXCLUDE REGEX "/(convert|mtl)\\.cpp$")
-set_source_files_properties(${hot_sources} image/png.cpp image/shrinker.cpp show/portrait.cpp
+set_source_files_properties(${hot_sources} image/png.cpp image/resize.cpp image/shrinker.cpp show/portrait.cpp
                             PROPERTIES COMPILE_OPTIONS $<IF:$<CONFIG:Debug>,-O1,-O3>)
 
 find_file(SHEET_FONT DejaVuSans.ttf PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF REQUIRED)

@@ -6,7 +6,9 @@
 #include <fmt/core.h>
 #include <stb/stb_image.h>
 #include <turbojpeg.h>
+#include <webp/decode.h>
 
+#include "lodchain/image/ktx.hpp"
 #include "lodchain/image/png.hpp"
 
 namespace lodchain {
@@ -21,8 +23,7 @@ const uint8_t* data_of(std::string_view bytes) {
   return reinterpret_cast<const uint8_t*>(bytes.data());
 }
 
-Bitmap shrunk(const uint8_t* pixels, ImageSize size, Reduction reduction) {
-  constexpr size_t channels = 4;
+Bitmap shrunk(const uint8_t* pixels, ImageSize size, Reduction reduction, size_t channels = 4) {
   Shrinker shrinker(size.width, size.height, channels, reduction);
   for (size_t y = 0; y < size.height; ++y) shrinker.add_row(pixels + y * size.width * channels);
   return std::move(shrinker).finish();
@@ -42,6 +43,21 @@ std::expected<Bitmap, std::string> decode_jpeg(std::string_view bytes, ImageSize
     return std::unexpected(std::string(tjGetErrorStr2(decoder.get())));
   }
   return shrunk(pixels.get(), reduced, reduction);
+}
+
+std::expected<Bitmap, std::string> decode_webp(std::string_view bytes, ImageSize size, Reduction reduction) {
+  const size_t total = size.width * size.height * 4;
+  const auto pixels = std::make_unique_for_overwrite<uint8_t[]>(total);
+  if (WebPDecodeRGBAInto(data_of(bytes), bytes.size(), pixels.get(), total, static_cast<int>(size.width * 4)) == nullptr) {
+    return std::unexpected(std::string(damaged));
+  }
+  return shrunk(pixels.get(), size, reduction);
+}
+
+std::expected<Bitmap, std::string> decode_ktx(const KtxLevel& level, Reduction reduction) {
+  const std::string rows = level.rows();
+  if (rows.empty()) return std::unexpected(std::string(damaged));
+  return shrunk(data_of(rows), level.size, reduction, level.channels);
 }
 
 // From memory, stb_image would take the missing end of a TGA or BMP for black.
@@ -78,7 +94,7 @@ std::expected<Bitmap, std::string> decode_other(std::string_view bytes, Reductio
 std::expected<ImageSize, std::string> decodable_size(std::string_view bytes) {
   if (bytes.size() > INT_MAX) return std::unexpected("it is over the limit of 2 GiB");
   const std::optional<ImageSize> size = image_size(bytes);
-  if (!size) return std::unexpected("it is not a sound PNG, JPEG, TGA or BMP file");
+  if (!size) return std::unexpected("it is not a sound PNG, JPEG, WebP, TGA or BMP file");
   const auto [width, height] = *size;
   if (std::max(width, height) > longest_side || width * height > most_pixels) {
     return std::unexpected(fmt::format("it has {} by {} pixels, and the limit is 8192 by 8192", width, height));
@@ -90,6 +106,8 @@ std::expected<Bitmap, std::string> decode_image(std::string_view bytes, Reductio
   const auto size = decodable_size(bytes);
   if (!size) return std::unexpected(size.error());
   if (image_kind(bytes).extension == "jpg") return decode_jpeg(bytes, *size, reduction);
+  if (image_kind(bytes).extension == "webp") return decode_webp(bytes, *size, reduction);
+  if (const auto ktx = plain_ktx(bytes)) return decode_ktx(*ktx, reduction);
   if (std::optional<Bitmap> bitmap = decode_common_png(bytes, reduction)) return std::move(*bitmap);
   return decode_other(bytes, reduction);
 }

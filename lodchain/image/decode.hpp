@@ -1,4 +1,4 @@
-// PNG, JPEG, TGA and BMP, told apart by their bytes.
+// PNG, JPEG, WebP, TGA, BMP and plain KTX2, told apart by their bytes.
 #pragma once
 
 #include <expected>

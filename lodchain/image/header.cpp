@@ -5,14 +5,19 @@
 #include <cstdint>
 
 #include <stb/stb_image.h>
+#include <webp/decode.h>
+
+#include "lodchain/image/ktx.hpp"
 
 namespace lodchain {
 
 std::optional<ImageSize> image_size(std::string_view bytes) {
+  if (const auto ktx = plain_ktx(bytes)) return ktx->size;
+  const auto* data = reinterpret_cast<const uint8_t*>(bytes.data());
   const int size = static_cast<int>(std::min<size_t>(bytes.size(), INT_MAX));
   int width = 0, height = 0;
-  const bool is_known =
-      stbi_info_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), size, &width, &height, nullptr) != 0;
+  const bool is_known = bytes.starts_with("RIFF") ? WebPGetInfo(data, size, &width, &height) != 0
+                                                  : stbi_info_from_memory(data, size, &width, &height, nullptr) != 0;
   if (!is_known || width <= 0 || height == 0) return std::nullopt;
   // A BMP that runs from the top has a negative height.
   return ImageSize{static_cast<size_t>(width), static_cast<size_t>(std::abs(int64_t{height}))};
@@ -30,7 +35,7 @@ bool is_cut_off(std::string_view bytes) {
 ImageKind image_kind(std::string_view bytes) {
   if (bytes.starts_with("\x89PNG")) return {"png", "image/png"};
   if (bytes.starts_with("\xFF\xD8\xFF")) return {"jpg", "image/jpeg"};
-  if (bytes.starts_with("\xABKTX 20")) return {"ktx2", "image/ktx2"};
+  if (bytes.starts_with(ktx_signature)) return {"ktx2", "image/ktx2"};
   if (bytes.size() > 12 && bytes.starts_with("RIFF") && bytes.substr(8, 4) == "WEBP") return {"webp", "image/webp"};
   if (bytes.starts_with("BM")) return {"bmp"};
   if (bytes.starts_with("DDS ")) return {"dds"};

@@ -7,11 +7,13 @@
 
 namespace lodchain {
 
+constexpr std::string_view ktx_signature = "\xABKTX 20";
+
 struct ImageSize {
   size_t width, height;
 };
 
-// Only of what can be decoded: PNG, JPEG, BMP, TGA and a few rarer formats.
+// Only of what can be decoded: PNG, JPEG, WebP, BMP, TGA and a few rarer formats.
 std::optional<ImageSize> image_size(std::string_view bytes);
 
 // Whether a PNG or JPEG file lacks its end mark.

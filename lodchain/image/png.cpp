@@ -5,7 +5,6 @@
 #include <bit>
 #include <cstring>
 #include <memory>
-#include <span>
 
 #include <libdeflate.h>
 
@@ -112,9 +111,53 @@ std::string number_bytes(size_t number) {
   return {bytes.begin(), bytes.end()};
 }
 
-std::string chunk(std::string_view type, const std::string& data) {
-  const std::string checked = std::string(type) + data;
-  return number_bytes(data.size()) + checked + number_bytes(libdeflate_crc32(0, checked.data(), checked.size()));
+void add_chunk(std::string& file, std::string_view type, std::string_view data) {
+  const size_t start = file.append(number_bytes(data.size())).size();
+  file.append(type).append(data);
+  file += number_bytes(libdeflate_crc32(0, &file[start], file.size() - start));
+}
+
+// `row` and `last` start with a pixel of zeros.
+void apply_filter(Filter filter, const uint8_t* __restrict row, const uint8_t* __restrict last,
+                  uint8_t* __restrict coded, size_t size, size_t channels) {
+  for (size_t i = 0; filter == sub && i < size; ++i) coded[i] = row[i + channels] - row[i];
+  for (size_t i = 0; filter == paeth && i < size; ++i) {
+    const auto distance = [](int16_t value) { return std::max(value, static_cast<int16_t>(-value)); };
+    const uint8_t left = row[i], above = last[i + channels], corner = last[i];
+    const auto up = static_cast<int16_t>(above - corner), across = static_cast<int16_t>(left - corner);
+    const int16_t from_left = distance(up), from_above = distance(across);
+    const int16_t from_corner = distance(static_cast<int16_t>(up + across));
+    const uint8_t other = from_above > from_corner ? corner : above;
+    coded[i] = row[i + channels] - (from_left > std::min(from_above, from_corner) ? other : left);
+  }
+}
+
+std::string encode(const Bitmap& image, Filter filter, int effort) {
+  const bool has_alpha = std::ranges::any_of(image.pixels, [](Rgba pixel) { return pixel[3] < 255; });
+  const size_t channels = has_alpha ? 4 : 3, size = channels * image.width, total = (1 + size) * image.height;
+  const auto rows = std::make_unique_for_overwrite<uint8_t[]>(total);
+  std::vector<uint8_t> row(channels + size + 1), last(row);
+  for (size_t y = 0; y < image.height; ++y) {
+    const Rgba* pixels = &image.pixels[y * image.width];
+    uint8_t* place = &row[channels];
+    for (size_t x = 0; x < image.width; ++x) std::memcpy(place + x * channels, pixels + x, sizeof(Rgba));
+    rows[y * (1 + size)] = filter;
+    apply_filter(filter, row.data(), last.data(), &rows[y * (1 + size) + 1], size, channels);
+    row.swap(last);
+  }
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater(
+      libdeflate_alloc_compressor(effort), libdeflate_free_compressor);
+  if (!deflater) throw std::bad_alloc();
+  const size_t most = libdeflate_zlib_compress_bound(deflater.get(), total);
+  const auto stream = std::make_unique_for_overwrite<char[]>(most);
+  const size_t length = libdeflate_zlib_compress(deflater.get(), rows.get(), total, stream.get(), most);
+  std::string file(signature);
+  file.reserve(first_chunk + length + 2 * chunk_overhead);
+  add_chunk(file, "IHDR",
+            number_bytes(image.width) + number_bytes(image.height) + std::string(has_alpha ? rgba_kind : rgb_kind));
+  add_chunk(file, "IDAT", {stream.get(), length});
+  add_chunk(file, "IEND", "");
+  return file;
 }
 
 }  // namespace
@@ -147,32 +190,17 @@ std::optional<Bitmap> decode_common_png(std::string_view bytes, Reduction reduct
 }
 
 std::string encode_png(const Bitmap& image) {
-  const bool has_alpha = std::ranges::any_of(image.pixels, [](Rgba pixel) { return pixel[3] < 255; });
-  const size_t channels = has_alpha ? 4 : 3;
-  std::vector<uint8_t> rows;
-  rows.reserve(channels * image.pixels.size() + image.height);
-  for (size_t y = 0; y < image.height; ++y) {
-    rows.push_back(sub);
-    Rgba left{};
-    for (const Rgba pixel : std::span(&image.pixels[y * image.width], image.width)) {
-      for (size_t k = 0; k < channels; ++k) rows.push_back(pixel[k] - left[k]);
-      left = pixel;
-    }
-  }
-  constexpr int effort = 4;
-  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater(
-      libdeflate_alloc_compressor(effort), libdeflate_free_compressor);
-  if (!deflater) throw std::bad_alloc();
-  std::string stream(libdeflate_zlib_compress_bound(deflater.get(), rows.size()), '\0');
-  stream.resize(libdeflate_zlib_compress(deflater.get(), rows.data(), rows.size(), stream.data(), stream.size()));
-  return std::string(signature) +
-         chunk("IHDR",
-               number_bytes(image.width) + number_bytes(image.height) + std::string(has_alpha ? rgba_kind : rgb_kind)) +
-         chunk("IDAT", stream) + chunk("IEND", "");
+  return encode(image, sub, 4);
+}
+
+std::string encode_map(const Bitmap& image) {
+  return encode(image, paeth, 1);
 }
 
 std::string marked_png(std::string png) {
-  png.insert(first_chunk, chunk("tEXt", png_mark(std::string_view(png).substr(first_chunk))));
+  std::string mark;
+  add_chunk(mark, "tEXt", png_mark(std::string_view(png).substr(first_chunk)));
+  png.insert(first_chunk, mark);
   return png;
 }
 

@@ -14,6 +14,8 @@ std::optional<Bitmap> decode_common_png(std::string_view bytes, Reduction reduct
 
 // With alpha only where some pixel needs it.
 std::string encode_png(const Bitmap& image);
+// The same for a texture, whose noise gains little from a long search.
+std::string encode_map(const Bitmap& image);
 // A file of `encode_png` with our mark in it.
 std::string marked_png(std::string png);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace lodchain {
 
@@ -41,7 +42,19 @@ void Shrinker::close_row() {
   std::ranges::fill(sums_, 0);
 }
 
+void Shrinker::copy_row(const uint8_t* row) {
+  const size_t width = result_.width;
+  result_.pixels.resize(result_.pixels.size() + width);
+  Rgba* pixels = &result_.pixels[result_.pixels.size() - width];
+  if (channels_ == 4) {
+    std::memcpy(pixels, row, width * sizeof(Rgba));
+  } else {
+    for (size_t x = 0; x < width; ++x) pixels[x] = {row[3 * x], row[3 * x + 1], row[3 * x + 2], 255};
+  }
+}
+
 void Shrinker::add_row(const uint8_t* row) {
+  if (block_width_ * block_height_ == 1 && alpha_cutoff_ == 0) return copy_row(row);
   uint16_t* sums = sums_.data();
   const size_t size = sums_.size();
   for (size_t i = 0; i < size; ++i) sums[i] += row[i];

@@ -21,6 +21,7 @@ class Shrinker {
  private:
   template <size_t Channels>
   void close_row();
+  void copy_row(const uint8_t* row);
 
   size_t channels_, block_width_, block_height_;
   uint8_t alpha_cutoff_;
