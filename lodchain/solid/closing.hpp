@@ -12,12 +12,14 @@ struct Closing {
   size_t sheets = 0;   // Given a back and some thickness.
   size_t flipped = 0;  // Faces turned outwards.
   size_t parted = 0;   // Edges that had more than two faces.
+  size_t tidied = 0;   // Points that were welded or moved a little, and triangles that were doubled or had no area.
   bool operator==(const Closing&) const = default;
 };
 
 // `parts` of `shape` are complete meshes of one object, taken as one surface. Afterwards every edge between two
 // positions has exactly two faces, which run against each other, and every shell faces outwards and has some volume.
-// A surface that is so already stays as it is. Absent, with nothing changed, where that cannot be done.
+// A surface that is so already stays as it is. Absent, with nothing changed, where that cannot be done, as for
+// triangles that all lack area. A part whose triangles are all dropped is left empty.
 std::optional<Closing> close_surface(Shape& shape, std::span<const uint32_t> parts);
 
 }  // namespace lodchain

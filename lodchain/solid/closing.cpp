@@ -1,0 +1,81 @@
+#include "lodchain/solid/closing.hpp"
+
+#include <numeric>
+
+#include "lodchain/cut/join.hpp"
+#include "lodchain/remade.hpp"
+#include "lodchain/solid/backs.hpp"
+#include "lodchain/solid/openings.hpp"
+#include "lodchain/solid/watertight.hpp"
+
+namespace lodchain {
+
+namespace {
+
+// One is nearly always enough. Splitting a pinch may leave two faces back to back, which the next gives some volume.
+constexpr int most_rounds = 6;
+
+// Patches that meet at T-junctions or across cracks would each be taken for a sheet. The cutter knows how to join them.
+Shape stitched(Shape shape, std::span<const uint32_t> parts) {
+  const Model model{.objects = {Object{}}, .parts = std::vector<Part>(shape.size()), .shape = std::move(shape)};
+  Shape joined(parts.size());
+  split(join(model, model.shape, parts), model, parts, joined);
+  for (const uint32_t part : parts) joined[part] = completed(std::move(joined[part]), model.shape[part]);
+  return joined;
+}
+
+void turn_outwards(Surface& surface, Closing& closing) {
+  const std::vector<Piece> shells = pieces_of(surface);
+  std::vector<bool> is_flipped(surface.faces());
+  for (const Piece* shell : find_inside_out(surface, shells)) {
+    for (const uint32_t face : shell->faces) is_flipped[face] = true;
+  }
+  closing.flipped += surface.flip(is_flipped);
+}
+
+void close(Surface& surface, Closing& closing) {
+  std::vector<bool> is_two_sided(surface.faces());
+  for (size_t face = 0; face < surface.faces(); ++face) is_two_sided[face] = surface.is_two_sided(face);
+  closing.parted += pair_edges(surface, is_two_sided);
+  closing.flipped += surface.flip(find_flipped(surface));
+  split_fans(surface);
+  if (std::ranges::count(surface.twins, no_index) > 0) {
+    close_openings(surface, closing);
+    pair_edges(surface);
+    split_fans(surface);
+  }
+  split_pinches(surface);
+  for (const Piece& shell : pieces_of(surface)) closing.tidied += inflate(surface, shell) ? 1 : 0;
+  closing.tidied += surface.tidied + spread(surface.points, surface.nodes, surface.tolerances);
+  turn_outwards(surface, closing);
+}
+
+}  // namespace
+
+std::optional<Closing> close_surface(Shape& shape, std::span<const uint32_t> parts) {
+  const Closure closure = check_closure(shape, parts);
+  if (closure.is_sound()) return Closing{};
+  Shape closed;
+  for (const uint32_t part : parts) closed.push_back(shape[part]);
+  std::vector<uint32_t> all(parts.size());
+  std::iota(all.begin(), all.end(), 0);
+  if (closure.open_edges > 0) closed = stitched(std::move(closed), all);
+
+  Closing closing;
+  for (int round = 0; round < most_rounds && count_triangles(closed) > 0; ++round) {
+    {
+      Surface surface(closed, all);
+      if (surface.faces() == 0) break;
+      close(surface, closing);
+      surface.store(closed, all);
+    }
+    if (!check_closure(closed, all).is_sound()) continue;
+    for (const uint32_t i : all) shape[parts[i]] = std::move(closed[i]);
+    // Stitching alone may have been enough.
+    if (closing == Closing{}) closing.tidied = closure.open_edges + closure.flat_faces + closure.crowded_edges;
+    return closing;
+  }
+  return std::nullopt;
+}
+
+}  // namespace lodchain

@@ -1,0 +1,136 @@
+// The surface of the voxels gives the topology, and each of its corners then goes to the nearest point of the
+// triangles. The ways there never cross, so the two sides of a sheet stay apart if they stop a little short.
+#include "lodchain/solid/wrap.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include "lodchain/solid/spacing.hpp"
+#include "lodchain/solid/voxels.hpp"
+
+namespace lodchain {
+
+namespace {
+
+// Keeps the grid within 2^27 voxels.
+constexpr size_t most_cells = 500;
+
+using Square = std::array<uint32_t, 4>;
+
+// Numbers the corners that the squares use, and returns where they are.
+std::vector<Vec3> number_corners(std::vector<Square>& squares, const Voxels& voxels) {
+  std::vector<uint64_t> is_used(voxels.count() / 64 + 1);
+  for (const Square& square : squares) {
+    for (const uint32_t corner : square) is_used[corner / 64] |= 1ULL << corner % 64;
+  }
+  std::vector<Vec3> points;
+  std::vector<uint32_t> before(is_used.size());
+  for (size_t word = 0; word < is_used.size(); ++word) {
+    before[word] = points.size();
+    for (uint64_t bits = is_used[word]; bits != 0; bits &= bits - 1) {
+      points.push_back(voxels.corner_of(64 * word + std::countr_zero(bits)));
+    }
+  }
+  for (Square& square : squares) {
+    for (uint32_t& corner : square) {
+      corner = before[corner / 64] + std::popcount(is_used[corner / 64] & ((1ULL << corner % 64) - 1));
+    }
+  }
+  return points;
+}
+
+// Where a corner lands, and the direction that it came from.
+struct Landing {
+  Vec3 point, normal;
+};
+
+std::vector<Landing> project(std::span<const Vec3> corners, std::span<const TriangleTree::Triangle> triangles) {
+  const TriangleTree tree(triangles);
+  std::vector<Landing> landings(corners.size());
+  tbb::parallel_for(0UZ, corners.size(), [&](size_t i) {
+    auto hit = tree.nearest(corners[i], 1.8F, any_triangle);
+    if (!hit) hit = tree.nearest(corners[i], 6, any_triangle);
+    const Vec3 point = hit ? point_of(triangles[hit.triangle], hit.u, hit.v) : corners[i];
+    landings[i] = {point, unit_or(corners[i] - point, {})};
+  });
+  return landings;
+}
+
+// A staircase leaves slivers where it is pressed flat. Points slide towards the middle of their neighbours, but not
+// those at an edge of the shape.
+void relax(std::vector<Landing>& landings, std::span<const Square> squares) {
+  struct Pull {
+    Vec3 way{};
+    float count = 0, agreement = 1;
+  };
+  std::vector<Pull> pulls(landings.size());
+  for (const Square& square : squares) {
+    for (size_t k = 0; k < 4; ++k) {
+      const Landing &own = landings[square[k]], &next = landings[square[(k + 1) % 4]];
+      Pull& pull = pulls[square[k]];
+      pull = {pull.way + (next.point - own.point), pull.count + 1, std::min(pull.agreement, dot(own.normal, next.normal))};
+    }
+  }
+  for (size_t i = 0; i < landings.size(); ++i) {
+    auto& [point, normal] = landings[i];
+    const Vec3 way = pulls[i].way * (0.7F / pulls[i].count);
+    if (pulls[i].agreement > 0.9F) point = point + (way - normal * dot(way, normal));
+  }
+}
+
+// Along the diagonal that leaves the triangles nearer to the tangent planes, which follows a crease.
+std::vector<uint32_t> triangulate(std::span<const Square> squares, std::span<const Landing> landings) {
+  std::vector<uint32_t> indices;
+  indices.reserve(6 * squares.size());
+  for (const Square& square : squares) {
+    const auto cost_of = [&](size_t k) {
+      const Landing &from = landings[square[k]], &to = landings[square[k + 2]];
+      const Vec3 way = to.point - from.point;
+      return std::abs(dot(way, from.normal)) + std::abs(dot(way, to.normal)) + 0.2F * dot(way, way);
+    };
+    const size_t first = cost_of(0) <= cost_of(1) ? 0 : 1;
+    for (const size_t k : {0, 1, 2, 0, 2, 3}) indices.push_back(square[(first + k) % 4]);
+  }
+  return indices;
+}
+
+}  // namespace
+
+Mesh wrap(std::span<const Vec3> positions, std::span<const uint32_t> indices, size_t cells) {
+  Box box;
+  for (const uint32_t vertex : indices) box.add(positions[vertex].as<double>());
+  if (!(box.extent() > 0)) return {};
+  // The sides of the box run through the middles of voxels.
+  const double cell = box.extent() / std::clamp<size_t>(cells, 1, most_cells);
+  const Vec3d origin = box.low - Vec3d{1, 1, 1} * ((Voxels::margin + 0.5) * cell);
+  std::vector<TriangleTree::Triangle> triangles;
+  triangles.reserve(indices.size() / 3);
+  for (size_t i = 0; i < indices.size(); i += 3) {
+    const auto at = [&](size_t k) { return ((positions[indices[i + k]].as<double>() - origin) * (1 / cell)).as<float>(); };
+    const TriangleTree::Triangle triangle{at(0), at(1), at(2)};
+    if (area_vector(triangle) != Vec3{}) triangles.push_back(triangle);
+  }
+  if (triangles.empty()) return {};
+  const auto [x, y, z] = ((box.high - origin) * (1 / cell)).as<int>();
+  constexpr int beyond = Voxels::margin + 2;
+
+  std::vector<Square> squares;
+  Mesh mesh;
+  {
+    const Voxels voxels(triangles, {x + beyond, y + beyond, z + beyond});
+    squares = voxels.squares();
+    mesh.positions = number_corners(squares, voxels);
+  }
+  std::vector<Landing> landings = project(mesh.positions, triangles);
+  relax(landings, squares);
+  mesh.indices = triangulate(squares, landings);
+
+  const Tolerances tolerances(std::array{box.low.as<float>(), box.high.as<float>()});
+  const double short_by = std::max(4 * tolerances.gap, 0.05 * cell);
+  for (size_t i = 0; i < landings.size(); ++i) {
+    mesh.positions[i] = (origin + landings[i].point.as<double>() * cell + landings[i].normal.as<double>() * short_by).as<float>();
+  }
+  spread(mesh.positions, mesh.indices, tolerances);
+  return mesh;
+}
+
+}  // namespace lodchain
