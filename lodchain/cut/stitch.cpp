@@ -8,6 +8,7 @@
 
 #include "lodchain/cut/join.hpp"
 #include "lodchain/cut/meetings.hpp"
+#include "lodchain/disjoint_sets.hpp"
 #include "lodchain/pose.hpp"
 
 namespace lodchain {
@@ -18,24 +19,6 @@ namespace {
 constexpr int most_rounds = 4;
 // Weighted attributes that differ by less make no seam.
 constexpr float same_attribute = 2e-3F;
-
-class DisjointSets {
- public:
-  explicit DisjointSets(size_t count) : parents_(count) { std::iota(parents_.begin(), parents_.end(), 0); }
-
-  // The lowest of its set.
-  uint32_t root(uint32_t item) {
-    while (parents_[item] != item) item = parents_[item] = parents_[parents_[item]];
-    return item;
-  }
-  void unite(uint32_t a, uint32_t b) {
-    const auto [low, high] = std::minmax({root(a), root(b)});
-    parents_[high] = low;
-  }
-
- private:
-  std::vector<uint32_t> parents_;
-};
 
 // One round.
 class Stitcher {
