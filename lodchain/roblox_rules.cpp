@@ -9,7 +9,7 @@
 
 #include "lodchain/caps.hpp"
 #include "lodchain/image/header.hpp"
-#include "lodchain/watertight.hpp"
+#include "lodchain/solid/watertight.hpp"
 #include "lodchain/wording.hpp"
 
 namespace lodchain {
@@ -198,11 +198,7 @@ class Checker {
 
   void check_avatar_item() {
     check_pieces("an avatar item must be watertight", "fill its holes, and turn its faces outwards",
-                 [&](const Piece& piece) {
-                   const auto [open_edges, is_inside_out] = check_closure(lod0_, piece.parts);
-                   if (open_edges > 0) return fmt::format("has {} edges at holes or flipped faces", open_edges);
-                   return std::string(is_inside_out ? "is inside out" : "");
-                 });
+                 [&](const Piece& piece) { return fault_of(check_closure(lod0_, piece.parts)); });
     check_budget();
     check_size(settings_.preset, "this", result_.studs);
     if (settings_.preset == Preset::accessory) {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-namespace lodchain {
+namespace lodchain::solid {
 
 namespace {
 
@@ -192,4 +192,4 @@ bool inflate(Surface& surface, const Piece& shell) {
   return true;
 }
 
-}  // namespace lodchain
+}  // namespace lodchain::solid

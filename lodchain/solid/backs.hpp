@@ -3,7 +3,7 @@
 
 #include "lodchain/solid/surface.hpp"
 
-namespace lodchain {
+namespace lodchain::solid {
 
 // Gives each sheet a second side, a little behind it, which shares its rim. `tree` has the faces as they are now.
 void add_backs(Surface& surface, std::span<const Piece* const> sheets, const TriangleTree& tree);
@@ -12,4 +12,4 @@ void add_backs(Surface& surface, std::span<const Piece* const> sheets, const Tri
 // thin one do in a cut. Returns whether they did.
 bool inflate(Surface& surface, const Piece& shell);
 
-}  // namespace lodchain
+}  // namespace lodchain::solid

@@ -12,6 +12,8 @@ namespace lodchain {
 
 namespace {
 
+using namespace solid;
+
 // One is nearly always enough. Splitting a pinch may leave two faces back to back, which the next gives some volume.
 constexpr int most_rounds = 6;
 

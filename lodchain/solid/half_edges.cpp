@@ -5,7 +5,7 @@
 #include <utility>
 #include <tuple>
 
-namespace lodchain {
+namespace lodchain::solid {
 
 namespace {
 
@@ -225,4 +225,4 @@ std::vector<const Piece*> find_inside_out(const HalfEdges& mesh, std::span<const
   return inward;
 }
 
-}  // namespace lodchain
+}  // namespace lodchain::solid

@@ -6,7 +6,7 @@
 #include "lodchain/edges.hpp"
 #include "lodchain/triangle_tree.hpp"
 
-namespace lodchain {
+namespace lodchain::solid {
 
 inline size_t previous_corner(size_t corner) {
   return corner % 3 == 0 ? corner + 2 : corner - 1;
@@ -66,4 +66,4 @@ TriangleTree tree_of(const HalfEdges& mesh);
 // The pieces of a closed surface that face inwards, and are not the wall of a hollow in another.
 std::vector<const Piece*> find_inside_out(const HalfEdges& mesh, std::span<const Piece> shells);
 
-}  // namespace lodchain
+}  // namespace lodchain::solid

@@ -5,7 +5,7 @@
 #include <queue>
 #include <utility>
 
-namespace lodchain {
+namespace lodchain::solid {
 
 namespace {
 
@@ -175,4 +175,4 @@ void add_lid(Surface& surface, const Lid& lid) {
   }
 }
 
-}  // namespace lodchain
+}  // namespace lodchain::solid

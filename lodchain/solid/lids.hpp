@@ -3,7 +3,7 @@
 
 #include "lodchain/solid/surface.hpp"
 
-namespace lodchain {
+namespace lodchain::solid {
 
 // The edges round a hole, in order.
 using Loop = std::vector<uint32_t>;
@@ -26,4 +26,4 @@ Lid span_loop(const Surface& surface, Loop loop, const Chords& chords);
 
 void add_lid(Surface& surface, const Lid& lid);
 
-}  // namespace lodchain
+}  // namespace lodchain::solid

@@ -7,7 +7,7 @@
 #include "lodchain/solid/backs.hpp"
 #include "lodchain/solid/lids.hpp"
 
-namespace lodchain {
+namespace lodchain::solid {
 
 namespace {
 
@@ -153,4 +153,4 @@ void close_openings(Surface& surface, Closing& closing) {
   }
 }
 
-}  // namespace lodchain
+}  // namespace lodchain::solid

@@ -4,10 +4,10 @@
 #include "lodchain/solid/closing.hpp"
 #include "lodchain/solid/surface.hpp"
 
-namespace lodchain {
+namespace lodchain::solid {
 
 // A piece gets lids on its holes, unless they would change its look by more than the triangles of a back are worth.
 // `surface` must be oriented, with its fans split. Leaves the twins to `pair_edges`.
 void close_openings(Surface& surface, Closing& closing);
 
-}  // namespace lodchain
+}  // namespace lodchain::solid

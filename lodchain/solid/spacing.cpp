@@ -4,7 +4,7 @@
 
 #include "lodchain/edges.hpp"
 
-namespace lodchain {
+namespace lodchain::solid {
 
 namespace {
 
@@ -157,4 +157,4 @@ Vec3d random_direction(uint64_t number) {
   }
 }
 
-}  // namespace lodchain
+}  // namespace lodchain::solid

@@ -6,7 +6,7 @@
 
 #include "lodchain/model.hpp"
 
-namespace lodchain {
+namespace lodchain::solid {
 
 // Lengths for a surface of some size.
 struct Tolerances {
@@ -30,4 +30,4 @@ size_t spread(std::span<Vec3> points, std::span<const uint32_t> indices, const T
 // The same for the same number, on any machine, and evenly spread over all numbers.
 Vec3d random_direction(uint64_t number);
 
-}  // namespace lodchain
+}  // namespace lodchain::solid

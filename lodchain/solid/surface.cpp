@@ -5,7 +5,7 @@
 
 #include "lodchain/remade.hpp"
 
-namespace lodchain {
+namespace lodchain::solid {
 
 namespace {
 
@@ -189,4 +189,4 @@ size_t Surface::flip(const std::vector<bool>& is_flipped) {
   return count;
 }
 
-}  // namespace lodchain
+}  // namespace lodchain::solid

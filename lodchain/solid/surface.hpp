@@ -4,7 +4,7 @@
 #include "lodchain/solid/half_edges.hpp"
 #include "lodchain/solid/spacing.hpp"
 
-namespace lodchain {
+namespace lodchain::solid {
 
 // The positions and triangles of some parts, unwelded and without twins, and the power of two that they were multiplied
 // by to lie within 1 of the origin, where no product of them overflows.
@@ -63,4 +63,4 @@ class Surface : public HalfEdges {
   std::vector<uint32_t> back_wedges_;  // For each corner, that of a dropped face which lay back to back with its own.
 };
 
-}  // namespace lodchain
+}  // namespace lodchain::solid

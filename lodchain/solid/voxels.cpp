@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-namespace lodchain {
+namespace lodchain::solid {
 
 namespace {
 
@@ -67,9 +67,9 @@ constexpr std::array<int8_t, 256> mends = [] {
     if (!is_critical(bits)) continue;
     costs[bits] = 8;
     for (int8_t voxel = 0; voxel < 8; ++voxel) {
-      const unsigned filled = bits | 1U << voxel;
-      if (filled == bits || costs[filled] + 1 >= costs[bits]) continue;
-      costs[bits] = costs[filled] + 1;
+      const unsigned more = bits | 1U << voxel;
+      if (more == bits || costs[more] + 1 >= costs[bits]) continue;
+      costs[bits] = costs[more] + 1;
       first[bits] = voxel;
     }
   }
@@ -88,7 +88,7 @@ Voxels::Voxels(std::span<const TriangleTree::Triangle> triangles, std::array<int
 }
 
 void Voxels::fill(uint32_t voxel) {
-  if (std::exchange(states_[voxel], solid) != solid) solids_.push_back(voxel);
+  if (std::exchange(states_[voxel], filled) != filled) solids_.push_back(voxel);
 }
 
 void Voxels::add(const TriangleTree::Triangle& triangle) {
@@ -155,12 +155,12 @@ void Voxels::flood() {
     seeds.pop_back();
     if (states[first] != empty) continue;
     while (first > 0 && states[first - 1] == empty) --first;
-    const size_t end = find(solid, first, count());
+    const size_t end = find(filled, first, count());
     std::fill(states + first, states + end, outside);
     for (const ptrdiff_t step : {ptrdiff_t{steps_[1]}, ptrdiff_t{steps_[2]}, -ptrdiff_t{steps_[1]}, -ptrdiff_t{steps_[2]}}) {
       const auto beside = [&](size_t voxel) { return std::clamp<ptrdiff_t>(voxel + step, 0, count()); };
       const size_t last = beside(end);
-      for (size_t at = find(empty, beside(first), last); at < last; at = find(empty, find(solid, at, last), last)) {
+      for (size_t at = find(empty, beside(first), last); at < last; at = find(empty, find(filled, at, last), last)) {
         seeds.push_back(at);
       }
     }
@@ -179,4 +179,4 @@ std::vector<std::array<uint32_t, 4>> Voxels::squares() const {
   return squares;
 }
 
-}  // namespace lodchain
+}  // namespace lodchain::solid

@@ -6,7 +6,7 @@
 
 #include "lodchain/triangle_tree.hpp"
 
-namespace lodchain {
+namespace lodchain::solid {
 
 // Voxel (x, y, z) is the cube from that point to (x + 1, y + 1, z + 1).
 class Voxels {
@@ -27,7 +27,7 @@ class Voxels {
   }
 
  private:
-  enum State : uint8_t { empty, solid, outside };
+  enum State : uint8_t { empty, filled, outside };
 
   void add(const TriangleTree::Triangle& triangle);
   void fill(uint32_t voxel);
@@ -39,4 +39,4 @@ class Voxels {
   std::vector<uint32_t> solids_;
 };
 
-}  // namespace lodchain
+}  // namespace lodchain::solid

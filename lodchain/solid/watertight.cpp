@@ -8,6 +8,8 @@ namespace lodchain {
 
 namespace {
 
+using namespace solid;
+
 size_t count_open_edges(const HalfEdges& mesh) {
   size_t count = 0;
   for_each_edge(mesh, [&](std::span<const uint32_t> edges) {

@@ -11,6 +11,8 @@ namespace lodchain {
 
 namespace {
 
+using namespace solid;
+
 // Keeps the grid within 2^27 voxels.
 constexpr size_t most_cells = 500;
 

@@ -4,7 +4,7 @@
 #include "lodchain/level_files.hpp"
 #include "lodchain/limits.hpp"
 #include "lodchain/pose.hpp"
-#include "lodchain/watertight.hpp"
+#include "lodchain/solid/watertight.hpp"
 #include "tests/lodchain/helpers.hpp"
 
 namespace lodchain {
