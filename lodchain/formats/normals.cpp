@@ -1,6 +1,5 @@
 #include "lodchain/formats/normals.hpp"
 
-#include <numbers>
 #include <numeric>
 #include <span>
 
@@ -10,7 +9,6 @@ namespace lodchain {
 
 namespace {
 
-constexpr float crease_cosine = 1 / std::numbers::sqrt2_v<float>;
 // Bounds the work at the hub of a huge fan.
 constexpr size_t most_neighbours = 64;
 
@@ -19,7 +17,7 @@ struct Corner {
   Vec3 normal;
 };
 
-std::vector<Corner> corners_of(const Mesh& mesh) {
+std::vector<Corner> corners_of(const Mesh& mesh, float crease_cosine) {
   std::vector<Vec3d> areas;
   std::vector<Vec3> facings;
   const auto unit = [](Vec3d v) { return length(v) > 0 ? (v * (1 / length(v))).as<float>() : Vec3{}; };
@@ -66,9 +64,9 @@ void fill_missing_normals(Mesh& mesh) {
   std::ranges::replace(mesh.normals, Vec3{}, Vec3{0, 1, 0});
 }
 
-Mesh with_normals(const Mesh& mesh) {
+Mesh with_normals(const Mesh& mesh, float crease_cosine) {
   if (mesh.indices.empty()) return {};
-  const std::vector<Corner> corners = corners_of(mesh);
+  const std::vector<Corner> corners = corners_of(mesh, crease_cosine);
   Mesh result;
   result.indices.resize(corners.size());
   meshopt_generateVertexRemap(result.indices.data(), nullptr, corners.size(), corners.data(), corners.size(),
