@@ -4,6 +4,7 @@
 
 #include "lodchain/caps.hpp"
 #include "lodchain/cut_chain.hpp"
+#include "lodchain/formats/scaling.hpp"
 #include "lodchain/repair/repair.hpp"
 
 namespace lodchain {
@@ -36,6 +37,7 @@ std::vector<Level> make_chain(const Model& source, const LevelWriter& writer, co
 
 std::vector<Level> make_chain(Source& source, const Settings& settings) {
   mark_uncut_parts(source.model, settings);
+  scale_to_size(source, settings.size);
   return make_chain(source.model, source, settings);
 }
 
