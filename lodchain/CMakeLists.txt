@@ -38,7 +38,7 @@ if(sharpyuv_archive)
 endif()
 # These gain a tenth from unrolling and the vectoriser.
 file(GLOB_RECURSE hot_sources bake/*.cpp cut/*.cpp solid/*.cpp triangle_tree.cpp measure/*.cpp formats/obj/*.cpp)
-list(FILTER hot_sources EXCLUDE REGEX "/(convert|mtl)\\.cpp$")
+list(FILTER hot_sources EXCLUDE REGEX "/(convert|library_writer|mtl)\\.cpp$")
 set_source_files_properties(${hot_sources} image/png.cpp image/resize.cpp image/shrinker.cpp show/portrait.cpp
                             PROPERTIES COMPILE_OPTIONS $<IF:$<CONFIG:Debug>,-O1,-O3>)
 

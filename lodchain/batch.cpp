@@ -72,6 +72,9 @@ class Batch {
  private:
   void make(const Job& job, const LevelFiles& files, const Settings& settings, Reading& reading, Outcome& outcome) {
     watch_(job, Activity::reading);
+    if (job.may_save) {
+      reading.may_save = [&](std::string_view suffix) { return job.may_save(files.path(Companion{std::string(suffix)})); };
+    }
     const LoadedMesh loaded(files.guiding(reading, settings.force), settings);
     watch_(job, Activity::cutting);
     const Model& model = loaded.model();

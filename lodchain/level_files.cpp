@@ -124,8 +124,8 @@ std::set<size_t> LevelFiles::taken(std::span<const Level> chain, bool force) con
 }
 
 Reading& LevelFiles::guiding(Reading& reading, bool force) const {
-  reading.is_taken = [this, force](const Companion& companion) {
-    return provenance({}, force).of(path(companion), companion.bytes).owner == Owner::person;
+  reading.is_taken = [files = std::make_shared<LevelFiles>(*this), force](const Companion& companion) {
+    return files->provenance({}, force).of(files->path(companion), companion.bytes).owner == Owner::person;
   };
   return reading;
 }

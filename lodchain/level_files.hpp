@@ -27,6 +27,7 @@ class LevelFiles {
              std::set<std::filesystem::path> generated = {});
 
   std::filesystem::path path(size_t level) const;
+  std::filesystem::path path(const Companion& companion) const;
   // The levels on disk that are in this format, by number.
   std::map<size_t, std::filesystem::path> saved() const;
   // The other sources there are whose names differ only in their extension.
@@ -34,7 +35,7 @@ class LevelFiles {
 
   // The numbers of the levels that `replace` will neither write nor remove, since a person's file has their name.
   std::set<size_t> taken(std::span<const Level> chain, bool force) const;
-  // Sets `reading.is_taken`, which may be called as long as this lives.
+  // Sets `reading.is_taken`.
   Reading& guiding(Reading& reading, bool force) const;
 
   struct Changes {
@@ -49,7 +50,6 @@ class LevelFiles {
                   std::span<const std::filesystem::path> inputs, bool force) const;
 
  private:
-  std::filesystem::path path(const Companion& companion) const;
   Provenance provenance(std::span<const Level> chain, bool force) const;
 
   std::filesystem::path mesh_;

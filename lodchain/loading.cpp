@@ -2,6 +2,7 @@
 
 #include "lodchain/files.hpp"
 #include "lodchain/formats/flatten.hpp"
+#include "lodchain/formats/scaling.hpp"
 #include "lodchain/level_files.hpp"
 #include "lodchain/limits.hpp"
 #include "lodchain/profile.hpp"
@@ -33,6 +34,7 @@ LoadedMesh::LoadedMesh(Reading& reading, const Settings& settings) {
   check_instances(model);
   mark_uncut_parts(model, settings);
   note_idle_keep(model, settings, reading.notes);
+  if (std::string note = scale_to_size(*source_, settings.size); !note.empty()) reading.notes.push_back(std::move(note));
 
   const Format& format = level_format(mesh, settings);
   note_unshown_objects(model, !format.is_flat, reading.notes);

@@ -73,6 +73,9 @@ class Flattener {
     // Once only, as there is a name for each instance.
     if (instance == 0) flat_.objects.back().other_names = objects_[object].other_names;
     for (size_t pose = 0; pose < poses_.size(); ++pose) {
+      // A remade model's poses may lack its new objects.
+      poses_[pose].instances.resize(objects_.size());
+      poses_[pose].morph_weights.resize(objects_.size());
       const std::vector<Transform>& moved = poses_[pose].instances[object];
       flat_.poses[pose].instances.push_back({instance < moved.size() ? moved[instance] * back : Transform{}});
       flat_.poses[pose].morph_weights.push_back(poses_[pose].morph_weights[object]);
@@ -142,6 +145,10 @@ std::vector<Vec2> image_uvs(const Model& model, size_t part, const Mesh& mesh, b
 
 bool has_morphs(const Model& model) {
   return std::ranges::any_of(model.shape, [](const Mesh& mesh) { return !mesh.morphs.empty(); });
+}
+
+bool has_skin(const Model& model) {
+  return std::ranges::any_of(model.shape, [](const Mesh& mesh) { return !mesh.influences.empty(); });
 }
 
 void note_losses(std::string_view format, std::initializer_list<std::pair<bool, std::string_view>> things,

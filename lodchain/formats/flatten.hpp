@@ -16,6 +16,7 @@ Vec3 storable(Vec3d position);
 std::vector<Vec2> image_uvs(const Model& model, size_t part, const Mesh& mesh, bool v_runs_down);
 
 bool has_morphs(const Model& model);
+bool has_skin(const Model& model);
 
 // One note that names each thing which the model has and levels in `format` lack.
 void note_losses(std::string_view format, std::initializer_list<std::pair<bool, std::string_view>> things,

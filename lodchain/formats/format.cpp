@@ -23,8 +23,6 @@ constexpr std::array formats{
 
 }  // namespace
 
-void Source::scale(double /*factor*/) {}
-
 const Format* format_of(const std::filesystem::path& file) {
   const std::string extension = lower_case(file.extension().native());
   const auto found = std::ranges::find(formats, extension, &Format::extension);

@@ -17,10 +17,13 @@ struct Corner {
   Vec3 normal;
 };
 
+Vec3 unit(Vec3d v) {
+  return length(v) > 0 ? (v * (1 / length(v))).as<float>() : Vec3{};
+}
+
 std::vector<Corner> corners_of(const Mesh& mesh, float crease_cosine) {
   std::vector<Vec3d> areas;
   std::vector<Vec3> facings;
-  const auto unit = [](Vec3d v) { return length(v) > 0 ? (v * (1 / length(v))).as<float>() : Vec3{}; };
   for (size_t i = 0; i < mesh.indices.size(); i += 3) {
     const auto at = [&](size_t k) { return mesh.positions[mesh.indices[i + k]].as<double>(); };
     facings.push_back(unit(areas.emplace_back(area_vector(at(0), at(1), at(2)))));
@@ -62,6 +65,40 @@ void fill_missing_normals(Mesh& mesh) {
     }
   }
   std::ranges::replace(mesh.normals, Vec3{}, Vec3{0, 1, 0});
+}
+
+MorphNormals::MorphNormals(const Mesh& mesh) : mesh_(mesh), groups_(mesh.positions.size()) {
+  const std::array streams{meshopt_Stream{mesh.positions.data(), sizeof(Vec3), sizeof(Vec3)},
+                           meshopt_Stream{mesh.normals.data(), sizeof(Vec3), sizeof(Vec3)}};
+  meshopt_generateVertexRemapMulti(groups_.data(), nullptr, groups_.size(), groups_.size(), streams.data(),
+                                   streams.size());
+  at_rest_ = facings({});
+}
+
+std::vector<Vec3> MorphNormals::facings(std::span<const Vec3> moves) const {
+  std::vector<Vec3d> sums(groups_.size());
+  const auto at = [&](uint32_t v) { return (mesh_.positions[v] + (moves.empty() ? Vec3{} : moves[v])).as<double>(); };
+  for (size_t i = 0; i < mesh_.indices.size(); i += 3) {
+    const std::span corners(&mesh_.indices[i], 3);
+    const Vec3d area = area_vector(at(corners[0]), at(corners[1]), at(corners[2]));
+    for (const uint32_t vertex : corners) sums[groups_[vertex]] = sums[groups_[vertex]] + area;
+  }
+  std::vector<Vec3> units(sums.size());
+  std::ranges::transform(sums, units.begin(), unit);
+  return units;
+}
+
+std::vector<Vec3> MorphNormals::changes(std::span<const Vec3> moves) const {
+  const std::vector<Vec3> moved = facings(moves);
+  std::vector<Vec3> changes(groups_.size());
+  for (size_t vertex = 0; vertex < changes.size(); ++vertex) {
+    const Vec3 normal = mesh_.normals[vertex], before = at_rest_[groups_[vertex]], after = moved[groups_[vertex]];
+    if (before == after || before == Vec3{} || after == Vec3{}) continue;
+    // Two reflections make the shortest turn from one to the other.
+    const auto mirrored = [](Vec3 v, Vec3 across) { return v - across * (2 * dot(v, across)); };
+    changes[vertex] = mirrored(mirrored(normal, unit_or(before + after, {})), after) - normal;
+  }
+  return changes;
 }
 
 Mesh with_normals(const Mesh& mesh, float crease_cosine) {

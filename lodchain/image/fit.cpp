@@ -65,10 +65,10 @@ std::optional<Image> fitted(const Image& image, size_t side, MapUse use, bool pr
                .origin = image.origin};
 }
 
-Halvings::Halvings(std::string_view bytes, MapUse use) : bytes_(bytes), use_(use) {
-  const std::string_view kind = image_kind(bytes).extension;
+Halvings::Halvings(std::string bytes, MapUse use) : bytes_(std::move(bytes)), use_(use) {
+  const std::string_view kind = image_kind(bytes_).extension;
   const bool can_write = kind == "png" || kind == "jpg" || kind == "webp";
-  if (can_write && bytes.size() >= least_bytes) size_ = decodable_size(bytes).value_or(ImageSize{});
+  if (can_write && bytes_.size() >= least_bytes) size_ = decodable_size(bytes_).value_or(ImageSize{});
 }
 
 void Halvings::halve() {
@@ -92,6 +92,7 @@ void Halvings::halve() {
 }
 
 std::string_view Halvings::for_level(size_t number) {
+  if (number == 0) return bytes_;
   const std::scoped_lock lock(mutex_);
   while (files_.size() < number && longest(size_) > least_side) halve();
   std::string_view smallest = bytes_;

@@ -20,8 +20,7 @@ std::optional<Image> fitted(const Image& image, size_t side, MapUse use = {}, bo
 // An image for each level of a chain, in its own format. Each level halves it, down to 256 pixels.
 class Halvings {
  public:
-  // `bytes` must outlive it.
-  Halvings(std::string_view bytes, MapUse use);
+  Halvings(std::string bytes, MapUse use);
 
   // Small files, such as palettes, stay as they are, and no file grows. Called from several threads at once.
   std::string_view for_level(size_t number);
@@ -29,7 +28,7 @@ class Halvings {
  private:
   void halve();
 
-  std::string_view bytes_;
+  std::string bytes_;
   MapUse use_;
   ImageSize size_{};  // Of the latest halving. Zeros where there can be no more.
   Bitmap pixels_;

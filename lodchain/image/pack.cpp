@@ -1,5 +1,7 @@
 #include "lodchain/image/pack.hpp"
 
+#include <utility>
+
 #include "lodchain/geometry.hpp"
 #include "lodchain/image/decode.hpp"
 #include "lodchain/image/png.hpp"
@@ -58,7 +60,7 @@ std::optional<std::string> pack_opacity(std::string_view colours, std::string_vi
   if (packed.pixels.empty()) packed = white(cover.width, cover.height);
   const bool has_alpha = std::ranges::any_of(cover.pixels, [](Rgba pixel) { return pixel[alpha] < 255; });
   fill_channel(packed, alpha, cover, [&](Rgba pixel) { return has_alpha ? pixel[alpha] : brightness(pixel); });
-  return encode_png(packed);
+  return encode_map(packed);
 }
 
 std::optional<std::string> pack_roughness_metalness(const ScalarMap& roughness, const ScalarMap& metalness) {
@@ -71,7 +73,7 @@ std::optional<std::string> pack_roughness_metalness(const ScalarMap& roughness, 
   };
   fill(green, roughness, rough);
   fill(blue, metalness, metal);
-  return encode_png(packed);
+  return encode_map(packed);
 }
 
 std::optional<Bitmap> normals_from_heights(const Bitmap& heights) {
@@ -92,9 +94,29 @@ std::optional<Bitmap> normals_from_heights(const Bitmap& heights) {
   return normals;
 }
 
+std::optional<std::string> grey_map(const ScalarMap& map, float factor) {
+  Bitmap image = pixels_of(map.bytes);
+  if (image.pixels.empty()) return std::nullopt;
+  bool is_same = true;
+  for (Rgba& pixel : image.pixels) {
+    const uint8_t stored = pixel[map.channel.value_or(green)];
+    const auto value = static_cast<uint8_t>(static_cast<float>(map.is_inverted ? 255 - stored : stored) * factor + 0.5F);
+    const Rgba grey{value, value, value, 255};
+    is_same &= std::exchange(pixel, grey) == grey;
+  }
+  return is_same ? std::string(map.bytes) : encode_map(image);
+}
+
+std::optional<std::string> white_with_alpha(std::string_view colours) {
+  Bitmap image = pixels_of(colours);
+  if (std::ranges::all_of(image.pixels, [](Rgba pixel) { return pixel[alpha] == 255; })) return std::nullopt;
+  for (Rgba& pixel : image.pixels) pixel = {255, 255, 255, pixel[alpha]};
+  return encode_map(image);
+}
+
 std::optional<std::string> normals_from_heights(std::string_view bump_map) {
   const std::optional<Bitmap> normals = normals_from_heights(pixels_of(bump_map));
-  return normals ? std::optional(encode_png(*normals)) : std::nullopt;
+  return normals ? std::optional(encode_map(*normals)) : std::nullopt;
 }
 
 }  // namespace lodchain

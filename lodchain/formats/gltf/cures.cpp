@@ -26,15 +26,6 @@ void cure_rotations(Document& document, size_t accessor) {
   if (is_changed) document.replace(accessor, keys.values);
 }
 
-void cure_bounds(Document& document, size_t accessor) {
-  const Stream stream = document.read(accessor);
-  if (stream.values.empty() || stream.layout.component != Component::f32) return;
-  const auto [low, high] = bounds_of(stream.values, stream.layout.width);
-  Json& described = document.json["accessors"][accessor];
-  described["min"] = low;
-  described["max"] = high;
-}
-
 void add_extensions_of(const Json& value, Json& names) {
   for (auto inner = value.begin(); inner != value.end(); ++inner) {
     if (!inner->is_structured() || (value.is_object() && inner.key() == "extras")) continue;
@@ -45,13 +36,16 @@ void add_extensions_of(const Json& value, Json& names) {
   }
 }
 
-void undeclare(Json& document, const char* name) {
-  for (const char* names : {"extensionsUsed", "extensionsRequired"}) {
-    if (!list(document, names).empty()) std::erase(document[names].get_ref<Json::array_t&>(), Json(name));
-  }
-}
-
 }  // namespace
+
+void cure_bounds(Document& document, size_t accessor) {
+  const Stream stream = document.read(accessor);
+  if (stream.values.empty() || stream.layout.component != Component::f32) return;
+  const auto [low, high] = bounds_of(stream.values, stream.layout.width);
+  Json& described = document.json["accessors"][accessor];
+  described["min"] = low;
+  described["max"] = high;
+}
 
 void cure_accessors(Document& document) {
   std::vector<bool> is_cured(list(document.json, "accessors").size());
@@ -111,6 +105,17 @@ void cure_extension_lists(Json& document, const Primitives& meshes) {
   for (const char* name : meshopt_extensions) undeclare(document, name);
   if (!has_copies) undeclare(document, "KHR_mesh_quantization");
   if (!has_draco) undeclare(document, draco_extension);
+}
+
+void drop_unused_extension_names(Json& document, const Primitives& meshes) {
+  // This one has no member anywhere.
+  Json used{{"extensionsUsed", Json::array({"KHR_mesh_quantization"})}};
+  add_extensions_of(document, used);
+  const Json &names = used["extensionsUsed"], declared = list(document, "extensionsUsed");
+  for (const Json& name : declared) {
+    if (std::find(names.begin(), names.end(), name) == names.end()) undeclare(document, name);
+  }
+  cure_extension_lists(document, meshes);
 }
 
 }  // namespace lodchain::gltf

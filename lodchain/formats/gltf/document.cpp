@@ -12,6 +12,9 @@ namespace lodchain::gltf {
 
 namespace {
 
+// A view that was made here has its bytes in place of a buffer, and so can be renumbered.
+constexpr const char* made_key = "buffer";
+
 // The columns of a matrix start at multiples of 4 bytes.
 struct Columns {
   size_t count, rows, stride;
@@ -160,11 +163,14 @@ std::string_view Document::decompress(const Json& compressed) {
 
 std::string_view Document::view(const Json& reference) {
   const size_t at = index("bufferViews", reference);
-  if (const auto known = made_views_.find(at); known != made_views_.end()) return known->second;
+  if (const auto known = decompressed_.find(at); known != decompressed_.end()) return known->second;
   const Json& described = item("bufferViews", reference);
+  if (const Json& made = member(described, made_key); made.is_binary()) {
+    return {reinterpret_cast<const char*>(made.get_binary().data()), made.get_binary().size()};
+  }
   for (const char* name : meshopt_extensions) {
     const Json& compressed = extension(described, name);
-    if (!compressed.is_null()) return made_views_[at] = decompress(compressed);
+    if (!compressed.is_null()) return decompressed_[at] = decompress(compressed);
   }
   return range_of(described);
 }
@@ -231,9 +237,10 @@ Stream Document::read(const Json& reference) {
 }
 
 void Document::replace(size_t accessor, std::span<const float> values) {
-  const size_t view = json["bufferViews"].size();
-  json["bufferViews"].push_back(Json::object());
-  made_views_[view] = owned_.emplace_back(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+  const auto* bytes = reinterpret_cast<const uint8_t*>(values.data());
+  Json made;
+  made[made_key] = Json::binary({bytes, bytes + values.size_bytes()});
+  const size_t view = append(json, "bufferViews", std::move(made));
   Json& described = json["accessors"][accessor];
   for (const char* key : {"byteOffset", "sparse", "normalized", "min", "max"}) described.erase(key);
   described.update({{"bufferView", view}, {"componentType", Component::f32}});

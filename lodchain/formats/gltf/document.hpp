@@ -57,7 +57,7 @@ class Document {
   std::string bytes_;
   Chunks chunks_;
   std::deque<std::string> owned_;
-  std::map<size_t, std::string_view> buffers_, made_views_;
+  std::map<size_t, std::string_view> buffers_, decompressed_;
   size_t stored_ = 0, claimed_ = 0;
 };
 

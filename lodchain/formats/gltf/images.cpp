@@ -66,19 +66,20 @@ std::optional<Image> embeddable(const Image& colours, const Image* mask) {
   if (!image_kind(colours.bytes).media_type.empty()) return colours;
   const auto bitmap = decode_image(colours.bytes, full_size);
   if (!bitmap) return std::nullopt;
-  return Image{colours.name, encode_png(*bitmap), colours.file};
+  return Image{colours.name, encode_map(*bitmap), colours.file};
 }
 
-void place_images(Json& document, const std::vector<Image>& images, bool embeds, Packer& packer) {
+Embedded place_images(Json& document, const std::vector<Image>& images, std::span<const MapUse> uses, bool embeds) {
+  Embedded embedded;
   for (size_t i = 0; i < images.size(); ++i) {
     Json& described = document["images"][i];
     const bool is_foreign = embeds && image_kind(images[i].bytes).media_type.empty();
     const std::optional<Image> converted = is_foreign ? embeddable(images[i]) : std::nullopt;
     const Image& image = converted ? *converted : images[i];
     const std::string_view type = image_kind(image.bytes).media_type;
-    if (embeds && !type.empty() && (converted || !described.contains("bufferView"))) {
+    if (!type.empty() && (embeds || image.file.empty())) {
       described.erase("uri");
-      described["bufferView"] = packer.add_view(image.bytes);
+      embedded.try_emplace(i, image.bytes, uses[i]);
       if (!described.contains("name") && !image.file.empty()) {
         described["name"] = std::filesystem::path(image.file).stem();
       }
@@ -87,11 +88,10 @@ void place_images(Json& document, const std::vector<Image>& images, bool embeds,
       std::ranges::replace(path, '\\', '/');
       described["uri"] = percent_encoded(path);
     }
-    if (!type.empty() && (described.contains("bufferView") || described.contains("mimeType"))) {
-      described["mimeType"] = type;
-    }
+    if (!type.empty() && (embedded.contains(i) || described.contains("mimeType"))) described["mimeType"] = type;
   }
   name_images_by_extension(document);
+  return embedded;
 }
 
 }  // namespace lodchain::gltf

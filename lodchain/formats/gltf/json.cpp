@@ -159,4 +159,16 @@ void declare(Json& document, const char* names, const std::string& name) {
   if (std::find(declared.begin(), declared.end(), Json(name)) == declared.end()) declared.push_back(name);
 }
 
+void undeclare(Json& document, const std::string& name) {
+  for (const char* names : {"extensionsUsed", "extensionsRequired"}) {
+    if (!list(document, names).empty()) std::erase(document[names].get_ref<Json::array_t&>(), Json(name));
+  }
+}
+
+Json take(Json& object, const char* key) {
+  Json value = std::move(object[key]);
+  object.erase(key);
+  return value;
+}
+
 }  // namespace lodchain::gltf

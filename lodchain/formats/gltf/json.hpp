@@ -30,5 +30,19 @@ std::string members_of(const Json& object);
 void drop_extension(Json& object, std::string_view name);
 // Adds a name to a list such as `extensionsUsed`.
 void declare(Json& document, const char* names, const std::string& name);
+// Takes an extension's name off both lists.
+void undeclare(Json& document, const std::string& name);
+// Removes a member, and gives its value.
+Json take(Json& object, const char* key);
+
+inline Json named(const std::string& name) {
+  return name.empty() ? Json::object() : Json{{"name", name}};
+}
+
+// Adds an item to one of a document's lists, and gives its index.
+inline size_t append(Json& document, const char* list_name, Json item) {
+  document[list_name].push_back(std::move(item));
+  return document[list_name].size() - 1;
+}
 
 }  // namespace lodchain::gltf

@@ -1,9 +1,10 @@
 #include "lodchain/formats/gltf/levels.hpp"
 
-#include <charconv>
-
 #include <fmt/ranges.h>
+#include <tbb/parallel_for_each.h>
 #include <tbb/parallel_invoke.h>
+
+#include "lodchain/formats/gltf/references.hpp"
 
 namespace lodchain::gltf {
 
@@ -18,12 +19,6 @@ std::string list_member(std::string_view name, const std::string& items) {
   return items.empty() ? "" : fmt::format(R"(,"{}":[{}])", name, items);
 }
 
-Json take(Json& object, const char* key) {
-  Json value = std::move(object[key]);
-  object.erase(key);
-  return value;
-}
-
 // From the mark to the end of `asset`.
 std::string asset_text(Json asset) {
   Json extras = take(asset, "extras");
@@ -33,47 +28,32 @@ std::string asset_text(Json asset) {
   return members_of(extras) + '}' + members_of(asset) + '}';
 }
 
-// The node whose morph weights a channel sets, also through KHR_animation_pointer.
-std::optional<size_t> morphed_node(const Json& channel) {
-  const Json& target = member(channel, "target");
-  if (text_at(target, "path") == "weights" && target.contains("node")) return whole_at(target, "node");
-  constexpr std::string_view start = "/nodes/";
-  const std::string pointer = text_at(extension(target, "KHR_animation_pointer"), "pointer");
-  if (!pointer.starts_with(start) || !pointer.contains("/weights")) return std::nullopt;
-  size_t node = 0;
-  std::from_chars(pointer.data() + start.size(), pointer.data() + pointer.size(), node);
-  return node;
-}
-
 bool morphs(const Json& animation) {
   const Json& channels = list(animation, "channels");
-  return std::any_of(channels.begin(), channels.end(), [](const Json& channel) { return morphed_node(channel); });
+  return std::any_of(channels.begin(), channels.end(),
+                     [](const Json& channel) { return target_of(channel).path.starts_with("weights"); });
 }
 
-Json without_idle_channels(const Json& animations, const Json& nodes) {
-  Json kept;
-  for (Json animation : animations) {
-    Json channels;
-    for (const Json& channel : list(animation, "channels")) {
-      const std::optional<size_t> node = morphed_node(channel);
-      if (!node || (*node < nodes.size() && nodes[*node].contains("mesh"))) channels.push_back(channel);
-    }
-    if (channels.empty()) continue;
-    animation["channels"] = std::move(channels);
-    kept.push_back(std::move(animation));
-  }
-  return kept;
+void add_mesh_text(std::string& meshes, const std::string& primitives, const std::string& members) {
+  meshes += fmt::format(R"({}{{"primitives":[{}]{}}})", meshes.empty() ? "" : ",", primitives, members);
 }
 
 }  // namespace
 
-Levels::Levels(Json document, Packer shared, Primitives meshes, const Model& model, bool is_binary)
-    : model_(model), is_binary_(is_binary), shared_(std::move(shared)), meshes_(std::move(meshes)) {
+Levels::Levels(Draft draft, const Model& model)
+    : model_(model),
+      is_binary_(draft.is_binary),
+      shared_(std::move(draft.shared)),
+      meshes_(std::move(draft.meshes)),
+      images_(std::move(draft.images)) {
+  Json& document = draft.json;
   shared_.pad();
   for (Json& mesh : take(document, "meshes")) {
     mesh.erase("primitives");
     mesh_members_.push_back(members_of(mesh));
   }
+  described_images_ = take(document, "images");
+  for (const auto& [index, image] : images_) described_images_[index].erase("bufferView");
   nodes_ = take(document, "nodes");
   nodes_text_ = list_member("nodes", nodes_);
   Json animations = take(document, "animations");
@@ -94,18 +74,30 @@ Levels::Levels(Json document, Packer shared, Primitives meshes, const Model& mod
   fixed_text_ += members_of(document);
 }
 
-std::string Levels::write_mesh(size_t mesh, const Shape& level, Packer& packer) const {
+std::string Levels::write_primitives(size_t mesh, const Shape* level, Packer& packer) const {
   std::vector<std::string> texts;
   for (const Primitive& primitive : meshes_[mesh]) {
     if (primitive.is_verbatim) {
       texts.push_back('{' + primitive.members.substr(1) + '}');
+    } else if (level == nullptr) {
+      continue;
     } else if (primitive.part == no_index) {
       texts.push_back(write_primitive(primitive, primitive.unplaced, primitive.unplaced, packer));
-    } else if (level[primitive.part].triangles() > 0) {
-      texts.push_back(write_primitive(primitive, model_.shape[primitive.part], level[primitive.part], packer));
+    } else if ((*level)[primitive.part].triangles() > 0) {
+      texts.push_back(write_primitive(primitive, model_.shape[primitive.part], (*level)[primitive.part], packer));
     }
   }
-  return texts.empty() ? "" : fmt::format(R"({{"primitives":[{}]{}}})", fmt::join(texts, ","), mesh_members_[mesh]);
+  return fmt::to_string(fmt::join(texts, ","));
+}
+
+std::string Levels::write_images(size_t number, Packer& packer) const {
+  if (number > 0) tbb::parallel_for_each(images_, [&](auto& image) { image.second.for_level(number); });
+  size_t size = packer.bytes.size();
+  for (auto& [index, image] : images_) size += image.for_level(number).size() + 4;
+  packer.bytes.reserve(size + 12);
+  Json described = described_images_;
+  for (auto& [index, image] : images_) described[index]["bufferView"] = packer.add_view(image.for_level(number));
+  return list_member("images", described);
 }
 
 // A mesh needs a primitive, so one that has lost them all goes. Its nodes stay.
@@ -117,34 +109,47 @@ std::string Levels::nodes_and_animations_without(const std::vector<bool>& is_gon
     if (!node.contains("mesh")) continue;
     const size_t mesh = whole_at(node, "mesh");
     node["mesh"] = numbers[mesh];
-    if (!is_gone[mesh]) continue;
-    for (const char* key : {"mesh", "skin", "weights"}) node.erase(key);
-    drop_extension(node, "EXT_mesh_gpu_instancing");
+    if (is_gone[mesh]) drop_mesh(node);
   }
   if (morphing_animations_.is_null()) return list_member("nodes", nodes) + animations_text_;
-  return list_member("nodes", nodes) + list_member("animations", without_idle_channels(morphing_animations_, nodes));
+  Json animations = morphing_animations_;
+  drop_idle_channels(animations, nodes);
+  return list_member("nodes", nodes) + list_member("animations", animations);
 }
 
-std::string Levels::encode(const Shape& level) const {
+// Without `has_all_meshes`, `members` has the nodes and animations too.
+std::string Levels::file_with(std::string_view members, bool has_all_meshes, Packer& packer, bool is_binary) const {
+  packer.pad();
+  const std::string accessors =
+      packer.accessors.member("accessors", R"({"type":"SCALAR","componentType":5126,"count":1})");
+  const std::string views = packer.views.member("bufferViews", R"({"buffer":0,"byteLength":4})");
+  std::vector<std::string_view> text{fixed_text_, members, accessors, views};
+  if (has_all_meshes) text.insert(text.begin() + 1, {nodes_text_, animations_text_});
+  return marked_file(text, std::array<std::string_view, 2>{shared_.bytes, packer.bytes}, is_binary);
+}
+
+std::string Levels::encode_later(const Shape& level, size_t number) const {
   Packer packer = shared_.continued();
   std::string meshes;
   std::vector<bool> is_gone(meshes_.size());
   for (size_t mesh = 0; mesh < meshes_.size(); ++mesh) {
-    const std::string text = write_mesh(mesh, level, packer);
-    is_gone[mesh] = text.empty();
-    meshes.append(meshes.empty() || text.empty() ? "" : ",").append(text);
+    const std::string primitives = write_primitives(mesh, &level, packer);
+    is_gone[mesh] = primitives.empty();
+    if (!is_gone[mesh]) add_mesh_text(meshes, primitives, mesh_members_[mesh]);
   }
-  packer.pad();
   const bool has_all = std::ranges::count(is_gone, true) == 0;
-  const std::string trimmed = has_all ? "" : nodes_and_animations_without(is_gone);
-  const std::string accessors =
-      packer.accessors.member("accessors", R"({"type":"SCALAR","componentType":5126,"count":1})");
-  const std::string views = packer.views.member("bufferViews", R"({"buffer":0,"byteLength":4})");
-  meshes = list_member("meshes", meshes);
-  const std::array<std::string_view, 6> text{
-      fixed_text_, has_all ? nodes_text_ : trimmed, has_all ? animations_text_ : std::string_view(), meshes, accessors,
-      views};
-  return marked_file(text, std::array<std::string_view, 2>{shared_.bytes, packer.bytes}, is_binary_);
+  const std::string members = (has_all ? "" : nodes_and_animations_without(is_gone)) + list_member("meshes", meshes) +
+                              write_images(number, packer);
+  return file_with(members, has_all, packer, is_binary_);
+}
+
+std::string Levels::skeleton() const {
+  Packer packer = shared_.continued();
+  std::string meshes;
+  for (size_t mesh = 0; mesh < meshes_.size(); ++mesh) {
+    add_mesh_text(meshes, write_primitives(mesh, nullptr, packer), mesh_members_[mesh]);
+  }
+  return file_with(list_member("meshes", meshes) + list_member("images", described_images_), true, packer, true);
 }
 
 }  // namespace lodchain::gltf

@@ -9,6 +9,8 @@
 #include "lodchain/formats/gltf/other_data.hpp"
 #include "lodchain/formats/gltf/poses.hpp"
 #include "lodchain/formats/gltf/primitive_read.hpp"
+#include "lodchain/formats/gltf/remade.hpp"
+#include "lodchain/formats/gltf/scale.hpp"
 #include "lodchain/formats/gltf/scene.hpp"
 #include "lodchain/formats/gltf/weights.hpp"
 #include "lodchain/profile.hpp"
@@ -17,9 +19,32 @@ namespace lodchain::gltf {
 
 namespace {
 
+template <typename Work>
+auto with_json_errors_explained(const Work& work) {
+  try {
+    return work();
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();
+    fail(fmt::format("its JSON is not as glTF has it ({:.100})", cause.substr(cause.find("] ") + 2)));
+  }
+}
+
 class GltfSource final : public Source {
  public:
-  std::string encode(const Shape& level) const override { return levels->encode(level); }
+  std::string encode(const Shape& level) const override { return encode_later(level, 0); }
+  std::string encode_later(const Shape& level, size_t number) const override {
+    return with_json_errors_explained([&] { return levels->encode_later(level, number); });
+  }
+
+  Remaking remaking() const override { return Remaking::all_maps; }
+  RemadeFiles encode_remade(std::span<const Model> remade) const override {
+    return with_json_errors_explained([&] { return write_remade(*levels, model, remade); });
+  }
+
+  void scale(double factor) override {
+    Source::scale(factor);
+    with_json_errors_explained([&] { levels.emplace(scaled(std::move(*levels), factor), model); });
+  }
 
   std::optional<Levels> levels;
 };
@@ -50,7 +75,7 @@ class MeshReader {
     }
     if (model_.parts.empty()) throw MeshError("it has no triangles; export it with its meshes");
     if (unplaced > 0) {
-      reading.notes.push_back(fmt::format("each level also holds {} triangles that are in no scene, uncut", unplaced));
+      reading.notes.push_back(fmt::format("each level also holds {} triangles that are in no scene, uncut, unless it is repaired or baked", unplaced));
     }
     return meshes;
   }
@@ -68,6 +93,8 @@ class MeshReader {
     if (triangles.indices.empty()) return;
     if (is_placed) {
       if (const Scene::Skin* skin = scene_.skin_for(mesh, model_)) {
+        primitive.first_joint = skin->first_joint;
+        primitive.joints = skin->nodes.size();
         triangles.influences =
             strongest_influences(primitive.carried, skin->first_joint, skin->nodes.size(), model_.most_influences);
       }
@@ -107,13 +134,14 @@ std::unique_ptr<Source> read(std::string bytes, Reading& reading) {
   model.has_animations = !list(document.json, "animations").empty();
   choose_poses(document, scene, model);
 
-  const bool is_binary = !wants_json(reading);
+  Draft draft{.meshes = std::move(meshes), .is_binary = !wants_json(reading)};
   cure_accessors(document);
-  Packer shared = keep_other_data(document);
-  place_images(document.json, model.images, is_binary, shared);
+  draft.images = place_images(document.json, model.images, map_uses(model), draft.is_binary);
+  draft.shared = keep_other_data(document, draft.images);
   cure_nodes(document.json);
-  cure_extension_lists(document.json, meshes);
-  source->levels.emplace(std::move(document.json), std::move(shared), std::move(meshes), model, is_binary);
+  cure_extension_lists(document.json, draft.meshes);
+  draft.json = std::move(document.json);
+  source->levels.emplace(std::move(draft), model);
   source->has_asked_format = reading.level_extension == ".glb";
   return source;
 }
@@ -122,12 +150,7 @@ std::unique_ptr<Source> read(std::string bytes, Reading& reading) {
 
 std::unique_ptr<Source> load(std::string bytes, Reading& reading) {
   const PhaseTimer timer(Phase::parse);
-  try {
-    return read(std::move(bytes), reading);
-  } catch (const Json::exception& error) {
-    const std::string_view cause = error.what();
-    fail(fmt::format("its JSON is not as glTF has it ({:.100})", cause.substr(cause.find("] ") + 2)));
-  }
+  return with_json_errors_explained([&] { return read(std::move(bytes), reading); });
 }
 
 }  // namespace lodchain::gltf

@@ -71,7 +71,10 @@ Lighting read_lighting(const Document& document, const Json& described) {
   constexpr double largest = 1e6;
   const Json& surface = member(described, "pbrMetallicRoughness");
   const Json &bumps = member(described, "normalTexture"), &occlusion = member(described, "occlusionTexture");
-  const double strength = number_at(extension(described, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
+  const Json& lit = member(described, "emissiveTexture");
+  // Without its map, it would glow all over.
+  const bool can_glow = lit.is_null() || uv_set_of(lit) == main_uv_set(described);
+  const double strength = !can_glow ? 0 : number_at(extension(described, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
   const Vec3d glow = colour_at(described, "emissiveFactor", 0) * std::clamp(strength, 0.0, largest);
   const Texture packed = read_map(document, described, member(surface, "metallicRoughnessTexture"));
   return {.roughness = share_at(surface, "roughnessFactor", 1),
@@ -82,7 +85,7 @@ Lighting read_lighting(const Document& document, const Json& described) {
           .is_unlit = !extension(described, "KHR_materials_unlit").is_null(),
           .emission = Vec3d{std::min(glow.x, largest), std::min(glow.y, largest), std::min(glow.z, largest)}.as<float>(),
           .normal_map = read_map(document, described, bumps),
-          .emission_map = read_map(document, described, member(described, "emissiveTexture")),
+          .emission_map = read_map(document, described, lit),
           .occlusion_map = read_map(document, described, occlusion),
           .roughness_map = {packed},
           .metalness_map = {packed}};

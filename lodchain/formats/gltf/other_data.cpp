@@ -16,9 +16,9 @@ class Sorter {
         accessors_(list(document.json, "accessors").size()),
         views_(list(document.json, "bufferViews").size()) {}
 
-  Packer keep() && {
+  Packer keep(const Embedded& images) && {
     sort_accessors();
-    sort_views();
+    sort_views(images);
     packer_.views.items.resize(views_.size());
     packer_.accessors.items.resize(accessors_.size());
     for (size_t view = 0; view < views_.size(); ++view) {
@@ -75,7 +75,7 @@ class Sorter {
     }
   }
 
-  void sort_views() {
+  void sort_views(const Embedded& embedded) {
     for (size_t index = 0; index < accessors_.size(); ++index) {
       const Json& accessor = document_.json["accessors"][index];
       const bool is_geometry = accessors_[index] == Use::geometry;
@@ -84,7 +84,8 @@ class Sorter {
         mark_view(member(member(accessor, "sparse"), key), is_geometry ? Use::geometry : Use::other);
       }
     }
-    for (const Json& image : list(document_.json, "images")) mark_view(image, Use::other);
+    const Json& images = list(document_.json, "images");
+    for (size_t i = 0; i < images.size(); ++i) mark_view(images[i], embedded.contains(i) ? Use::geometry : Use::other);
   }
 
   void keep_view(size_t index) {
@@ -123,8 +124,8 @@ class Sorter {
 
 }  // namespace
 
-Packer keep_other_data(Document& document) {
-  return Sorter(document).keep();
+Packer keep_other_data(Document& document, const Embedded& images) {
+  return Sorter(document).keep(images);
 }
 
 }  // namespace lodchain::gltf

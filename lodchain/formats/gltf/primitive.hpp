@@ -17,6 +17,7 @@ struct Primitive {
   std::string members;       // JSON text for all but the geometry: empty, or each with a comma before it.
   bool is_verbatim = false;  // Points or lines, which `members` describes in full.
   uint32_t part = no_index;
+  uint32_t first_joint = 0, joints = 0;  // Of its skin, in the model.
   Mesh unplaced;  // In place of a part, for a mesh that no scene shows.
   std::string uv_name = "TEXCOORD_0";
   bool flips_v = false;

@@ -88,7 +88,8 @@ class PrimitiveWriter {
   std::vector<float> from_origins(std::span<const float> values, size_t width) const {
     std::vector<float> taken(level_.positions.size() * width);
     for (size_t vertex = 0; vertex < level_.positions.size() && !values.empty(); ++vertex) {
-      for (size_t k = 0; k < width; ++k) taken[vertex * width + k] = values[level_.origin_of(vertex) * width + k];
+      const size_t origin = &level_ == &source_ ? vertex : level_.origin_of(vertex);
+      for (size_t k = 0; k < width; ++k) taken[vertex * width + k] = values[origin * width + k];
     }
     return taken;
   }

@@ -1,42 +1,12 @@
-// Writes a model that came in another format.
-#include <map>
-#include <set>
-
-#include <fmt/core.h>
-
-#include "lodchain/error.hpp"
+// Writes a model that came in another format, or was remade.
 #include "lodchain/formats/flatten.hpp"
-#include "lodchain/formats/marks.hpp"
+#include "lodchain/formats/obj/library_writer.hpp"
 #include "lodchain/formats/obj/obj.hpp"
 #include "lodchain/formats/obj/source.hpp"
-#include "lodchain/image/header.hpp"
 
 namespace lodchain::obj {
 
 namespace {
-
-// Gives names that every reader takes as one word, and no two alike.
-class Namer {
- public:
-  explicit Namer(std::string_view fallback) : fallback_(fallback) {}
-
-  std::string operator()(std::string name) {
-    std::ranges::replace_if(name, [](unsigned char c) { return c <= ' ' || c == '#' || c == '\\' || c == 0x7F; }, '_');
-    if (name.empty()) name = fallback_;
-    std::string unique = name;
-    while (!taken_.insert(unique).second) unique = fmt::format("{}.{:03}", name, ++repeats_[name]);
-    return unique;
-  }
-
- private:
-  std::string_view fallback_;
-  std::set<std::string> taken_;
-  std::map<std::string, size_t> repeats_;
-};
-
-bool fits_a_line(std::string_view name) {
-  return std::ranges::none_of(name, [](unsigned char c) { return c < ' '; });
-}
 
 // Such as a normal map.
 bool has_other_maps(const Model& model) {
@@ -50,101 +20,134 @@ bool has_clear_vertices(const Mesh& mesh) {
   return std::ranges::any_of(mesh.colours, [](const Vec4& colour) { return colour[3] < 1; });
 }
 
+// All of an OBJ file but its shape and libraries, with the materials that its parts use. `model` is flattened.
+ObjSource skeleton_of(const Model& model, Namer object_name, const std::string& plain_material) {
+  ObjSource skeleton;
+  std::vector<Material>& materials = skeleton.model.materials;
+  std::vector<std::string> names;
+  names.reserve(model.objects.size());
+  for (const Object& object : model.objects) names.push_back(object_name(object.name));
+  std::map<uint32_t, uint32_t> numbers;
+  for (const Part& part : model.parts) numbers[part.material] = no_index;
+  for (auto& [old, number] : numbers) {
+    // A `usemtl` holds until the next, so a part without a material needs a plain one.
+    if (old == no_index && materials.empty()) break;
+    number = materials.size();
+    materials.push_back(old == no_index ? Material{plain_material} : model.materials[old]);
+  }
+  for (size_t i = 0; i < model.parts.size(); ++i) {
+    const Part& part = model.parts[i];
+    skeleton.model.parts.push_back({part.object, numbers[part.material]});
+    skeleton.labels.push_back({part.object + 1, names[part.object], "", !model.shape[i].normals.empty()});
+  }
+  return skeleton;
+}
+
+// For a library of our own, which has no texture transforms.
+Shape with_image_uvs(const Model& model, const Shape& level) {
+  Shape shape;
+  for (size_t part = 0; part < level.size(); ++part) {
+    const Mesh& mesh = level[part];
+    shape.push_back({mesh.positions, mesh.normals, image_uvs(model, part, mesh, false), mesh.colours, mesh.indices});
+  }
+  return shape;
+}
+
+// Whether the libraries of `source` say all that `level` needs.
+bool keeps_materials(const Model& level, const Model& source) {
+  const auto is_kept = [&](const Part& part) {
+    if (part.material == no_index) return true;
+    const Material& material = level.materials[part.material];
+    if (material.origin == no_index) return false;
+    const auto uv_maps = [](const Material& one) {
+      std::vector<Transform> maps;
+      for_each_texture(one, [&](const Texture& texture) { maps.push_back(texture.uv_map); });
+      return maps;
+    };
+    const Material& before = source.materials[material.origin];
+    return material.name == before.name && material.colour == before.colour && uv_maps(material) == uv_maps(before);
+  };
+  return std::ranges::all_of(level.parts, is_kept) &&
+         std::ranges::none_of(level.images, [](const Image& image) { return image.file.empty(); });
+}
+
+// `source` is null for a model that came in another format.
+RemadeFiles write_remade(std::span<const Model> levels, Reading reading, const ObjSource* source) {
+  const auto is_kept = [&](const Model& level) { return keeps_materials(level, source->model); };
+  std::optional<LibraryWriter> library;
+  if (source == nullptr || (may_write_library(reading) && !std::ranges::all_of(levels, is_kept))) {
+    library.emplace(reading, may_write_library(reading));
+  }
+  std::vector<ObjSource> skeletons;
+  std::vector<Shape> shapes;
+  bool has_materials = false;
+  for (Model level : levels) {
+    level.poses.clear();
+    level.rest.reset();
+    level = flattened(std::move(level));
+    ObjSource& skeleton = skeletons.emplace_back(skeleton_of(level, Namer("Object", source != nullptr), "default"));
+    if (library) library->add(level, skeleton.model.materials);
+    has_materials |= !skeleton.model.materials.empty();
+    shapes.push_back(library ? with_image_uvs(level, level.shape) : std::move(level.shape));
+  }
+  std::vector<std::string> libraries;
+  if (!library) libraries = source->libraries;
+  if (library && has_materials) libraries = {library->finish()};
+  const bool is_smooth = source != nullptr && std::ranges::any_of(source->labels, &Labels::smooth);
+  RemadeFiles files;
+  for (size_t i = 0; i < levels.size(); ++i) {
+    ObjSource& skeleton = skeletons[i];
+    skeleton.libraries = libraries;
+    if (source != nullptr) {
+      skeleton.model.origin = source->model.origin;
+      skeleton.style = source->style;
+      // Without normals, the `s` statement says how it is shaded.
+      for (Labels& labels : skeleton.labels) labels.smooth |= is_smooth;
+    }
+    files.levels.push_back(skeleton.encode(shapes[i]));
+  }
+  if (library) files.companions = std::move(library->companions);
+  return files;
+}
+
+Remaking remaking_for(const Reading& reading) {
+  return may_write_library(reading) ? Remaking::colour_maps : Remaking::shape;
+}
+
 class Converter : public LevelWriter {
  public:
-  Converter(const Model& model, Reading& reading) : model_(model), prefix_(reading.file.stem().string() + ".lods.") {
-    if (!fits_a_line(prefix_)) throw MeshError("an OBJ file cannot name files like this one; rename it");
-    label_parts();
-    if (model.materials.empty()) return;
-    std::string entries;
-    for (const Material& material : skeleton_.model.materials) entries += entry_for(material, reading);
-    std::string library = fmt::format("{}{}\n", obj_mark, blank_checksum);
-    for (const Companion& image : companions_) library += texture_mark(image.bytes) + '\n';
-    seal(library += entries);
-    size_t tries = 0;
-    const auto next_suffix = [&] { return ++tries == 1 ? "mtl" : fmt::format("{}.mtl", tries); };
-    skeleton_.libraries = {add_companion(std::move(library), next_suffix, reading)};
+  Converter(const Model& model, Reading& reading)
+      : model_(model), reading_(reading), skeleton_(skeleton_of(model, Namer("Object"), "")) {
+    LibraryWriter library(reading, false);
+    if (skeleton_.model.materials.empty()) return;
+    library.add(model, skeleton_.model.materials);
+    skeleton_.libraries = {library.finish()};
+    companions_ = std::move(library.companions);
   }
 
-  std::string encode(const Shape& level) const override {
-    Shape shape;
-    for (size_t part = 0; part < level.size(); ++part) {
-      const Mesh& mesh = level[part];
-      shape.push_back({mesh.positions, mesh.normals, image_uvs(model_, part, mesh, false), mesh.colours, mesh.indices});
-    }
-    return skeleton_.encode(shape);
-  }
-
+  std::string encode(const Shape& level) const override { return skeleton_.encode(with_image_uvs(model_, level)); }
   std::vector<Companion> companions() const override { return companions_; }
+  Remaking remaking() const override { return remaking_for(reading_); }
+  RemadeFiles encode_remade(std::span<const Model> levels) const override {
+    return write_remade(levels, reading_, nullptr);
+  }
 
  private:
-  void label_parts() {
-    std::vector<Material>& materials = skeleton_.model.materials = model_.materials;
-    Namer object_name("Object"), material_name("Material");
-    std::vector<std::string> names;
-    names.reserve(model_.objects.size());
-    for (const Object& object : model_.objects) names.push_back(object_name(object.name));
-    for (size_t i = 0; i < model_.parts.size(); ++i) {
-      Part& part = skeleton_.model.parts.emplace_back(model_.parts[i]);
-      // A `usemtl` holds until the next, so a part without a material needs a plain one.
-      if (part.material == no_index && !materials.empty()) {
-        part.material = model_.materials.size();
-        materials.resize(part.material + 1);
-      }
-      skeleton_.labels.push_back({part.object + 1, names[part.object], "", !model_.shape[i].normals.empty()});
-    }
-    for (Material& material : materials) material.name = material_name(material.name);
-  }
-
-  std::string entry_for(const Material& material, Reading& reading) {
-    const auto [red, green, blue, alpha] = material.colour;
-    const bool is_opaque = material.alpha == Material::Alpha::opaque;
-    std::string entry = fmt::format("\nnewmtl {}\nKd {} {} {}\nKs 0 0 0\nd {}\nillum 1\n", material.name, red, green,
-                                    blue, is_opaque ? 1 : alpha);
-    const Texture& texture = material.texture;
-    if (texture.image == no_index) return entry;
-    const auto [known, is_new] = files_.try_emplace(texture.image);
-    if (is_new) known->second = file_for(model_.images[texture.image], reading);
-    if (known->second.empty()) return entry;
-    const bool is_clamped = texture.wrap_u == Texture::Wrap::clamp && texture.wrap_v == Texture::Wrap::clamp;
-    const std::string map = (is_clamped ? "-clamp on " : "") + known->second + '\n';
-    return entry + "map_Kd " + map + (is_opaque ? "" : "map_d " + map);
-  }
-
-  // Empty for an image that a material library cannot name.
-  std::string file_for(const Image& image, Reading& reading) {
-    if (!image.file.empty() && fits_a_line(image.file)) {
-      return image.file.starts_with('-') ? "./" + image.file : image.file;
-    }
-    const std::string_view extension = image_kind(image.bytes).extension;
-    if (extension.empty()) {
-      reading.lost_files.emplace(image.name, Loss::unknown_format);
-      return {};
-    }
-    return add_companion(image.bytes, [&] { return fmt::format("tex{}.{}", textures_++, extension); }, reading);
-  }
-
-  // Under the first name that no person's file has, which it returns.
-  std::string add_companion(std::string bytes, const std::function<std::string()>& next_suffix, Reading& reading) {
-    const std::string usual = next_suffix();
-    Companion& companion = companions_.emplace_back(usual, std::move(bytes));
-    while (reading.is_taken && reading.is_taken(companion)) companion.suffix = next_suffix();
-    if (companion.suffix != usual) {
-      reading.notes.push_back(
-          fmt::format("levels use {0}{1}, since {0}{2} is a person's", prefix_, companion.suffix, usual));
-    }
-    return prefix_ + companion.suffix;
-  }
-
   const Model& model_;
-  std::string prefix_;
-  ObjSource skeleton_;                     // All of an OBJ file but its shape.
-  std::map<uint32_t, std::string> files_;  // By image.
+  Reading reading_;
+  ObjSource skeleton_;
   std::vector<Companion> companions_;
-  size_t textures_ = 0;
 };
 
 }  // namespace
+
+Remaking ObjSource::remaking() const {
+  return remaking_for(reading);
+}
+
+RemadeFiles ObjSource::encode_remade(std::span<const Model> levels) const {
+  return write_remade(levels, reading, this);
+}
 
 std::unique_ptr<LevelWriter> writer_for(const Model& model, Reading& reading) {
   const auto any_material = [&](auto is_so) {

@@ -82,7 +82,7 @@ void choose_origin(std::span<const Vec3d> positions, std::span<const uint8_t> us
   constexpr double far = 16;  // Sizes from the origin, where a float has lost 4 of its 24 bits.
   if (box.extent() <= 0 || length(box.centre()) < far * box.extent()) return;
   source.model.origin = box.centre();
-  source.decimals = std::max(0, 7 - static_cast<int>(std::floor(std::log10(box.extent()))));
+  source.style.decimals = std::max(0, 7 - static_cast<int>(std::floor(std::log10(box.extent()))));
 }
 
 // Sorts faces into parts by the labels in force, in order of first appearance.
@@ -155,12 +155,18 @@ std::unique_ptr<Source> load(std::string bytes, Reading& reading) {
   auto source = std::make_unique<ObjSource>();
   const auto runs = PartSorter(*source).sort(statements.chunks);
   choose_origin(statements.vertices.positions, used, *source);
-  source->has_alpha = statements.vertices.has_alpha;
-  source->has_byte_colours = statements.vertices.has_byte_colours;
+  source->style.has_alpha = statements.vertices.has_alpha;
+  source->style.has_byte_colours = statements.vertices.has_byte_colours;
   MeshBuilder builder(bytes, statements.vertices, source->model.origin);
   for (const auto& part : runs) source->model.shape.push_back(builder.build(part));
   read_materials(source->libraries, source->model, reading);
+  source->reading = reading;
   return source;
+}
+
+void ObjSource::scale(double factor) {
+  Source::scale(factor);
+  style.decimals = std::max(0, style.decimals - static_cast<int>(std::floor(std::log10(factor))));
 }
 
 void check_level(std::string bytes) {

@@ -12,14 +12,23 @@ struct Labels {
   bool smooth = false;  // Where groups meet, the reader has made normals.
 };
 
+// How a file writes its vertices.
+struct Style {
+  int decimals = 0;  // Enough for positions with `model.origin` added again.
+  bool has_alpha = false, has_byte_colours = false;
+};
+
 class ObjSource : public Source {
  public:
   std::string encode(const Shape& level) const override;
+  Remaking remaking() const override;
+  RemadeFiles encode_remade(std::span<const Model> levels) const override;
+  void scale(double factor) override;
 
   std::vector<std::string> libraries;
   std::vector<Labels> labels;  // One for each part.
-  int decimals = 0;            // Enough for positions with `model.origin` added again.
-  bool has_alpha = false, has_byte_colours = false;
+  Style style;
+  Reading reading;  // As it was after loading, for the names of companions.
 };
 
 }  // namespace lodchain::obj

@@ -51,12 +51,12 @@ class Writer {
 
   void position_line(const Point& point, bool coloured) {
     const auto [x, y, z] = point.position;
-    const auto [red, green, blue, alpha] = coloured ? written_colour(point.colour, source_.has_byte_colours) : Vec4{};
+    const auto [red, green, blue, alpha] = coloured ? written_colour(point.colour, source_.style.has_byte_colours) : Vec4{};
     const std::array numbers{x, y, z, red, green, blue, alpha};
-    const size_t channels = !coloured ? 0 : source_.has_alpha ? 4 : 3;
+    const size_t channels = !coloured ? 0 : source_.style.has_alpha ? 4 : 3;
     if (source_.model.origin == Vec3d{}) return number_line("v", std::span(numbers).first(3 + channels));
     const Vec3d p = point.position.as<double>() + source_.model.origin;
-    text_ += fmt::format("v {1:.{0}f} {2:.{0}f} {3:.{0}f}", source_.decimals, p.x, p.y, p.z);
+    text_ += fmt::format("v {1:.{0}f} {2:.{0}f} {3:.{0}f}", source_.style.decimals, p.x, p.y, p.z);
     number_line("", std::span(numbers).subspan(3, channels));
   }
 

@@ -1,5 +1,6 @@
 #include "lodchain/formats/roblox/bones.hpp"
 
+#include <cstring>
 #include <map>
 
 #include <fmt/core.h>
@@ -44,6 +45,27 @@ void set_culling_distances(const Model& model, Inheritance& inheritance) {
   }
 }
 
+// After the names come three matrices of translations. Each is plain floats, or steps between two floats.
+void scale_facs(std::string& facs, double factor) {
+  const auto read = [&]<typename T>(size_t at, T number) {
+    if (at + sizeof number > facs.size()) corrupt("its FACS data is cut off");
+    std::memcpy(&number, &facs[at], sizeof number);
+    return number;
+  };
+  constexpr size_t header = 24, matrix_header = 10, plain = 1, stepped = 2;
+  size_t at = header + read(0, uint32_t{}) + read(4, uint32_t{});
+  for (int axis = 0; axis < 3; ++axis) {
+    const size_t kind = read(at, uint16_t{}), count = size_t{read(at + 2, uint32_t{})} * read(at + 6, uint32_t{});
+    if ((kind != plain && kind != stepped) || count > facs.size()) corrupt("its FACS data has an unknown matrix");
+    at += matrix_header;
+    for (size_t i = 0; i < (kind == plain ? count : 2); ++i, at += sizeof(float)) {
+      const auto scaled = static_cast<float>(read(at, float{}) * factor);
+      std::memcpy(&facs[at], &scaled, sizeof scaled);
+    }
+    if (kind == stepped) at += count * sizeof(uint16_t);
+  }
+}
+
 }  // namespace
 
 std::vector<Joint> joints_of(const Rig& rig) {
@@ -72,6 +94,14 @@ std::vector<Joint> joints_of(const Rig& rig) {
 void make_up_poses(Model& model, const Rig& rig) {
   // Lips and lids turn far less than elbows.
   rig.facs.empty() ? complete_poses(model) : complete_poses(model, 0.15);
+}
+
+void scale_rig(Rig& rig, double factor) {
+  for (Bone& bone : rig.bones) {
+    bone.position = (bone.position.as<double>() * factor).as<float>();
+    bone.culling_distance = static_cast<float>(bone.culling_distance * factor);
+  }
+  if (!rig.facs.empty()) scale_facs(rig.facs, factor);
 }
 
 void inherit_skins(const Model& model, Inheritance& inheritance) {

@@ -11,6 +11,9 @@ std::vector<Joint> joints_of(const Rig& rig);
 // A .mesh file has no animations. These poses bend every joint, so that cuts keep loops there.
 void make_up_poses(Model& model, const Rig& rig);
 
+// Its bones, and how far its facial poses move them. Throws MeshError.
+void scale_rig(Rig& rig, double factor);
+
 // Sets the rig and the weights from a flattened model's skins, if it has any. Throws MeshError.
 void inherit_skins(const Model& model, Inheritance& inheritance);
 

@@ -4,6 +4,7 @@
 #include <meshoptimizer.h>
 
 #include "lodchain/error.hpp"
+#include "lodchain/formats/flatten.hpp"
 #include "lodchain/formats/normals.hpp"
 #include "lodchain/formats/roblox/bones.hpp"
 #include "lodchain/formats/roblox/mesh.hpp"
@@ -19,6 +20,28 @@ namespace {
 class MeshSource : public Source {
  public:
   std::string encode(const Shape& level) const override { return encode_level(model, inheritance, level); }
+
+  Remaking remaking() const override { return Remaking::shape; }
+  RemadeFiles encode_remade(std::span<const Model> levels) const override {
+    RemadeFiles files;
+    for (const Model& level : levels) {
+      const Model flat = flattened(level);
+      Inheritance own{.encoding = inheritance.encoding, .has_tangents = true};
+      if (has_skin(flat)) own.rig = inheritance.rig;
+      for (const Mesh& mesh : flat.shape) {
+        std::vector<Weights>& weights = own.weights.emplace_back();
+        for (const auto& [joints, shares] : mesh.influences) weights.push_back(weights_of(joints, shares));
+        weights.resize(mesh.positions.size(), {{}, {255}});
+      }
+      files.levels.push_back(encode_level(flat, own, flat.shape));
+    }
+    return files;
+  }
+
+  void scale(double factor) override {
+    Source::scale(factor);
+    scale_rig(inheritance.rig, factor);
+  }
 
   Inheritance inheritance;
 };
@@ -102,6 +125,7 @@ Mesh mesh_of(std::span<const Vertex> vertices, std::span<const Weights> weights,
   const auto is_usable = [](float number) { return std::abs(number) <= 1e30F; };
   const bool has_uvs = std::ranges::any_of(vertices, [](const Vertex& vertex) { return vertex.uv != Vec2{}; });
   const bool has_colours = std::ranges::any_of(vertices, [](const Vertex& vertex) { return vertex.colour != white; });
+  const bool has_tangents = std::ranges::any_of(vertices, [](const Vertex& one) { return one.tangent != Bytes4{}; });
   Mesh mesh;
   mesh.indices = std::move(corners);
   for (const auto& [p, normal, uv, tangent, c] : vertices) {
@@ -109,6 +133,7 @@ Mesh mesh_of(std::span<const Vertex> vertices, std::span<const Weights> weights,
     mesh.positions.push_back(p);
     mesh.normals.push_back(unit_or(normal, {}));
     if (has_uvs) mesh.uvs.push_back(is_usable(uv[0]) && is_usable(uv[1]) ? uv : Vec2{});
+    if (has_tangents) mesh.tangents.push_back(tangent_of(tangent));
     if (!has_colours) continue;
     mesh.colours.push_back(
         {from_srgb(c[0] / 255.F), from_srgb(c[1] / 255.F), from_srgb(c[2] / 255.F), static_cast<float>(c[3]) / 255});
@@ -144,8 +169,7 @@ std::unique_ptr<Source> load(std::string bytes, Reading& reading) {  // NOLINT(p
     model.most_influences = std::max<size_t>(model.most_influences, shares.size() - std::ranges::count(shares, 0));
   }
 
-  source->inheritance = {file.encoding, std::move(file.rig), {{}}, {std::move(weights)}};
-  for (const Vertex& vertex : file.vertices) source->inheritance.tangents[0].push_back(vertex.tangent);
+  source->inheritance = {file.encoding, std::move(file.rig), true, {std::move(weights)}};
   return source;
 }
 

@@ -17,6 +17,15 @@ Bytes4 bytes_of(Vec4 colour) {
   return {byte(to_srgb(colour[0])), byte(to_srgb(colour[1])), byte(to_srgb(colour[2])), byte(colour[3])};
 }
 
+constexpr float tangent_zero = 127;
+
+Bytes4 stored_tangent(Vec4 tangent) {
+  Bytes4 stored{};
+  std::ranges::transform(tangent, stored.begin(),
+                         [](float value) { return std::lround(std::clamp((value + 1) * tangent_zero, 0.F, 255.F)); });
+  return stored;
+}
+
 class Gatherer {
  public:
   Gatherer(const Model& model, const Inheritance& inheritance)
@@ -34,6 +43,7 @@ class Gatherer {
  private:
   void add(size_t part, const Mesh& mesh) {
     const uint32_t first = file_.vertices.size();
+    const std::vector<Vec4>& tangents = model_.shape[part].tangents;
     const std::vector<Vec2> uvs = image_uvs(model_, part, mesh, file_.encoding != Encoding::text);
     for (size_t i = 0; i < mesh.positions.size(); ++i) {
       Vertex& vertex = file_.vertices.emplace_back();
@@ -41,7 +51,7 @@ class Gatherer {
       vertex.normal = mesh.normals[i];
       if (!uvs.empty()) vertex.uv = uvs[i];
       if (!mesh.colours.empty()) vertex.colour = bytes_of(mesh.colours[i]);
-      if (!inheritance_.tangents.empty()) vertex.tangent = inheritance_.tangents[part][mesh.origin_of(i)];
+      if (inheritance_.has_tangents && !tangents.empty()) vertex.tangent = stored_tangent(tangents[mesh.origin_of(i)]);
       if (!file_.rig.bones.empty()) weights_.push_back(inheritance_.weights[part][mesh.origin_of(i)]);
     }
     const std::vector<uint32_t>& at = mesh.indices;
@@ -77,12 +87,29 @@ class Converter : public LevelWriter {
 
   std::string encode(const Shape& level) const override { return encode_level(model_, inheritance_, level); }
 
+  Remaking remaking() const override { return Remaking::shape; }
+  RemadeFiles encode_remade(std::span<const Model> levels) const override {
+    RemadeFiles files;
+    for (const Model& level : levels) {
+      Model flat = flattened(level);
+      if (!has_skin(flat)) flat.joints.clear();
+      files.levels.push_back(Converter(flat, inheritance_.origin).encode(flat.shape));
+    }
+    return files;
+  }
+
  private:
   const Model& model_;
   Inheritance inheritance_;
 };
 
 }  // namespace
+
+Vec4 tangent_of(Bytes4 stored) {
+  Vec4 tangent{};
+  std::ranges::transform(stored, tangent.begin(), [](float byte) { return byte / tangent_zero - 1; });
+  return tangent;
+}
 
 std::string encode_level(const Model& model, const Inheritance& inheritance, const Shape& level) {
   return serialise(Gatherer(model, inheritance).gather(level));

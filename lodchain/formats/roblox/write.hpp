@@ -8,11 +8,13 @@ namespace lodchain::roblox {
 struct Inheritance {
   Encoding encoding = Encoding::with_colours;
   Rig rig;
-  // For each part, by vertex of the source. Empty where there are none.
-  std::vector<std::vector<Bytes4>> tangents;
-  std::vector<std::vector<Weights>> weights;
+  bool has_tangents = false;  // Those of another format may follow other rules.
+  std::vector<std::vector<Weights>> weights;  // For each part, by vertex of the source. Empty without a rig.
   Vec3d origin{};  // Added to every position.
 };
+
+// As Mesh has them, and back without loss.
+Vec4 tangent_of(Bytes4 stored);
 
 // All drawn parts of a level of `model` as one mesh, in studs.
 std::string encode_level(const Model& model, const Inheritance& inheritance, const Shape& level);
