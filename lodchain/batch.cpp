@@ -73,7 +73,9 @@ class Batch {
   void make(const Job& job, const LevelFiles& files, const Settings& settings, Reading& reading, Outcome& outcome) {
     watch_(job, Activity::reading);
     if (job.may_save) {
-      reading.may_save = [&](std::string_view suffix) { return job.may_save(files.path(Companion{std::string(suffix)})); };
+      reading.may_save = [&](std::string_view suffix) {
+        return job.may_save(files.path(Companion{std::string(suffix)}));
+      };
     }
     const LoadedMesh loaded(files.guiding(reading, settings.force), settings);
     watch_(job, Activity::cutting);

@@ -34,7 +34,8 @@ LoadedMesh::LoadedMesh(Reading& reading, const Settings& settings) {
   check_instances(model);
   mark_uncut_parts(model, settings);
   note_idle_keep(model, settings, reading.notes);
-  if (std::string note = scale_to_size(*source_, settings.size); !note.empty()) reading.notes.push_back(std::move(note));
+  if (std::string note = scale_to_size(*source_, settings.size); !note.empty())
+    reading.notes.push_back(std::move(note));
 
   const Format& format = level_format(mesh, settings);
   note_unshown_objects(model, !format.is_flat, reading.notes);

@@ -48,7 +48,8 @@ std::expected<Bitmap, std::string> decode_jpeg(std::string_view bytes, ImageSize
 std::expected<Bitmap, std::string> decode_webp(std::string_view bytes, ImageSize size, Reduction reduction) {
   const size_t total = size.width * size.height * 4;
   const auto pixels = std::make_unique_for_overwrite<uint8_t[]>(total);
-  if (WebPDecodeRGBAInto(data_of(bytes), bytes.size(), pixels.get(), total, static_cast<int>(size.width * 4)) == nullptr) {
+  if (WebPDecodeRGBAInto(data_of(bytes), bytes.size(), pixels.get(), total, static_cast<int>(size.width * 4)) ==
+      nullptr) {
     return std::unexpected(std::string(damaged));
   }
   return shrunk(pixels.get(), size, reduction);

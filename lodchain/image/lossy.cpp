@@ -23,10 +23,9 @@ std::string encode_jpeg(const Bitmap& image, MapUse::Content content) {
   const std::unique_ptr<void, int (*)(tjhandle)> encoder(tjInitCompress(), tjDestroy);
   uint8_t* bytes = nullptr;
   unsigned long size = 0;
-  const bool is_made =
-      encoder && tjCompress2(encoder.get(), data_of(image), static_cast<int>(image.width), 0,
-                             static_cast<int>(image.height), TJPF_RGBX, &bytes, &size, sampling, quality,
-                             TJFLAG_ACCURATEDCT) == 0;
+  const bool is_made = encoder && tjCompress2(encoder.get(), data_of(image), static_cast<int>(image.width), 0,
+                                              static_cast<int>(image.height), TJPF_RGBX, &bytes, &size, sampling,
+                                              quality, TJFLAG_ACCURATEDCT) == 0;
   const std::unique_ptr<uint8_t, void (*)(uint8_t*)> owned(bytes, tjFree);
   if (!is_made) throw std::bad_alloc();
   return {reinterpret_cast<const char*>(bytes), size};

@@ -24,7 +24,8 @@ struct ScalarMap {
 // gives full brightness, which leaves the material's factor in force. Nothing if both are.
 std::optional<std::string> pack_roughness_metalness(const ScalarMap& roughness, const ScalarMap& metalness);
 
-// The reverse, for OBJ: a grey image of a map times `factor`. Itself if it is that already. Nothing if it is unreadable.
+// The reverse, for OBJ: a grey image of a map times `factor`. Itself if it is that already. Nothing if it is
+// unreadable.
 std::optional<std::string> grey_map(const ScalarMap& map, float factor);
 // Nothing for an image that is unreadable or has no clear pixel.
 std::optional<std::string> white_with_alpha(std::string_view colours);

@@ -161,7 +161,7 @@ TEST_F(GltfLevels, ComeFromOtherFormatsWhole) {
   EXPECT_LT(length(back.objects[0].instances[0](back.shape[0].positions.back()) - Vec3d{1e6 + 0.2, 2, 0}), 1e-4);
   EXPECT_EQ(back.joints.at(1).name, "Lower");
   EXPECT_EQ(back.materials.at(0).texture.uv_map.x.x, 2);
-  EXPECT_EQ(back.images.at(0).bytes, encode_png({1, 1, {{255, 0, 0, 0}}}));
+  EXPECT_EQ(back.images.at(0).bytes, encode_map({1, 1, {{255, 0, 0, 0}}}));
 }
 
 TEST_F(GltfLevels, OfRealModelsAreValid) {

@@ -85,12 +85,14 @@ TEST(Maps, ShrinkWithEachLevelButForPalettes) {
   const Bitmap image = noise(1024, 128);
   const std::string palette = encode_png({1024, 64, std::vector(1024 * 64, Rgba{1, 2, 3, 255})});
   Glb glb(test::torus(4));
-  for (const std::string& bytes : {encode_map(image), encode_jpeg(image, Content::colours), encode_webp(image), palette}) {
+  for (const std::string& bytes :
+       {encode_map(image), encode_jpeg(image, Content::colours), encode_webp(image), palette}) {
     glb.document["images"].push_back({{"bufferView", glb.view(bytes)}});
   }
   const auto source = load_bytes(glb.bytes(), "a.glb");
   for (const auto& [number, side] : {std::pair{0, 1024}, {3, 256}, {1, 512}, {2, 256}}) {
-    const std::vector<Image> images = load_bytes(source->encode_later(source->model.shape, number), "a.glb")->model.images;
+    const std::vector<Image> images =
+        load_bytes(source->encode_later(source->model.shape, number), "a.glb")->model.images;
     for (size_t i = 0; i < 3; ++i) {
       EXPECT_EQ(image_size(images.at(i).bytes).value().width, side);
       EXPECT_EQ(image_kind(images[i].bytes).extension, image_kind(source->model.images[i].bytes).extension);

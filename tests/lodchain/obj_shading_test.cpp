@@ -116,7 +116,7 @@ TEST_F(ObjShading, MapsArePackedAsGltfWantsThem) {
 TEST_F(ObjShading, AShininessMapIsRoughnessOnlyFromBlender) {
   paint("a.png", {60, 60, 60, 255});
   convert("# Blender 4.2 MTL File\nnewmtl m\nmap_Ns a.png\nmap_refl a.png\n");
-  EXPECT_THAT(middle_of(material["pbrMetallicRoughness"]["metallicRoughnessTexture"]), ElementsAre(255, 60, 60, 255));
+  EXPECT_THAT(middle_of(material["pbrMetallicRoughness"]["metallicRoughnessTexture"]), ElementsAre(60, 60, 60, 255));
   convert("newmtl m\nmap_Ns a.png\nmap_refl a.png\nPc 1\n");
   EXPECT_EQ(middle_of(material["pbrMetallicRoughness"]["metallicRoughnessTexture"])[1], 195);
   EXPECT_EQ(material["pbrMetallicRoughness"]["metallicFactor"], 0);

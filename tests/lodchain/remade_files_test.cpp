@@ -63,7 +63,8 @@ Glb leaning_elbow() {
   json& animation = glb.document["animations"][0];
   const json times = animation["samplers"][0]["input"];
   animation["samplers"].push_back({{"input", times}, {"output", glb.accessor(std::vector<float>{0, 1}, "SCALAR")}});
-  animation["samplers"].push_back({{"input", times}, {"output", glb.accessor(std::vector(2, Vec3{0, 1.5F, 0}), "VEC3")}});
+  animation["samplers"].push_back(
+      {{"input", times}, {"output", glb.accessor(std::vector(2, Vec3{0, 1.5F, 0}), "VEC3")}});
   animation["channels"].push_back({{"sampler", 1}, {"target", {{"node", 0}, {"path", "weights"}}}});
   for (const char* path : {"translation", "scale"}) {
     animation["channels"].push_back({{"sampler", 2}, {"target", {{"node", 2}, {"path", path}}}});
@@ -74,7 +75,8 @@ Glb leaning_elbow() {
 // With a new material that has every map, as a bake gives it.
 Model baked(const Model& source) {
   Model model = remade_with(source, source.shape);
-  model.images = {{"colour", png_of({200, 9, 9, 128})}, {"packed", png_of({10, 20, 30, 255})},
+  model.images = {{"colour", png_of({200, 9, 9, 128})},
+                  {"packed", png_of({10, 20, 30, 255})},
                   {"normal", png_of({128, 128, 255, 255})}};
   model.materials = {{.name = "Baked", .texture = {0}, .alpha = Material::Alpha::cut_out}};
   model.materials[0].lighting = {
@@ -229,7 +231,9 @@ TEST_F(RemadeLevels, InObjShareOneLibraryThatSparesAPersonsFiles) {
   for (size_t i = 0; i < levels.size(); ++i) {
     const Model back = load_bytes(files.levels[i], scratch / "a.lod0.obj")->model;
     const Material& material = back.materials.at(0);
-    const auto pixel = [&](const Texture& map) { return decode_image(back.images.at(map.image).bytes, {64})->pixels[0]; };
+    const auto pixel = [&](const Texture& map) {
+      return decode_image(back.images.at(map.image).bytes, {64})->pixels[0];
+    };
     EXPECT_EQ(back.objects[0].name, "My ring");
     EXPECT_EQ(back.images.at(material.texture.image).bytes, levels[i].images[0].bytes);
     EXPECT_THAT(pixel(material.lighting.roughness_map.texture), ElementsAre(20, 20, 20, 255));
@@ -276,7 +280,9 @@ TEST_F(RemadeLevels, AreScaledInEveryPose) {
     const Model back = load_bytes(file, "a.glb")->model;
     EXPECT_FALSE(back.rest);
     const auto last = static_cast<uint32_t>(back.shape[0].positions.size() - 1);
-    const auto tip = [&](const Model& one) { return posed(one, one.poses.at(0), 0, 0, last, one.shape[0].positions[last]); };
+    const auto tip = [&](const Model& one) {
+      return posed(one, one.poses.at(0), 0, 0, last, one.shape[0].positions[last]);
+    };
     EXPECT_LT(length(tip(back) - tip(before) * 3), 1e-4);
     EXPECT_LT(length(tip(source->model) - tip(before) * 3), 1e-4);
     const json document = document_of(file);

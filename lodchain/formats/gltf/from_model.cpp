@@ -131,8 +131,9 @@ class Converter final : public Levels {
 Primitive primitive_for(const Model& model, uint32_t part, std::span<const uint32_t> joints,
                         MaterialWriter& materials) {
   const Mesh& mesh = model.shape[part];
-  Primitive primitive{.part = part, .flips_v = !model.v_runs_down};
   const uint32_t material = model.parts[part].material;
+  Primitive primitive{
+      .part = part, .flips_v = !model.v_runs_down, .has_tangents = material != no_index && !mesh.normals.empty()};
   if (material != no_index) {
     primitive.members = fmt::format(R"(,"material":{})", materials.add(material, !mesh.uvs.empty()));
   }

@@ -75,7 +75,8 @@ class MeshReader {
     }
     if (model_.parts.empty()) throw MeshError("it has no triangles; export it with its meshes");
     if (unplaced > 0) {
-      reading.notes.push_back(fmt::format("each level also holds {} triangles that are in no scene, uncut, unless it is repaired or baked", unplaced));
+      reading.notes.push_back(fmt::format(
+          "each level also holds {} triangles that are in no scene, uncut, unless it is repaired or baked", unplaced));
     }
     return meshes;
   }

@@ -24,9 +24,9 @@ size_t MaterialWriter::add(uint32_t index, bool has_uvs) {
   const auto [known, is_new] = materials_.try_emplace({index, has_uvs});
   if (!is_new) return known->second;
   const Material& material = model_.materials[index];
-  const bool is_copy = original_.document != nullptr && material.origin != no_index &&
-                       (material.texture.image == no_index ||
-                        original_.model->materials[material.origin].texture.image != no_index);
+  const bool is_copy =
+      original_.document != nullptr && material.origin != no_index &&
+      (material.texture.image == no_index || original_.model->materials[material.origin].texture.image != no_index);
   Json described = is_copy ? copy_of(material, has_uvs) : describe(material, has_uvs);
   // A material without maps serves meshes with and without UVs.
   const auto twin = materials_.find({index, !has_uvs});
@@ -67,7 +67,8 @@ void MaterialWriter::add_maps(const Material& material, Json& described) {
   };
   const uint32_t colours = material.texture.image, mask = material.mask.image;
   const auto masked = [&] { return embeddable(source_image(colours), &source_image(mask)); };
-  std::optional<size_t> base = mask == no_index ? std::nullopt : image_for({with_opacity, colours, mask}, {Content::colours, true}, masked);
+  std::optional<size_t> base =
+      mask == no_index ? std::nullopt : image_for({with_opacity, colours, mask}, {Content::colours, true}, masked);
   if (!base) base = plain_image(colours);
   Json& surface = described["pbrMetallicRoughness"];
   use(surface, "baseColorTexture", colours == no_index ? material.mask : material.texture, base);
@@ -84,7 +85,8 @@ void MaterialWriter::add_maps(const Material& material, Json& described) {
     std::optional<std::string> png = normals_from_heights(source_image(bumps).bytes);
     return png ? std::optional(Image{source_image(bumps).name, std::move(*png)}) : std::nullopt;
   };
-  const auto normals = lighting.may_be_heights ? image_for({as_normals, bumps}, {Content::normals}, from_heights) : std::nullopt;
+  const auto normals =
+      lighting.may_be_heights ? image_for({as_normals, bumps}, {Content::normals}, from_heights) : std::nullopt;
   use(described, "normalTexture", lighting.normal_map, normals ? normals : plain_image(bumps));
   if (described.contains("normalTexture") && lighting.normal_scale != 1) {
     described["normalTexture"]["scale"] = lighting.normal_scale;
@@ -114,8 +116,9 @@ void MaterialWriter::add_roughness_and_metalness(const Material& material, Json&
   const bool is_packed = has_rough && rough.channel.value_or(1) == 1 && !lighting.is_glossiness &&
                          (has_metal ? metal.texture.image == rough.texture.image && metal.channel.value_or(2) == 2
                                     : lighting.metalness == 0);
-  const ImageKey key{as_roughness_and_metalness, rough.texture.image, metal.texture.image,
-                     rough.channel.value_or(no_index), metal.channel.value_or(no_index), lighting.is_glossiness};
+  const ImageKey key{
+      as_roughness_and_metalness,       rough.texture.image,   metal.texture.image, rough.channel.value_or(no_index),
+      metal.channel.value_or(no_index), lighting.is_glossiness};
   const auto image = is_packed ? plain_image(first.image) : image_for(key, {Content::numbers}, pack);
   if (!image) return;
   surface["metallicRoughnessTexture"] = texture_use(first, *image);

@@ -74,21 +74,23 @@ Lighting read_lighting(const Document& document, const Json& described) {
   const Json& lit = member(described, "emissiveTexture");
   // Without its map, it would glow all over.
   const bool can_glow = lit.is_null() || uv_set_of(lit) == main_uv_set(described);
-  const double strength = !can_glow ? 0 : number_at(extension(described, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
+  const double strength =
+      !can_glow ? 0 : number_at(extension(described, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
   const Vec3d glow = colour_at(described, "emissiveFactor", 0) * std::clamp(strength, 0.0, largest);
   const Texture packed = read_map(document, described, member(surface, "metallicRoughnessTexture"));
-  return {.roughness = share_at(surface, "roughnessFactor", 1),
-          .metalness = share_at(surface, "metallicFactor", 1),
-          .normal_scale = static_cast<float>(std::clamp(number_at(bumps, "scale", 1), -largest, largest)),
-          .occlusion_strength = share_at(occlusion, "strength", 1),
-          .transmission = share_at(extension(described, "KHR_materials_transmission"), "transmissionFactor", 0),
-          .is_unlit = !extension(described, "KHR_materials_unlit").is_null(),
-          .emission = Vec3d{std::min(glow.x, largest), std::min(glow.y, largest), std::min(glow.z, largest)}.as<float>(),
-          .normal_map = read_map(document, described, bumps),
-          .emission_map = read_map(document, described, lit),
-          .occlusion_map = read_map(document, described, occlusion),
-          .roughness_map = {packed},
-          .metalness_map = {packed}};
+  return {
+      .roughness = share_at(surface, "roughnessFactor", 1),
+      .metalness = share_at(surface, "metallicFactor", 1),
+      .normal_scale = static_cast<float>(std::clamp(number_at(bumps, "scale", 1), -largest, largest)),
+      .occlusion_strength = share_at(occlusion, "strength", 1),
+      .transmission = share_at(extension(described, "KHR_materials_transmission"), "transmissionFactor", 0),
+      .is_unlit = !extension(described, "KHR_materials_unlit").is_null(),
+      .emission = Vec3d{std::min(glow.x, largest), std::min(glow.y, largest), std::min(glow.z, largest)}.as<float>(),
+      .normal_map = read_map(document, described, bumps),
+      .emission_map = read_map(document, described, lit),
+      .occlusion_map = read_map(document, described, occlusion),
+      .roughness_map = {packed},
+      .metalness_map = {packed}};
 }
 
 }  // namespace
@@ -134,10 +136,10 @@ size_t uv_set_of(const Json& use) {
 
 size_t main_uv_set(const Json& material) {
   const BaseColour base = base_colour_of(material);
-  for (const Json* use : {&member(base.owner, base.texture), &member(material, "normalTexture"),
-                          &member(base.owner, "metallicRoughnessTexture"),
-                          &member(base.owner, "specularGlossinessTexture"), &member(material, "emissiveTexture"),
-                          &member(material, "occlusionTexture")}) {
+  for (const Json* use :
+       {&member(base.owner, base.texture), &member(material, "normalTexture"),
+        &member(base.owner, "metallicRoughnessTexture"), &member(base.owner, "specularGlossinessTexture"),
+        &member(material, "emissiveTexture"), &member(material, "occlusionTexture")}) {
     if (!use->is_null()) return uv_set_of(*use);
   }
   return 0;

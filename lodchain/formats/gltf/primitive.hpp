@@ -18,9 +18,9 @@ struct Primitive {
   bool is_verbatim = false;  // Points or lines, which `members` describes in full.
   uint32_t part = no_index;
   uint32_t first_joint = 0, joints = 0;  // Of its skin, in the model.
-  Mesh unplaced;  // In place of a part, for a mesh that no scene shows.
+  Mesh unplaced;                         // In place of a part, for a mesh that no scene shows.
   std::string uv_name = "TEXCOORD_0";
-  bool flips_v = false;
+  bool flips_v = false, has_tangents = true;
   Layout colour_layout = Layout::floats(4);
   std::vector<Attribute> carried;
   // POSITION has no values here, since they are the mesh's `morphs`.

@@ -55,7 +55,7 @@ class PrimitiveWriter {
     for (Vec2& uv : flipped) uv[1] = 1 - uv[1];
     add(primitive_.uv_name, Layout::floats(2), floats_of(primitive_.flips_v ? flipped : level_.uvs));
     add("COLOR_0", primitive_.colour_layout, colours());
-    if (!source_.tangents.empty()) {
+    if (primitive_.has_tangents && !source_.tangents.empty()) {
       std::vector<float> tangents = from_origins(floats_of(source_.tangents), 4);
       square_tangents(tangents, normals_);
       add("TANGENT", Layout::floats(4), tangents);

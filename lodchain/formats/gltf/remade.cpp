@@ -32,7 +32,8 @@ std::vector<uint32_t> skin_numbers(const Model& model, const Primitive& primitiv
 
 // The same targets as the source's mesh has, since nodes and animations count them.
 void add_targets(const Mesh& mesh, const std::vector<Primitive>& originals, Primitive& primitive) {
-  const auto& targets = std::ranges::max_element(originals, {}, [](const auto& one) { return one.targets.size(); })->targets;
+  const auto& targets =
+      std::ranges::max_element(originals, {}, [](const auto& one) { return one.targets.size(); })->targets;
   std::optional<MorphNormals> normals;
   for (size_t i = 0; i < targets.size(); ++i) {
     std::vector<Attribute>& target = primitive.targets.emplace_back(1, Attribute{"POSITION", {Layout::floats(3)}});
@@ -51,7 +52,11 @@ void add_targets(const Mesh& mesh, const std::vector<Primitive>& originals, Prim
 class Remaker {
  public:
   Remaker(const Levels& writer, std::string skeleton, const Model& source, const Model& level)
-      : writer_(writer), source_(source), level_(level), parts_(written_parts(level)), document_(std::move(skeleton), told_) {}
+      : writer_(writer),
+        source_(source),
+        level_(level),
+        parts_(written_parts(level)),
+        document_(std::move(skeleton), told_) {}
 
   std::string write() && {
     Json& json = document_.json;
@@ -118,7 +123,8 @@ class Remaker {
     if (heir.is_skinned) joints = skin_numbers(source_, *std::ranges::max_element(originals, {}, &Primitive::joints));
     std::vector<Primitive> primitives;
     for (const uint32_t part : parts_[heir.object]) {
-      add_targets(level_.shape[part], originals, primitives.emplace_back(primitive_for(level_, part, joints, materials)));
+      add_targets(level_.shape[part], originals,
+                  primitives.emplace_back(primitive_for(level_, part, joints, materials)));
     }
     return primitives;
   }

@@ -103,7 +103,8 @@ std::string LibraryWriter::lighting_lines(const Model& model, const Material& ma
   if (const auto [red, green, blue] = lighting.emission; lighting.emission != Vec3{}) {
     const std::string map =
         map_line("map_Ke", file_for(model, lighting.emission_map), lighting.emission_map, material, model);
-    if (!map.empty() || lighting.emission_map.image == no_index) lines += fmt::format("Ke {} {} {}\n{}", red, green, blue, map);
+    if (!map.empty() || lighting.emission_map.image == no_index)
+      lines += fmt::format("Ke {} {} {}\n{}", red, green, blue, map);
   }
   // Blender reads only the first, and three.js takes that for heights unless it has the second.
   const std::string bumps = file_for(model, lighting.normal_map);

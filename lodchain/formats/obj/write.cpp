@@ -51,7 +51,8 @@ class Writer {
 
   void position_line(const Point& point, bool coloured) {
     const auto [x, y, z] = point.position;
-    const auto [red, green, blue, alpha] = coloured ? written_colour(point.colour, source_.style.has_byte_colours) : Vec4{};
+    const auto [red, green, blue, alpha] =
+        coloured ? written_colour(point.colour, source_.style.has_byte_colours) : Vec4{};
     const std::array numbers{x, y, z, red, green, blue, alpha};
     const size_t channels = !coloured ? 0 : source_.style.has_alpha ? 4 : 3;
     if (source_.model.origin == Vec3d{}) return number_line("v", std::span(numbers).first(3 + channels));

@@ -8,9 +8,9 @@ namespace lodchain::roblox {
 struct Inheritance {
   Encoding encoding = Encoding::with_colours;
   Rig rig;
-  bool has_tangents = false;  // Those of another format may follow other rules.
+  bool has_tangents = false;                  // Those of another format may follow other rules.
   std::vector<std::vector<Weights>> weights;  // For each part, by vertex of the source. Empty without a rig.
-  Vec3d origin{};  // Added to every position.
+  Vec3d origin{};                             // Added to every position.
 };
 
 // As Mesh has them, and back without loss.
