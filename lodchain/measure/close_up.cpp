@@ -1,15 +1,115 @@
 #include "lodchain/measure/close_up.hpp"
 
+#include <tbb/parallel_for.h>
+
+#include "lodchain/measure/blemish.hpp"
+#include "lodchain/measure/shots.hpp"
+
+void dump(size_t, const lodchain::Photo&, const lodchain::Photo&);
 namespace lodchain {
 
-struct CloseUp::Shots {};
-CloseUp::CloseUp(const Model&, const Palette&, Zoom) {}
-CloseUp::~CloseUp() = default;
-CloseLook CloseUp::judge(const Shape&) const {
-  return {};
+namespace {
+
+// With each of these a level scores 0.5. docs/measures.md gives the reasons.
+constexpr double error_at_half = 20;
+constexpr double lost_pixels_at_half = 100;
+
+// In the screen's pixels: how far a feature may move, and half the thickness of what is only a line.
+constexpr size_t reach = 3, trim = 1;
+// Only the worst few blemishes are looked at closely, and none that is too small to matter.
+constexpr size_t magnified_shots = 2;
+constexpr double least_lost_pixels = 16;
+
+struct Difference {
+  double squares = 0, pixels = 0;
+
+  void add(Difference other, double weight) { squares += other.squares * weight, pixels += other.pixels * weight; }
+  double error() const { return pixels > 0 ? std::sqrt(squares / pixels) : 0; }
+};
+
+// Over the pixels that either covers.
+Difference difference(const Photo& first, const Photo& second) {
+  uint32_t squares = 0, covered = 0;
+  for (size_t i = 0; i < first.lit.size(); ++i) {
+    const Rgba &a = first.lit[i], &b = second.lit[i];
+    for (size_t k = 0; k < 3; ++k) squares += (a[k] - b[k]) * (a[k] - b[k]);
+    covered += (a[3] | b[3]) != 0 ? 1 : 0;
+  }
+  return {squares / 3.0, static_cast<double>(covered)};
 }
-CloseLook CloseUp::judge(const Model&) const {
-  return {};
+
+// How many of the screen's pixels one of a photo stands for.
+double pixels_per_sample(const Shot& shot) {
+  const double side = 1 / (shot.view.scale * shot.pixel);
+  return side * side;
+}
+
+std::unique_ptr<Photo[]> take_photos(const Scene& scene, std::span<const Shot> shots) {
+  auto photos = std::make_unique_for_overwrite<Photo[]>(shots.size());
+  tbb::parallel_for(size_t{0}, shots.size(), [&](size_t i) { take_photo(scene, shots[i], photos[i]); });
+  return photos;
+}
+
+// 1 for no fault, and 0.5 for a fault of 1.
+double score_for(double fault) {
+  return 1 / (1 + fault * std::sqrt(fault));
+}
+
+}  // namespace
+
+CloseUp::CloseUp(const Model& source, const Palette& palette, Zoom zoom)
+    : stage_{source, palette},
+      source_(stage_, source.shape),
+      shots_(shots_of_whole(source_)),
+      whole_shots_(shots_.size()) {
+  if (zoom == Zoom::parts) std::ranges::copy(shots_of_parts(source_), std::back_inserter(shots_));
+  photos_ = take_photos(source_, shots_);
+}
+
+CloseLook CloseUp::judge(const Shape& level) const {
+  return judge(Scene(stage_, level));
+}
+
+CloseLook CloseUp::judge(const Model& remade) const {
+  return judge(remade, stage_.frame);
+}
+
+CloseLook CloseUp::judge(const Model& level, const Frame& frame) const {
+  const Palette palette(level, texture_side, Palette::Maps::all, &stage_.palette);
+  return judge(Scene({level, palette, nullptr, frame}, level.shape));
+}
+
+CloseLook CloseUp::judge(const Scene& level) const {
+  const auto photos = take_photos(level, shots_);
+  Difference whole, parts;
+  for (size_t i = 0; i < shots_.size(); ++i) {
+    (i < whole_shots_ ? whole : parts).add(difference(photos_[i], photos[i]), pixels_per_sample(shots_[i]));
+  }
+  const double error = std::max(whole.error(), parts.error());
+  const double lost = lost_pixels(level, photos.get());
+  if (getenv("DBG")) printf("  parts %.1f lost %.0f  ", parts.error(), lost);
+  if (getenv("DUMP")) for (size_t i = 0; i < shots_.size(); ++i) dump(i, photos_[i], photos[i]);
+  return {whole.error(), score_for(std::max(error / error_at_half, lost / lost_pixels_at_half))};
+}
+
+// The area of the largest blemish on the screen. The photos tell where to look, and closer ones how large it is.
+double CloseUp::lost_pixels(const Scene& level, const Photo* photos) const {
+  std::vector<std::pair<double, Shot>> suspects(whole_shots_);
+  tbb::parallel_for(size_t{0}, whole_shots_, [&](size_t i) {
+    const Blemish blemish = largest_blemish(photos_[i], photos[i], 1, 0);
+    suspects[i] = {blemish.pixels * pixels_per_sample(shots_[i]), magnified(shots_[i], blemish.x, blemish.y)};
+  });
+  std::ranges::stable_sort(suspects, std::greater(), [](const auto& suspect) { return suspect.first; });
+  std::vector<Shot> shots;
+  for (const auto& [area, shot] : std::span(suspects).first(magnified_shots)) {
+    if (getenv("DBG")) printf("s%.0f ", area);
+    if (area >= least_lost_pixels) shots.push_back(shot);
+  }
+  const auto before = take_photos(source_, shots), after = take_photos(level, shots);
+  double most = 0;
+  for (size_t i = 0; i < shots.size(); ++i) most = std::max(most, largest_blemish(before[i], after[i], reach, trim).pixels);
+  if (getenv("DUMP")) for (size_t i = 0; i < shots.size(); ++i) dump(12 + i, before[i], after[i]);
+  return most;
 }
 
 }  // namespace lodchain

@@ -119,7 +119,7 @@ HWY_INLINE void enqueue(Point first, Point last, size_t slot, Mask alive, Queue&
 }
 
 // Sets up one vector of triangles, and queues those that may cover a pixel.
-HWY_INLINE void set_up(const View& view, const Corners& corners, size_t slot, Batch& batch, Queue& queue) {
+HWY_INLINE void set_up(const View& view, const Corners& corners, size_t slot, bool culls_backs, Batch& batch, Queue& queue) {
   const Point a = project(view, corners, 0, slot), p = project(view, corners, 1, slot),
               q = project(view, corners, 2, slot);
   const Floats end = all(picture_size - 1);
@@ -137,6 +137,7 @@ HWY_INLINE void set_up(const View& view, const Corners& corners, size_t slot, Ba
   // Most boxes of a dense mesh hold one pixel, and most of those triangles miss it.
   const Mask may_hit = hn::Or(first.x + first.y < last.x + last.y, Weights(a, b, c, first).inside());
   alive = hn::And(hn::And(alive, may_hit), hn::Abs(area) >= all(1e-9F));
+  if (culls_backs) alive = hn::And(alive, front);
   enqueue(first, last, slot, alive, queue);
 
   const Floats depth = reach(view.towards_eye, corners, 0, slot), per_area = all(1) / hn::Abs(area);
@@ -208,7 +209,7 @@ HWY_INLINE void fill(const Batch& batch, Order order, size_t first, uint32_t job
                      weights.of_c * all(batch.depth_per_c[slot]);
     const size_t pixel = tile * tile_pixels + i;
     const Floats nearest = hn::Load(floats, &raster.depths[pixel]);
-    const Mask wins = stencil.covered(hn::And(weights.inside(), z > nearest), triangle, place.x, place.y, i);
+    const Mask wins = stencil.covered(hn::And(weights.inside(), z > nearest), {triangle, pixel, place.x, place.y, z});
     hn::Store(hn::IfThenElse(wins, z, nearest), floats, &raster.depths[pixel]);
     overwrite(wins, batch.face[slot], &raster.faces[pixel]);
     if (raster.has_triangles) overwrite(wins, triangle, &raster.triangles[pixel]);
@@ -226,7 +227,9 @@ HWY_INLINE void draw(const Scene& scene, Order order, size_t begin, size_t end, 
     order.fetch(scene, first, count, corners);
     for (size_t k = 0; k < cameras.size(); ++k) {
       const View view = cameras[k];  // A copy cannot alias the pixels, so its axes stay in registers.
-      for (size_t slot = 0; slot < count; slot += hn::Lanes(floats)) set_up(view, corners, slot, batch, queue);
+      for (size_t slot = 0; slot < count; slot += hn::Lanes(floats)) {
+set_up(view, corners, slot, stencil.culls_backs, batch, queue);
+}
       for (; queue.size > 0; queue.advance()) {
         for (const int32_t job : std::span(queue.jobs).first(queue.size)) {
           fill(batch, order, first, job, stencil, rasters[k]);
@@ -252,7 +255,7 @@ void draw_filled(const Scene& scene, size_t begin, size_t end, std::span<const V
 }
 
 void draw_open(const Scene& scene, const View& view, Raster& raster) {
-  draw(scene, InOrder(), scene.solid_size(), scene.size(), {&view, 1}, {&raster, 1}, AlphaStencil(scene, view));
+  draw(scene, InOrder(), scene.solid_size(), scene.size(), {&view, 1}, {&raster, 1}, DitherStencil(scene, view));
 }
 
 void draw_list(const Scene& scene, const View& view, std::span<const uint32_t> triangles, size_t filled,
@@ -260,7 +263,29 @@ void draw_list(const Scene& scene, const View& view, std::span<const uint32_t> t
   clear(raster);
   draw(scene, Listed{triangles}, 0, filled, {&view, 1}, {&raster, 1}, NoStencil());
   if (filled == triangles.size()) return;
-  draw(scene, Listed{triangles}, filled, triangles.size(), {&view, 1}, {&raster, 1}, AlphaStencil(scene, view));
+  draw(scene, Listed{triangles}, filled, triangles.size(), {&view, 1}, {&raster, 1}, DitherStencil(scene, view));
+}
+
+// Neighbouring pieces that are culled alike are drawn in one go.
+void draw_culled(const Scene& scene, std::span<const Piece> pieces, std::span<const View> cameras, GameStencil stencil,
+                 std::span<Raster> rasters) {
+  for (auto first = pieces.begin(), last = first; first != pieces.end(); first = last) {
+    while (last != pieces.end() && last->paint->double_sided == first->paint->double_sided) ++last;
+    const size_t end = std::prev(last)->first_triangle + std::prev(last)->mesh->triangles();
+    stencil.culls_backs = !first->paint->double_sided;
+    draw(scene, InOrder(), first->first_triangle, end, cameras, rasters, stencil);
+  }
+}
+
+void draw_game_solid(const Scene& scene, std::span<const View> cameras, const Pixels<float>& ceiling,
+                     std::span<Raster> rasters) {
+  for (Raster& raster : rasters) clear(raster);
+  draw_culled(scene, scene.solid_pieces(), cameras, {ceiling}, rasters);
+}
+
+void draw_game_holed(const Scene& scene, const View& view, const Pixels<float>& ceiling, float width, Raster& raster) {
+  AlphaReader reader(scene, view, width);
+  draw_culled(scene, scene.pieces().subspan(scene.solid_pieces().size()), {&view, 1}, {ceiling, &reader}, {&raster, 1});
 }
 
 }  // namespace lodchain::HWY_NAMESPACE
@@ -273,6 +298,8 @@ HWY_EXPORT(clear);
 HWY_EXPORT(draw_filled);
 HWY_EXPORT(draw_open);
 HWY_EXPORT(draw_list);
+HWY_EXPORT(draw_game_solid);
+HWY_EXPORT(draw_game_holed);
 
 void draw_solid(const Scene& scene, std::span<const View> cameras, std::span<Raster> rasters) {
   const PhaseTimer timer(Phase::raster);
@@ -292,6 +319,15 @@ void draw_listed(const Scene& scene, const View& view, std::span<const uint32_t>
   const auto first_open =
       holes == Holes::open ? std::ranges::lower_bound(triangles, scene.solid_size()) : triangles.end();
   HWY_DYNAMIC_DISPATCH(draw_list)(scene, view, triangles, first_open - triangles.begin(), raster);
+}
+
+void draw_solid_behind(const Scene& scene, std::span<const View> cameras, const Pixels<float>& ceiling,
+                       std::span<Raster> rasters) {
+  HWY_DYNAMIC_DISPATCH(draw_game_solid)(scene, cameras, ceiling, rasters);
+}
+
+void draw_holed_behind(const Scene& scene, const View& view, const Pixels<float>& ceiling, float width, Raster& raster) {
+  HWY_DYNAMIC_DISPATCH(draw_game_holed)(scene, view, ceiling, width, raster);
 }
 
 }  // namespace lodchain

@@ -125,6 +125,7 @@ Scene::Scene(const Stage& stage, const Shape& shape) : palette_(stage.palette) {
   const PhaseTimer timer(Phase::scene);
   add_parts(stage, shape, false);
   solid_size_ = size_;
+  solid_pieces_ = pieces_.size();
   add_parts(stage, shape, true);
 }
 

@@ -58,6 +58,7 @@ class Scene {
   size_t size() const { return size_; }
   size_t solid_size() const { return solid_size_; }
   std::span<const Piece> pieces() const { return pieces_; }
+  std::span<const Piece> solid_pieces() const { return pieces().first(solid_pieces_); }
   const Piece& piece_of(size_t triangle) const {
     return *std::prev(std::ranges::upper_bound(pieces_, triangle, {}, &Piece::first_triangle));
   }
@@ -74,7 +75,7 @@ class Scene {
   void add_parts(const Stage& stage, const Shape& shape, bool with_holes);
 
   const Palette& palette_;
-  size_t size_ = 0, solid_size_ = 0;
+  size_t size_ = 0, solid_size_ = 0, solid_pieces_ = 0;
   std::vector<Piece> pieces_;
 };
 

@@ -1,0 +1,94 @@
+// glTF's metal and roughness model, with GGX highlights (B. Walter and others, 2007) and Schlick's Fresnel term (1994).
+#include "lodchain/measure/daylight.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "lodchain/measure/daylight.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "lodchain/simd/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace lodchain::HWY_NAMESPACE {
+namespace {
+
+constexpr float sunshine = 0.57F;  // How bright the sun makes a white face that is turned to it.
+constexpr float sky_at_horizon = 0.4F, sky_rise = 0.2F, lamp = 0.9F, mean_lamp = 0.08F;
+constexpr float plastic_reflectance = 0.04F, smoothest = 0.1F;
+
+HWY_INLINE Floats positive(Floats value) {
+  return hn::IfThenElseZero(value > all(0), value);
+}
+
+HWY_INLINE Floats mixed(Floats from, Floats to, Floats share) {
+  return from + (to - from) * share;
+}
+
+HWY_INLINE Floats squared(Floats value) {
+  return value * value;
+}
+
+// Brighter above, with four soft lamps round the horizon.
+HWY_INLINE Floats sky(Floats x, Floats y, Floats z, Floats blur) {
+  const Floats lamps = squared(squared(squared(x * x - z * z)));
+  return all(sky_at_horizon) + all(sky_rise) * y + mixed(all(lamp) * lamps, all(mean_lamp), blur);
+}
+
+// Square roots stand in for sRGB's power.
+HWY_INLINE Floats encoded(Floats linear) {
+  const Floats root = hn::Sqrt(hn::Min(positive(linear), all(1)));
+  return positive(all(0.97F) * root + all(0.14F) * hn::Sqrt(root) - all(0.055F) * root * root - all(0.055F));
+}
+
+HWY_INLINE void put(const std::array<Floats, 3>& linear, Quad& first) {
+  hn::StoreInterleaved4(encoded(linear[0]), encoded(linear[1]), encoded(linear[2]), all(1), floats,
+                        reinterpret_cast<float*>(&first));
+}
+
+}  // namespace
+
+void light_batch(SurfelBatch& batch, size_t count, Vec3 eye, Vec3 sun) {
+  const Vec3 halfway = unit_or(eye + sun, eye);
+  for (size_t i = 0; i < count; i += hn::Lanes(floats)) {
+    const auto load = [&](const SurfelBatch::Column& column) HWY_ATTR { return hn::Load(floats, &column[i]); };
+    const Floats x = load(batch.x), y = load(batch.y), z = load(batch.z), metal = load(batch.metalness);
+    const Floats rough = hn::Max(load(batch.roughness), all(smoothest)), alpha = rough * rough;
+    const Floats to_sun = positive(along(sun, x, y, z)), to_eye = positive(along(eye, x, y, z));
+
+    const Floats spread = squared(along(halfway, x, y, z)) * (alpha * alpha - all(1)) + all(1);
+    const Floats masking = mixed(all(2) * to_sun * to_eye, to_sun + to_eye, alpha) + all(1e-4F);
+    const Floats glint = all(0.5F * sunshine) * to_sun * alpha * alpha / (spread * spread * masking);
+    const Floats twice = to_eye + to_eye, open = load(batch.occlusion);
+    const Floats mirrored = open * sky(twice * x - all(eye.x), mixed(twice * y - all(eye.y), y, alpha),
+                                       twice * z - all(eye.z), hn::Min(all(2) * alpha, all(1)));
+    const Floats scattered = all(sunshine) * to_sun + open * sky(x, y * all(2.0F / 3), z, all(1));
+    const Floats grazing = squared(squared(all(1) - to_eye)) * (all(1) - to_eye) * (all(1) - rough);
+
+    std::array<Floats, 3> lit, unlit;
+    for (size_t k = 0; k < 3; ++k) {
+      const Floats colour = load(batch.colour[k]), emission = load(batch.emission[k]);
+      const Floats reflectance = mixed(all(plastic_reflectance), colour, metal);
+      lit[k] = emission + colour * (all(1) - metal) * scattered + reflectance * glint +
+               mixed(reflectance, all(1), grazing) * mirrored;
+      unlit[k] = emission + colour;
+    }
+    put(lit, batch.lit[i]);
+    put(unlit, batch.unlit[i]);
+  }
+}
+
+}  // namespace lodchain::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lodchain {
+
+HWY_EXPORT(light_batch);
+
+void light_up(SurfelBatch& batch, size_t count, const View& view) {
+  const Vec3 sun = view.right * 0.48F + view.up * 0.64F + view.towards_eye * 0.6F;
+  HWY_DYNAMIC_DISPATCH(light_batch)(batch, count, view.towards_eye, sun);
+}
+
+}  // namespace lodchain
+#endif

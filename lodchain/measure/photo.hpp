@@ -1,0 +1,25 @@
+// Pictures with every map, as a game shows them.
+#pragma once
+
+#include "lodchain/measure/scene.hpp"
+#include "lodchain/measure/views.hpp"
+
+namespace lodchain {
+
+// A photo need not hold every pixel of its screen. A sample of them tells as well how much two screens differ.
+struct Shot {
+  View view;
+  float pixel;  // The width of one of the screen's pixels, in the scene's space.
+  float near = std::numeric_limits<float>::infinity();  // What is nearer the eye than this depth is cut away.
+};
+
+// In sRGB, over a mid grey. Alpha is how much the scene covers.
+struct Photo {
+  Pixels<Rgba> lit;
+  Pixels<Rgba> unlit;  // Colour and emission alone.
+};
+
+// The scene's palette has all maps.
+void take_photo(const Scene& scene, const Shot& shot, Photo& photo);
+
+}  // namespace lodchain
