@@ -27,15 +27,19 @@ struct Difference {
   double error() const { return pixels > 0 ? std::sqrt(squares / pixels) : 0; }
 };
 
-// Over the pixels that either covers.
+// Over the pixels that either covers. A game smooths edges with four samples. The square of their mean has four squares
+// and twelve products, and two samples give an estimate of each.
 Difference difference(const Photo& first, const Photo& second) {
-  uint32_t squares = 0, covered = 0;
-  for (size_t i = 0; i < first.lit.size(); ++i) {
-    const Rgba &a = first.lit[i], &b = second.lit[i];
-    for (size_t k = 0; k < 3; ++k) squares += (a[k] - b[k]) * (a[k] - b[k]);
-    covered += (a[3] | b[3]) != 0 ? 1 : 0;
+  int64_t sum = 0, covered = 0;
+  for (size_t i = 0; i < first.unlit.size(); ++i) {
+    if ((first.lit[0][i][3] | first.lit[1][i][3] | second.lit[0][i][3] | second.lit[1][i][3]) == 0) continue;
+    ++covered;
+    for (size_t k = 0; k < 3; ++k) {
+      const int a = first.lit[0][i][k] - second.lit[0][i][k], b = first.lit[1][i][k] - second.lit[1][i][k];
+      sum += 2 * (a * a + b * b) + 12 * a * b;
+    }
   }
-  return {squares / 3.0, static_cast<double>(covered)};
+  return {std::max(static_cast<double>(sum), 0.0) / 16 / 3, static_cast<double>(covered)};
 }
 
 // How many of the screen's pixels one of a photo stands for.

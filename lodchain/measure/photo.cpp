@@ -11,10 +11,11 @@ namespace lodchain {
 
 namespace {
 
-// Edges are smoothed with two samples a pixel, at these offsets.
-constexpr std::array<Vec2, 2> offsets{{{-0.2F, -0.3F}, {0.2F, 0.3F}}};
+// As far apart as any two of a graphics card's four samples are, on average.
+constexpr std::array<Vec2, 2> offsets{{{-0.17F, -0.27F}, {0.17F, 0.27F}}};
 constexpr size_t most_layers = 4;
-constexpr float nearly_opaque = 0.98F;
+constexpr uint8_t nearly_opaque = 250;
+constexpr Rgba background{128, 128, 128, 0};
 constexpr float no_ceiling = -std::numeric_limits<float>::infinity();
 
 bool is_see_through(const Paint& paint) {
@@ -49,10 +50,16 @@ struct Face {
   float side, width;
 };
 
-// What has been seen at a pixel so far, multiplied by its alpha.
-struct Layers {
-  Quad lit, unlit;
-};
+// From a raster's order to a photo's.
+size_t place_of(size_t pixel) {
+  return Raster::y_of(pixel) * picture_size + Raster::x_of(pixel);
+}
+
+// Puts a colour in place of some of the background that shows through a pixel.
+void add_behind(Rgba& pixel, Quad colour, float alpha) {
+  const Quad front = to_quad(pixel);
+  pixel = to_rgba(front + (colour - to_quad(background)) * (alpha * (1 - front[3])));
+}
 
 class Darkroom {
  public:
@@ -64,43 +71,40 @@ class Darkroom {
     }
     ceiling_.fill(shot.near);
     draw_solid_behind(scene, cameras, ceiling_, solids_);
-    for (size_t k = 0; k < offsets.size(); ++k) expose(scene, {cameras[k], shot.pixel, shot.near}, k);
-    for (size_t i = 0; i < photo.lit.size(); ++i) {
-      const size_t pixel = Raster::at(i % picture_size, i / picture_size);
-      const Layers &first = samples_[0][pixel], &second = samples_[1][pixel];
-      photo.lit[i] = over_grey((first.lit + second.lit) / 2);
-      photo.unlit[i] = over_grey((first.unlit + second.unlit) / 2);
+    photo.unlit.fill(background);
+    for (size_t k = 0; k < offsets.size(); ++k) {
+      photo.lit[k].fill(background);
+      expose(scene, {cameras[k], shot.pixel, shot.near}, k, photo);
     }
   }
 
  private:
-  static Rgba over_grey(Quad colour) { return to_rgba(over(colour, Quad{0.5F, 0.5F, 0.5F})); }
-
-  void expose(const Scene& scene, const Shot& shot, size_t sample) {
-    samples_[sample].fill({});
+  void expose(const Scene& scene, const Shot& shot, size_t sample, Photo& photo) {
     for (std::optional<Face>& face : faces_) face.reset();
     if (scene.solid_size() == scene.size()) {
-      add_layer(scene, shot, sample, solids_[sample]);
+      add_layer(scene, shot, sample, solids_[sample], photo);
       return;
     }
     ceiling_.fill(shot.near);
     for (size_t layer = 1;; ++layer) {
       layer_ = solids_[sample];
       if (layer <= most_layers) draw_holed_behind(scene, shot.view, ceiling_, shot.pixel * shot.view.scale, layer_);
-      if (!add_layer(scene, shot, sample, layer_)) return;
+      if (!add_layer(scene, shot, sample, layer_, photo)) return;
     }
   }
 
   // Lowers the ceiling to this layer, or ends it. Says whether anything behind can still show.
-  bool add_layer(const Scene& scene, const Shot& shot, size_t sample, const Raster& raster) {
+  bool add_layer(const Scene& scene, const Shot& shot, size_t sample, const Raster& raster, Photo& photo) {
     bool is_open = false;
     size_t count = 0;
     const auto add_batch = [&] {
       light_up(batch_, count, shot.view);
       for (size_t i = 0; i < count; ++i) {
-        Layers& layers = samples_[sample][pixels_[i]];
-        layers = {over(layers.lit, batch_.lit[i] * alphas_[i]), over(layers.unlit, batch_.unlit[i] * alphas_[i])};
-        if (layers.lit[3] >= nearly_opaque) continue;
+        const size_t place = place_of(pixels_[i]);
+        Rgba& lit = photo.lit[sample][place];
+        add_behind(lit, batch_.lit[i], alphas_[i]);
+        if (sample == 0) add_behind(photo.unlit[place], batch_.unlit[i], alphas_[i]);
+        if (lit[3] >= nearly_opaque) continue;
         ceiling_[pixels_[i]] = raster.depths[pixels_[i]];
         is_open = true;
       }
@@ -112,10 +116,11 @@ class Darkroom {
       if (triangle == no_triangle) continue;
       if (has_holes && std::exchange(ceiling_[pixel], no_ceiling) == no_ceiling) continue;
       // As on a graphics card, samples in one triangle are lit once.
-      const bool is_bare = samples_[sample][pixel].lit[3] == 0;
+      const size_t place = place_of(pixel);
+      const bool is_bare = photo.lit[sample][place][3] == 0;
       if (sample == 0 && is_bare) fronts_[pixel] = triangle;
-      if (sample > 0 && is_bare && samples_[0][pixel].lit[3] > 0 && fronts_[pixel] == triangle) {
-        samples_[sample][pixel] = samples_[0][pixel];
+      if (sample > 0 && is_bare && photo.lit[0][place][3] > 0 && fronts_[pixel] == triangle) {
+        photo.lit[sample][place] = photo.lit[0][place];
         continue;
       }
       std::optional<Face>& face = faces_[static_cast<size_t>(triangle) % faces_.size()];
@@ -132,10 +137,9 @@ class Darkroom {
 
   std::array<Raster, offsets.size()> solids_;
   Raster layer_;
-  // These three are laid out as a raster is.
+  // These two are laid out as a raster is.
   Pixels<float> ceiling_;
   Pixels<int32_t> fronts_;  // The nearest triangle of the first sample.
-  std::array<Pixels<Layers>, offsets.size()> samples_;
   std::array<std::optional<Face>, 64> faces_;
   SurfelBatch batch_;
   std::array<float, SurfelBatch::capacity> alphas_;

@@ -15,8 +15,8 @@ struct Shot {
 
 // In sRGB, over a mid grey. Alpha is how much the scene covers.
 struct Photo {
-  Pixels<Rgba> lit;
-  Pixels<Rgba> unlit;  // Colour and emission alone.
+  std::array<Pixels<Rgba>, 2> lit;  // At two places within each of the screen's pixels.
+  Pixels<Rgba> unlit;  // Colour and emission alone, at the first.
 };
 
 // The scene's palette has all maps.
