@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include <fmt/core.h>
-#include <tbb/collaborative_call_once.h>
 #include <tbb/parallel_for_each.h>
 #include <tbb/parallel_invoke.h>
 
@@ -33,19 +32,19 @@ size_t most_in_level_after(size_t triangles) {
 // is already being cut, on the guess that it will pass. A wrong guess costs time only.
 class ChainMaker {
  public:
-  ChainMaker(const Model& model, const LevelWriter& writer, const Settings& settings)
-      : model_(model), writer_(writer), settings_(settings), kept_(model.shape.size()) {
-    for (uint32_t part = 0; part < model.parts.size(); ++part) {
-      if (!model.parts[part].is_kept) {
+  ChainMaker(const Judges& judges, const LevelWriter& writer, const Settings& settings)
+      : judges_(judges), model_(judges.source()), writer_(writer), settings_(settings), kept_(model_.shape.size()) {
+    for (uint32_t part = 0; part < model_.parts.size(); ++part) {
+      if (!model_.parts[part].is_kept) {
         cut_parts_.push_back(part);
         continue;
       }
-      kept_[part] = model.shape[part];
+      kept_[part] = model_.shape[part];
       if (!model_.is_helper(part)) kept_triangles_ += kept_[part].triangles();
     }
   }
 
-  std::vector<Level> make() && {
+  std::vector<Level> make(const WantsLater& wants_later = nullptr) && {
     std::vector<CapGroup> groups = cap_groups(model_, settings_), over;
     for (CapGroup& group : groups) {
       const size_t triangles = count_triangles(model_.shape, group.parts);
@@ -56,18 +55,13 @@ class ChainMaker {
         std::ranges::any_of(cut_parts_, [&](uint32_t part) { return model_.instances_of(part).size() > 1; });
     if (kept_triangles_ > 0 || has_instances || (groups.size() > 1 && !over.empty())) contacts_.emplace(model_);
     over.empty() ? add_whole_mesh() : add_capped_mesh(over);
+    if (wants_later && !wants_later(chain_[0])) next_.reset();
     while (next_ && add_later_level()) {
     }
     return std::move(chain_);
   }
 
  private:
-  // A cut that needs it before it is ready helps to render it.
-  const Reference& reference() const {
-    tbb::collaborative_call_once(rendering_, [&] { reference_.emplace(model_); });
-    return *reference_;
-  }
-
   // `parts` are in order. They stay put where they meet any other part.
   Joined prepare(const Shape& shape, std::span<const uint32_t> parts) const {
     Joined mesh = join(model_, shape, parts);
@@ -110,7 +104,7 @@ class ChainMaker {
       next_ = cut_next(last_, level.triangles);
     };
     if (wants_next()) {
-      tbb::parallel_invoke(encode_it, [&] { reference(); }, start_next);
+      tbb::parallel_invoke(encode_it, [&] { judges_.reference(); }, start_next);
     } else {
       encode_it();
     }
@@ -149,7 +143,8 @@ class ChainMaker {
 
   void add_capped_mesh(std::vector<CapGroup>& groups) {
     std::optional<Shape> shape;
-    tbb::parallel_invoke([&] { reference(); }, [&] { shape = cut_groups(groups); });
+    judges_.expect_close_up();
+    tbb::parallel_invoke([&] { judges_.reference(), judges_.close_up(); }, [&] { shape = cut_groups(groups); });
     chain_.push_back(assess(last_, std::move(shape)));
   }
 
@@ -162,12 +157,14 @@ class ChainMaker {
   // The level that has `shape`, or else that of `mesh`. Also sets `next_`, from `mesh`.
   Level assess(const Joined& mesh, std::optional<Shape> shape = std::nullopt) {
     Level level{shape ? drawn_triangles(model_, *shape) : kept_triangles_ + mesh.triangles()};
+    const auto fails = [&](const Scores& scores) { return !passes(scores, settings_); };
     // lod0 stays whatever its scores are, so it needs the true ones.
-    const auto fails = [&](const Scores& scores) { return !chain_.empty() && !passes(scores, settings_); };
+    const auto measure = [&] {
+      level.scores = chain_.empty() ? judges_.judge_lod0(*shape) : judges_.reference().measure(*shape, fails);
+    };
     const auto encode_and_measure = [&] {
       if (!shape) shape = shape_of(mesh);
-      tbb::parallel_invoke([&] { level.bytes = encode(*shape); },
-                           [&] { level.scores = reference().measure(*shape, fails); });
+      tbb::parallel_invoke([&] { level.bytes = encode(*shape); }, measure);
     };
     tbb::parallel_invoke(encode_and_measure, [&] { next_ = cut_next(mesh, level.triangles); });
     if (settings_.sheet || settings_.report || chain_.empty()) level.shape = std::move(*shape);
@@ -197,6 +194,7 @@ class ChainMaker {
     return false;
   }
 
+  const Judges& judges_;
   const Model& model_;
   const LevelWriter& writer_;
   const Settings& settings_;
@@ -204,9 +202,7 @@ class ChainMaker {
   std::vector<uint32_t> cut_parts_;
   size_t kept_triangles_ = 0;
   std::optional<Contacts> contacts_;  // Absent where all that is drawn is cut as one.
-  mutable tbb::collaborative_once_flag rendering_;
-  mutable std::optional<Reference> reference_;
-  OutlineCount outline_ = [this](Vec3 point) { return reference().outline_count(point); };
+  OutlineCount outline_ = [this](Vec3 point) { return judges_.reference().outline_count(point); };
   std::vector<Level> chain_;
   size_t target_ = 0;
   Joined last_;                 // The cut parts of the newest level.
@@ -216,14 +212,14 @@ class ChainMaker {
 // Each group has a chain of its own, so that none hides, touches or outweighs another. Level N of the file holds level
 // N of each, or else its last, whose scores then count no more.
 std::vector<Level> chain_of_groups(const Model& model, std::span<const CapGroup> groups, const LevelWriter& writer,
-                                   const Settings& settings) {
+                                   const Settings& settings, const WantsLater& wants_later) {
   std::vector<std::vector<Level>> chains(groups.size());
   for (size_t group = 0; group < groups.size(); ++group) {
     Settings own = settings;
     own.cap = groups[group].cap;
     own.report = true;
     const Model some = model_of_parts(model, groups[group].parts);
-    chains[group] = ChainMaker(some, NoWriter(), own).make();
+    chains[group] = ChainMaker(Judges(some, settings.preset), NoWriter(), own).make();
     for (const Image& image : some.images) {
       if (!image.fault.empty()) std::ranges::find(model.images, image.bytes, &Image::bytes)->fault = image.fault;
     }
@@ -245,21 +241,31 @@ std::vector<Level> chain_of_groups(const Model& model, std::span<const CapGroup>
       }
       worst.looks = std::min(worst.looks, own.scores.looks);
       worst.surface = std::min(worst.surface, own.scores.surface);
+      worst.close.score = std::min(worst.close.score, own.scores.close.score);
+      if (model.objects[model.parts[groups[group].parts[0]].object].is_shown()) {
+        worst.close.error = std::max(worst.close.error, own.scores.close.error);
+      }
       level.cuts = std::max(level.cuts, own.cuts);
     }
     if (number > 0 && level.triangles > most_in_level_after(chain.back().triangles)) continue;
     level.bytes = chain.empty() ? writer.encode(level.shape) : writer.encode_later(level.shape, chain.size());
     chain.push_back(std::move(level));
+    if (number == 0 && wants_later && !wants_later(chain[0])) break;
   }
   return chain;
 }
 
 }  // namespace
 
+std::vector<Level> cut_chain(const Judges& judges, const LevelWriter& writer, const Settings& settings,
+                             const WantsLater& wants_later) {
+  const std::vector<CapGroup> groups = scene_groups(judges.source(), settings);
+  return groups.size() > 1 ? chain_of_groups(judges.source(), groups, writer, settings, wants_later)
+                           : ChainMaker(judges, writer, settings).make(wants_later);
+}
+
 std::vector<Level> cut_chain(const Model& model, const LevelWriter& writer, const Settings& settings) {
-  const std::vector<CapGroup> groups = scene_groups(model, settings);
-  return groups.size() > 1 ? chain_of_groups(model, groups, writer, settings)
-                           : ChainMaker(model, writer, settings).make();
+  return cut_chain(Judges(model, settings.preset), writer, settings);
 }
 
 }  // namespace lodchain

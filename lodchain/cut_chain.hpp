@@ -2,10 +2,18 @@
 #pragma once
 
 #include "lodchain/chain.hpp"
+#include "lodchain/measure/judges.hpp"
 
 namespace lodchain {
 
 // `settings.cap` is a count. Nothing is repaired or baked.
 std::vector<Level> cut_chain(const Model& model, const LevelWriter& writer, const Settings& settings);
+
+// Is shown lod0, with its scores, its bytes and, if it was cut, its shape.
+using WantsLater = std::function<bool(const Level& lod0)>;
+
+// The same for `judges.source()`. The chain ends with lod0 unless it `wants_later` levels.
+std::vector<Level> cut_chain(const Judges& judges, const LevelWriter& writer, const Settings& settings,
+                             const WantsLater& wants_later = nullptr);
 
 }  // namespace lodchain

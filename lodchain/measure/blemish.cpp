@@ -50,9 +50,10 @@ Plane flaws_of(const Photo& first, const Photo& second, size_t reach) {
   for (size_t y = reach; y < picture_size - reach; ++y) {
     for (size_t pixel = y * picture_size + reach; pixel < (y + 1) * picture_size - reach; ++pixel) {
       const auto most = [&](size_t k) { return higher(lost[4 * pixel + k], gained[4 * pixel + k]); };
+      const int colour = std::clamp(std::max({most(0), most(1), most(2)}) - tolerance, 0, whole_flaw);
       // An outline that moves is less striking than a colour that changes.
-      const int worst = std::max({most(0), most(1), most(2), static_cast<uint8_t>(most(3) / 4)});
-      flaws[pixel] = static_cast<uint8_t>(std::clamp(worst - tolerance, 0, whole_flaw));
+      const bool is_outline = (a[4 * pixel + 3] == 0) != (b[4 * pixel + 3] == 0);
+      flaws[pixel] = static_cast<uint8_t>(is_outline ? most(3) * whole_flaw / (4 * 255) : colour);
     }
   }
   return flaws;

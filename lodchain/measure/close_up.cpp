@@ -5,20 +5,19 @@
 #include "lodchain/measure/blemish.hpp"
 #include "lodchain/measure/shots.hpp"
 
-void dump(size_t, const lodchain::Photo&, const lodchain::Photo&);
 namespace lodchain {
 
 namespace {
 
 // With each of these a level scores 0.5. docs/measures.md gives the reasons.
 constexpr double error_at_half = 20;
-constexpr double lost_pixels_at_half = 100;
+constexpr double lost_pixels_at_half = 160;
 
 // In the screen's pixels: how far a feature may move, and half the thickness of what is only a line.
 constexpr size_t reach = 3, trim = 1;
 // Only the worst few blemishes are looked at closely, and none that is too small to matter.
 constexpr size_t magnified_shots = 2;
-constexpr double least_lost_pixels = 16;
+constexpr double least_lost_pixels = 24;
 
 struct Difference {
   double squares = 0, pixels = 0;
@@ -54,11 +53,6 @@ std::unique_ptr<Photo[]> take_photos(const Scene& scene, std::span<const Shot> s
   return photos;
 }
 
-// 1 for no fault, and 0.5 for a fault of 1.
-double score_for(double fault) {
-  return 1 / (1 + fault * std::sqrt(fault));
-}
-
 }  // namespace
 
 CloseUp::CloseUp(const Model& source, const Palette& palette, Zoom zoom)
@@ -89,11 +83,9 @@ CloseLook CloseUp::judge(const Scene& level) const {
   for (size_t i = 0; i < shots_.size(); ++i) {
     (i < whole_shots_ ? whole : parts).add(difference(photos_[i], photos[i]), pixels_per_sample(shots_[i]));
   }
-  const double error = std::max(whole.error(), parts.error());
+  const double error = std::max(whole.error(), parts.error()) / error_at_half;
   const double lost = lost_pixels(level, photos.get());
-  if (getenv("DBG")) printf("  parts %.1f lost %.0f  ", parts.error(), lost);
-  if (getenv("DUMP")) for (size_t i = 0; i < shots_.size(); ++i) dump(i, photos_[i], photos[i]);
-  return {whole.error(), score_for(std::max(error / error_at_half, lost / lost_pixels_at_half))};
+  return {whole.error(), 1 / (1 + std::max(error * std::sqrt(error), lost / lost_pixels_at_half))};
 }
 
 // The area of the largest blemish on the screen. The photos tell where to look, and closer ones how large it is.
@@ -106,13 +98,12 @@ double CloseUp::lost_pixels(const Scene& level, const Photo* photos) const {
   std::ranges::stable_sort(suspects, std::greater(), [](const auto& suspect) { return suspect.first; });
   std::vector<Shot> shots;
   for (const auto& [area, shot] : std::span(suspects).first(magnified_shots)) {
-    if (getenv("DBG")) printf("s%.0f ", area);
     if (area >= least_lost_pixels) shots.push_back(shot);
   }
   const auto before = take_photos(source_, shots), after = take_photos(level, shots);
   double most = 0;
-  for (size_t i = 0; i < shots.size(); ++i) most = std::max(most, largest_blemish(before[i], after[i], reach, trim).pixels);
-  if (getenv("DUMP")) for (size_t i = 0; i < shots.size(); ++i) dump(12 + i, before[i], after[i]);
+  for (size_t i = 0; i < shots.size(); ++i)
+    most = std::max(most, largest_blemish(before[i], after[i], reach, trim).pixels);
   return most;
 }
 

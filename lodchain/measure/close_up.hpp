@@ -4,13 +4,9 @@
 #include <memory>
 
 #include "lodchain/measure/photo.hpp"
+#include "lodchain/measure/scores.hpp"
 
 namespace lodchain {
-
-struct CloseLook {
-  double error = 0;  // The root mean square difference of the whole model's pictures, in sRGB steps from 0 to 255.
-  double score = 1;  // On the scale of `surface`, at the worst place.
-};
 
 class CloseUp {
  public:

@@ -28,10 +28,27 @@ HWY_INLINE Floats squared(Floats value) {
   return value * value;
 }
 
+struct Direction {
+  Floats x, y, z;
+};
+
+// As from a camera three radii away. With parallel rays, the whole of a flat face would flash at once.
+HWY_INLINE Direction towards_eye(const View& view, Floats column, Floats row) {
+  const Floats per_pixel = all(1 / (3 * view.scale));
+  const auto within = [](Floats slope) HWY_ATTR { return hn::Min(hn::Max(slope, all(-0.4F)), all(0.4F)); };
+  const Floats right = within((all(view.middle[0]) - column) * per_pixel),
+               up = within((row - all(view.middle[1])) * per_pixel);
+  const Floats unit = all(1) / hn::Sqrt(all(1) + right * right + up * up);
+  const auto axis = [&](float Vec3::* k) HWY_ATTR {
+    return along({view.right.*k, view.up.*k, view.towards_eye.*k}, right, up, all(1)) * unit;
+  };
+  return {axis(&Vec3::x), axis(&Vec3::y), axis(&Vec3::z)};
+}
+
 // Brighter above, with four soft lamps round the horizon.
-HWY_INLINE Floats sky(Floats x, Floats y, Floats z, Floats blur) {
-  const Floats lamps = squared(squared(squared(x * x - z * z)));
-  return all(sky_at_horizon) + all(sky_rise) * y + mixed(all(lamp) * lamps, all(mean_lamp), blur);
+HWY_INLINE Floats sky(const Direction& to, Floats blur) {
+  const Floats lamps = squared(squared(squared(to.x * to.x - to.z * to.z)));
+  return all(sky_at_horizon) + all(sky_rise) * to.y + mixed(all(lamp) * lamps, all(mean_lamp), blur);
 }
 
 // Square roots stand in for sRGB's power.
@@ -47,21 +64,27 @@ HWY_INLINE void put(const std::array<Floats, 3>& linear, Quad& first) {
 
 }  // namespace
 
-void light_batch(SurfelBatch& batch, size_t count, Vec3 eye, Vec3 sun) {
-  const Vec3 halfway = unit_or(eye + sun, eye);
+void light_batch(SurfelBatch& batch, size_t count, const View& view) {
+  const Vec3 sun = view.right * 0.48F + view.up * 0.64F + view.towards_eye * 0.6F;
   for (size_t i = 0; i < count; i += hn::Lanes(floats)) {
     const auto load = [&](const SurfelBatch::Column& column) HWY_ATTR { return hn::Load(floats, &column[i]); };
-    const Floats x = load(batch.x), y = load(batch.y), z = load(batch.z), metal = load(batch.metalness);
+    const Direction normal{load(batch.x), load(batch.y), load(batch.z)};
+    const Direction eye = towards_eye(view, load(batch.column), load(batch.row));
+    const Floats metal = load(batch.metalness), open = load(batch.occlusion);
     const Floats rough = hn::Max(load(batch.roughness), all(smoothest)), alpha = rough * rough;
-    const Floats to_sun = positive(along(sun, x, y, z)), to_eye = positive(along(eye, x, y, z));
+    const Floats to_sun = positive(along(sun, normal.x, normal.y, normal.z));
+    const Floats to_eye = hn::Min(positive(normal.x * eye.x + normal.y * eye.y + normal.z * eye.z), all(1));
 
-    const Floats spread = squared(along(halfway, x, y, z)) * (alpha * alpha - all(1)) + all(1);
+    const Floats halfway = squared(to_sun + to_eye) / (all(2) + all(2) * along(sun, eye.x, eye.y, eye.z));
+    const Floats spread = hn::Min(halfway, all(1)) * (alpha * alpha - all(1)) + all(1);
     const Floats masking = mixed(all(2) * to_sun * to_eye, to_sun + to_eye, alpha) + all(1e-4F);
     const Floats glint = all(0.5F * sunshine) * to_sun * alpha * alpha / (spread * spread * masking);
-    const Floats twice = to_eye + to_eye, open = load(batch.occlusion);
-    const Floats mirrored = open * sky(twice * x - all(eye.x), mixed(twice * y - all(eye.y), y, alpha),
-                                       twice * z - all(eye.z), hn::Min(all(2) * alpha, all(1)));
-    const Floats scattered = all(sunshine) * to_sun + open * sky(x, y * all(2.0F / 3), z, all(1));
+    const Floats twice = to_eye + to_eye;
+    const Direction mirror{twice * normal.x - eye.x, mixed(twice * normal.y - eye.y, normal.y, alpha),
+                           twice * normal.z - eye.z};
+    const Floats mirrored = open * sky(mirror, hn::Min(all(2) * alpha, all(1)));
+    const Floats scattered =
+        all(sunshine) * to_sun + open * sky({normal.x, normal.y * all(2.0F / 3), normal.z}, all(1));
     const Floats grazing = squared(squared(all(1) - to_eye)) * (all(1) - to_eye) * (all(1) - rough);
 
     std::array<Floats, 3> lit, unlit;
@@ -86,8 +109,7 @@ namespace lodchain {
 HWY_EXPORT(light_batch);
 
 void light_up(SurfelBatch& batch, size_t count, const View& view) {
-  const Vec3 sun = view.right * 0.48F + view.up * 0.64F + view.towards_eye * 0.6F;
-  HWY_DYNAMIC_DISPATCH(light_batch)(batch, count, view.towards_eye, sun);
+  HWY_DYNAMIC_DISPATCH(light_batch)(batch, count, view);
 }
 
 }  // namespace lodchain

@@ -12,14 +12,18 @@ struct alignas(64) SurfelBatch {
   using Column = std::array<float, capacity>;
 
   // `side` is 1 for a front and -1 for a back.
-  void put(size_t slot, Surfel surfel, float side) {
-    if (surfel.is_unlit) surfel = Surfel{.colour = Quad{}, .emission = surfel.colour, .normal = surfel.normal, .metalness = 1};
+  void put(size_t slot, Surfel surfel, float side, size_t pixel) {
+    const size_t line = pixel / picture_size;
+    column[slot] = static_cast<float>(pixel % picture_size), row[slot] = static_cast<float>(line);
+    if (surfel.is_unlit)
+      surfel = Surfel{.colour = Quad{}, .emission = surfel.colour, .normal = surfel.normal, .metalness = 1};
     for (size_t k = 0; k < 3; ++k) colour[k][slot] = surfel.colour[k], emission[k][slot] = surfel.emission[k];
     x[slot] = surfel.normal.x * side, y[slot] = surfel.normal.y * side, z[slot] = surfel.normal.z * side;
     roughness[slot] = surfel.roughness, metalness[slot] = surfel.metalness, occlusion[slot] = surfel.occlusion;
   }
 
   std::array<Column, 3> colour{}, emission{};
+  Column column{}, row{};  // The pixel.
   Column x{}, y{}, z{}, roughness{}, metalness{}, occlusion{};
   std::array<Quad, capacity> lit, unlit;  // The results, in sRGB. Their fourth number is 1.
 };

@@ -35,6 +35,12 @@ size_t first_shot_of(size_t stage) {
   return stage == 0 ? 0 : views.size() + (stage - 1) * views_of_a_pose.size();
 }
 
+// Gives the pictures of a model without colour all three channels.
+void spread_grey(Pictures& pictures) {
+  pictures.surface[2] = pictures.surface[1] = pictures.surface[0];
+  pictures.unlit[2] = pictures.unlit[1] = pictures.unlit[0];
+}
+
 Scores compare(const Pictures& source, const Pictures& level, size_t channels, bool at_rest) {
   const PhaseTimer timer(Phase::ssim);
   const std::span first(source.surface.data(), channels), second(level.surface.data(), channels);
@@ -63,7 +69,8 @@ void for_each_shot(const Scene& scene, size_t stage, const std::atomic<bool>& is
 
 }  // namespace
 
-Reference::Reference(const Model& model) : palette_(model, texture_side) {
+Reference::Reference(const Model& model, const Palette* decoded)
+    : palette_(model, texture_side, Palette::Maps::colour, decoded) {
   stages_.push_back({model, palette_});
   for (const Pose& pose : model.poses) stages_.push_back({model, palette_, &pose});
   pictures_ = std::make_unique_for_overwrite<Pictures[]>(first_shot_of(stages_.size()));
@@ -80,7 +87,7 @@ Scores Reference::measure(const Shape& level, const Rejects& rejects) const {
 }
 
 Scores Reference::measure(const Model& remade, const Rejects& rejects) const {
-  const Palette palette(remade, texture_side);
+  const Palette palette(remade, texture_side, Palette::Maps::colour, &palette_);
   std::vector<Stage> stages;
   for (size_t i = 0; i < std::min(stages_.size(), 1 + remade.poses.size()); ++i) {
     stages.push_back({remade, palette, i == 0 ? nullptr : &remade.poses[i - 1], stages_[i].frame});
@@ -89,7 +96,7 @@ Scores Reference::measure(const Model& remade, const Rejects& rejects) const {
 }
 
 Scores Reference::measure_at_rest(const Model& level, const Frame& frame) const {
-  const Palette palette(level, texture_side);
+  const Palette palette(level, texture_side, Palette::Maps::colour, &palette_);
   const Stage stage{level, palette, nullptr, frame};
   return measure({&stage, 1}, level.shape, nullptr);
 }
@@ -101,11 +108,11 @@ Scores Reference::measure(std::span<const Stage> stages, const Shape& level, con
     for_each_shot(scene, stage, is_rejected, [&](Raster& raster, size_t shot, uint32_t view) {
       Pictures pictures;
       develop(scene, views[view], raster, pictures);
-      for (size_t grey = channels_of(scene.palette()); grey < channels_of(palette_); ++grey) {
-        pictures.surface[grey] = pictures.surface[0];
-        pictures.unlit[grey] = pictures.unlit[0];
-      }
-      scores[shot] = compare(pictures_[shot], pictures, channels_of(palette_), stage == 0);
+      const size_t own = channels_of(scene.palette()), of_source = channels_of(palette_);
+      if (own < of_source) spread_grey(pictures);
+      const auto coloured = own > of_source ? std::make_unique<Pictures>(pictures_[shot]) : nullptr;
+      if (coloured) spread_grey(*coloured);
+      scores[shot] = compare(coloured ? *coloured : pictures_[shot], pictures, std::max(own, of_source), stage == 0);
       scores[shot].view = view;
       scores[shot].pose = stage == 0 ? no_index : stage - 1;
       if (rejects && rejects(scores[shot])) is_rejected = true;

@@ -4,18 +4,10 @@
 #include <memory>
 
 #include "lodchain/measure/holes.hpp"
+#include "lodchain/measure/scores.hpp"
 #include "lodchain/measure/shade.hpp"
 
 namespace lodchain {
-
-// Each at its own worst view. 1 is identical.
-struct Scores {
-  double looks = 1;
-  double surface = 1;
-  // Where `surface` is worst: one of `views`, and one of the model's poses or none.
-  uint32_t view = 0, pose = no_index;
-  uint32_t failing_object = no_index;  // Where objects are measured apart: the first of those that fail.
-};
 
 // A source's pictures, rendered once, to hold its levels against. The model must outlive it.
 class Reference {
@@ -23,7 +15,8 @@ class Reference {
   // Whether scores are too low for a level to be of any use. Lower ones must be so too.
   using Rejects = std::function<bool(const Scores&)>;
 
-  explicit Reference(const Model& model);
+  // Takes the images that `decoded` has.
+  explicit Reference(const Model& model, const Palette* decoded = nullptr);
   // Stops at the first scores that it `rejects`. The result is then rejected too, but may not be the worst.
   Scores measure(const Shape& level, const Rejects& rejects = nullptr) const;
   // For a level that was read from its file, and so has materials of its own and none of the source's poses. `frame`

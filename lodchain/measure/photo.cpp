@@ -74,7 +74,7 @@ class Darkroom {
     photo.unlit.fill(background);
     for (size_t k = 0; k < offsets.size(); ++k) {
       photo.lit[k].fill(background);
-      expose(scene, {cameras[k], shot.pixel, shot.near}, k, photo);
+      expose(scene, {cameras[k], shot.pixel, shot.near, shot.far}, k, photo);
     }
   }
 
@@ -113,7 +113,7 @@ class Darkroom {
     const bool has_holes = scene.solid_size() != scene.size();
     for (size_t pixel = 0; pixel < raster.triangles.size(); ++pixel) {
       const int32_t triangle = raster.triangles[pixel];
-      if (triangle == no_triangle) continue;
+      if (triangle == no_triangle || raster.depths[pixel] < shot.far) continue;
       if (has_holes && std::exchange(ceiling_[pixel], no_ceiling) == no_ceiling) continue;
       // As on a graphics card, samples in one triangle are lit once.
       const size_t place = place_of(pixel);
@@ -126,7 +126,7 @@ class Darkroom {
       std::optional<Face>& face = faces_[static_cast<size_t>(triangle) % faces_.size()];
       if (!face || face->triangle != triangle) face.emplace(scene.piece_of(triangle), triangle, shot.view, shot.pixel);
       const Surfel surfel = face->at(Raster::x_of(pixel), Raster::y_of(pixel));
-      batch_.put(count, surfel, face->side);
+      batch_.put(count, surfel, face->side, place);
       alphas_[count] = is_see_through(face->sampler.paint()) ? surfel.colour[3] : 1;
       pixels_[count] = static_cast<uint16_t>(pixel);
       if (++count == SurfelBatch::capacity) add_batch();

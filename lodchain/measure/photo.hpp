@@ -10,13 +10,13 @@ namespace lodchain {
 struct Shot {
   View view;
   float pixel;  // The width of one of the screen's pixels, in the scene's space.
-  float near = std::numeric_limits<float>::infinity();  // What is nearer the eye than this depth is cut away.
+  float near = std::numeric_limits<float>::infinity(), far = -near;  // It shows only what lies between these depths.
 };
 
 // In sRGB, over a mid grey. Alpha is how much the scene covers.
 struct Photo {
   std::array<Pixels<Rgba>, 2> lit;  // At two places within each of the screen's pixels.
-  Pixels<Rgba> unlit;  // Colour and emission alone, at the first.
+  Pixels<Rgba> unlit;               // Colour and emission alone, at the first.
 };
 
 // The scene's palette has all maps.

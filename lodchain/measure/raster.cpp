@@ -119,7 +119,8 @@ HWY_INLINE void enqueue(Point first, Point last, size_t slot, Mask alive, Queue&
 }
 
 // Sets up one vector of triangles, and queues those that may cover a pixel.
-HWY_INLINE void set_up(const View& view, const Corners& corners, size_t slot, bool culls_backs, Batch& batch, Queue& queue) {
+HWY_INLINE void set_up(const View& view, const Corners& corners, size_t slot, bool culls_backs, Batch& batch,
+                       Queue& queue) {
   const Point a = project(view, corners, 0, slot), p = project(view, corners, 1, slot),
               q = project(view, corners, 2, slot);
   const Floats end = all(picture_size - 1);
@@ -228,8 +229,8 @@ HWY_INLINE void draw(const Scene& scene, Order order, size_t begin, size_t end, 
     for (size_t k = 0; k < cameras.size(); ++k) {
       const View view = cameras[k];  // A copy cannot alias the pixels, so its axes stay in registers.
       for (size_t slot = 0; slot < count; slot += hn::Lanes(floats)) {
-set_up(view, corners, slot, stencil.culls_backs, batch, queue);
-}
+        set_up(view, corners, slot, stencil.culls_backs, batch, queue);
+      }
       for (; queue.size > 0; queue.advance()) {
         for (const int32_t job : std::span(queue.jobs).first(queue.size)) {
           fill(batch, order, first, job, stencil, rasters[k]);
@@ -326,7 +327,8 @@ void draw_solid_behind(const Scene& scene, std::span<const View> cameras, const 
   HWY_DYNAMIC_DISPATCH(draw_game_solid)(scene, cameras, ceiling, rasters);
 }
 
-void draw_holed_behind(const Scene& scene, const View& view, const Pixels<float>& ceiling, float width, Raster& raster) {
+void draw_holed_behind(const Scene& scene, const View& view, const Pixels<float>& ceiling, float width,
+                       Raster& raster) {
   HWY_DYNAMIC_DISPATCH(draw_game_holed)(scene, view, ceiling, width, raster);
 }
 

@@ -14,7 +14,9 @@ struct Raster {
   static constexpr size_t at(size_t x, size_t y) {
     return (y / tile_side * picture_size + y % tile_side) * tile_side + x / tile_side * tile_pixels + x % tile_side;
   }
-  static constexpr size_t x_of(size_t pixel) { return pixel / tile_pixels * tile_side % picture_size + pixel % tile_side; }
+  static constexpr size_t x_of(size_t pixel) {
+    return pixel / tile_pixels * tile_side % picture_size + pixel % tile_side;
+  }
   static constexpr size_t y_of(size_t pixel) {
     return pixel / (picture_size * tile_side) * tile_side + pixel % tile_pixels / tile_side;
   }
@@ -38,8 +40,8 @@ void draw_holed(const Scene& scene, const View& view, Holes holes, Raster& raste
 void draw_listed(const Scene& scene, const View& view, std::span<const uint32_t> triangles, Holes holes,
                  Raster& raster);
 
-// The same two steps as a game draws, with no backs of one-sided faces, and only what is deeper than `ceiling`, which is
-// laid out as a raster is. The palette has all maps.
+// The same two steps as a game draws, with no backs of one-sided faces, and only what is deeper than `ceiling`, which
+// is laid out as a raster is. The palette has all maps.
 void draw_solid_behind(const Scene& scene, std::span<const View> cameras, const Pixels<float>& ceiling,
                        std::span<Raster> rasters);
 // Leaves out what is cut out or quite clear, by an alpha that is filtered over `width` pixels.

@@ -84,7 +84,8 @@ std::vector<Triangle> upright_triangles(const Scene& scene) {
   const size_t count = std::min(scene.size(), sampled_triangles);
   for (size_t i = 0; i < count; ++i) {
     // Uneven steps, as a grid's triangles come in a pattern.
-    const size_t first = i * scene.size() / count, triangle = first + i * 7919 % ((i + 1) * scene.size() / count - first);
+    const size_t first = i * scene.size() / count,
+                 triangle = first + i * 7919 % ((i + 1) * scene.size() / count - first);
     const Triangle corners = corners_of(scene.piece_of(triangle), triangle);
     const Vec3 area = area_vector(corners[0], corners[1], corners[2]);
     if (area.y * area.y < 0.75F * dot(area, area)) triangles.push_back(corners);
@@ -97,7 +98,9 @@ std::vector<Box> clusters_of(std::span<const Triangle> triangles) {
   constexpr size_t cells = 64, row = cells + 2;
   std::vector<uint32_t> owners(row * row, no_index);
   DisjointSets sets(triangles.size());
-  const auto cell_of = [](float place) { return static_cast<size_t>(std::clamp((place + 1) * cells / 2, 0.F, cells - 1.F)); };
+  const auto cell_of = [](float place) {
+    return static_cast<size_t>(std::clamp((place + 1) * cells / 2, 0.F, cells - 1.F));
+  };
   for (uint32_t i = 0; i < triangles.size(); ++i) {
     for (size_t k = 0; k < 3; ++k) {
       const Vec3 from = triangles[i][k], edge = triangles[i][(k + 1) % 3] - from;
@@ -131,7 +134,8 @@ struct Place {
 
 // Keeps `width` round a coordinate within its bounds, or else in their middle.
 float drawn_in(double place, double low, double high, double width) {
-  return static_cast<float>(high - low > width ? std::clamp(place, low + width / 2, high - width / 2) : (low + high) / 2);
+  return static_cast<float>(high - low > width ? std::clamp(place, low + width / 2, high - width / 2)
+                                               : (low + high) / 2);
 }
 
 Place place_at(const Triangle& triangle, const Box& part, double width) {
@@ -175,7 +179,8 @@ std::vector<Shot> shots_of_whole(const Scene& scene) {
     const Box box = box_in(scene, view);
     const Vec3 centre = box.centre().as<float>(), size = (box.high - box.low).as<float>();
     constexpr float pixel = 2 / screen_size, margin = 1.06F;
-    shots.push_back({framed(view, centre.x, centre.y, std::max({size.x, size.y, picture_size * pixel}) * margin), pixel});
+    shots.push_back(
+        {framed(view, centre.x, centre.y, std::max({size.x, size.y, picture_size * pixel}) * margin), pixel});
   }
   return shots;
 }
@@ -188,8 +193,9 @@ std::vector<Shot> shots_of_parts(const Scene& scene) {
     // From a little above and to one side.
     const Vec3 level = unit_or({front.x, 0, front.z}, {0, 0, 1});
     const View view = looking_from(level + Vec3{level.z, 0.8F, -level.x} * 0.4F);
+    const float depth = dot(view.towards_eye, centre);
     shots.push_back({framed(view, dot(view.right, centre), dot(view.up, centre), width), width / screen_size_of_part,
-                     dot(view.towards_eye, centre) + 0.75F * width});
+                     depth + 0.75F * width, depth - 0.5F * width});
   }
   return shots;
 }

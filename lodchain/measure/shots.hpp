@@ -8,7 +8,8 @@ namespace lodchain {
 // From six sides, on a screen where the model's sphere is 512 pixels wide.
 std::vector<Shot> shots_of_whole(const Scene& scene);
 
-// Of the furniture in a room, or the buildings of a street, where most triangles are. None for a model that is one thing.
+// Of the furniture in a room, or the buildings of a street, where most triangles are. None for a model that is one
+// thing.
 std::vector<Shot> shots_of_parts(const Scene& scene);
 
 // Every pixel of the screen round one pixel of a shot's photo.
