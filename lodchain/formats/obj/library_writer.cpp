@@ -84,7 +84,9 @@ std::string LibraryWriter::finish() {
 std::string LibraryWriter::colour_lines(const Model& model, const Material& material) {
   const auto [red, green, blue, alpha] = material.colour;
   const bool is_opaque = material.alpha == Material::Alpha::opaque;
-  std::string lines = fmt::format("Kd {} {} {}\nd {}\n", red, green, blue, is_opaque ? 1 : alpha);
+  // The format has no glass but a clear surface, which must still be seen.
+  const float opacity = (is_opaque ? 1 : alpha) * (has_lighting_ ? 1 - 0.75F * material.lighting.transmission : 1);
+  std::string lines = fmt::format("Kd {} {} {}\nd {}\n", red, green, blue, opacity);
   const std::string colours = file_for(model, material.texture);
   lines += map_line("map_Kd", colours, material.texture, material, model);
   if (is_opaque) return lines;
