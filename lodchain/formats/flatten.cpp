@@ -15,22 +15,9 @@ Mesh transformed(Mesh mesh, const Transform& transform) {
     for (const Vec3 position : mesh.positions) storable(position.as<double>());
     return mesh;
   }
-  const auto& [x, y, z, offset] = transform;
-  const double side = transform.determinant() < 0 ? -1 : 1;
-  const Transform linear{x, y, z}, for_normals{cross(y, z) * side, cross(z, x) * side, cross(x, y) * side};
-  for (Vec3& position : mesh.positions) position = storable(transform(position));
-  for (Vec3& normal : mesh.normals) {
-    const Vec3d turned = for_normals(normal);
-    if (length(turned) > 0) normal = unit_or((turned * (1 / length(turned))).as<float>(), normal);
-  }
-  for (Vec4& tangent : mesh.tangents) {
-    const Vec3 along = unit_or(linear({tangent[0], tangent[1], tangent[2]}).as<float>(), {1, 0, 0});
-    tangent = {along.x, along.y, along.z, tangent[3] * static_cast<float>(side)};
-  }
-  for (std::vector<Vec3>& morph : mesh.morphs) {
-    for (Vec3& move : morph) move = linear(move).as<float>();
-  }
-  for (size_t i = 0; side < 0 && i < mesh.indices.size(); i += 3) std::swap(mesh.indices[i + 1], mesh.indices[i + 2]);
+  transform_vertices(mesh, 0, mesh.positions.size(), transform);
+  const bool mirrors = transform.determinant() < 0;
+  for (size_t i = 0; mirrors && i < mesh.indices.size(); i += 3) std::swap(mesh.indices[i + 1], mesh.indices[i + 2]);
   return mesh;
 }
 
@@ -119,6 +106,27 @@ class Flattener {
 Vec3 storable(Vec3d position) {
   if (!(length(position) <= 1e30)) throw MeshError("an object is placed beyond 1e30; check its scale and position");
   return position.as<float>();
+}
+
+void transform_vertices(Mesh& mesh, size_t first, size_t count, const Transform& transform) {
+  const auto some = [&](auto& stream) {
+    return stream.empty() ? std::span(stream) : std::span(stream).subspan(first, count);
+  };
+  const auto& [x, y, z, offset] = transform;
+  const double side = transform.determinant() < 0 ? -1 : 1;
+  const Transform linear{x, y, z}, for_normals{cross(y, z) * side, cross(z, x) * side, cross(x, y) * side};
+  for (Vec3& position : some(mesh.positions)) position = storable(transform(position));
+  for (Vec3& normal : some(mesh.normals)) {
+    const Vec3d turned = for_normals(normal);
+    if (length(turned) > 0) normal = unit_or((turned * (1 / length(turned))).as<float>(), normal);
+  }
+  for (Vec4& tangent : some(mesh.tangents)) {
+    const Vec3 along = unit_or(linear({tangent[0], tangent[1], tangent[2]}).as<float>(), {1, 0, 0});
+    tangent = {along.x, along.y, along.z, tangent[3] * static_cast<float>(side)};
+  }
+  for (std::vector<Vec3>& morph : mesh.morphs) {
+    for (Vec3& move : some(morph)) move = linear(move).as<float>();
+  }
 }
 
 Model flattened(Model model) {

@@ -9,6 +9,9 @@ namespace lodchain {
 // parts follow one another. Copies are named as Blender does: Rock, Rock.001. Throws MeshError.
 Model flattened(Model model);
 
+// With their normals, tangents and morph targets. The faces stay as they are wound. Throws MeshError.
+void transform_vertices(Mesh& mesh, size_t first, size_t count, const Transform& transform);
+
 // Throws MeshError for a position that the readers of these formats would refuse.
 Vec3 storable(Vec3d position);
 
