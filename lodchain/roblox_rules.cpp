@@ -8,7 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "lodchain/caps.hpp"
-#include "lodchain/image/header.hpp"
+#include "lodchain/roblox_limits.hpp"
 #include "lodchain/solid/watertight.hpp"
 #include "lodchain/wording.hpp"
 
@@ -17,8 +17,6 @@ namespace lodchain {
 namespace {
 
 constexpr double largest_part = 2048;
-constexpr size_t largest_texture = 4096, largest_avatar_texture = 2048;
-constexpr size_t most_influences = 4;
 
 // In studs. What fits any one of the largest sizes passes.
 struct SizeLimit {
@@ -38,11 +36,6 @@ constexpr std::array<SizeLimit, 6> size_limits{{
     {Preset::arm, "an arm", {0.25, 1.5, 0.25}, {{{2, 4.5, 2}, {1.5, 4, 2}, {2, 3, 2}}}},
     {Preset::leg, "a leg", {0.25, 1.4, 0.5}, {{{1.5, 4, 2}, {1.5, 4, 2}, {1.5, 3.5, 2}}}},
 }};
-
-constexpr std::array<std::string_view, 15> body_parts{
-    "Head",         "UpperTorso",    "LowerTorso",    "LeftUpperArm",  "LeftLowerArm",
-    "LeftHand",     "RightUpperArm", "RightLowerArm", "RightHand",     "LeftUpperLeg",
-    "LeftLowerLeg", "LeftFoot",      "RightUpperLeg", "RightLowerLeg", "RightFoot"};
 
 bool fits(Vec3d size, Vec3d room) {
   room = room * 1.0001;  // Floats miss a size that was typed exactly.
@@ -64,20 +57,15 @@ class Checker {
   Checker(const Model& model, const Shape& lod0, const Settings& settings)
       : model_(model), lod0_(lod0), settings_(settings) {}
 
-  Readiness check() && {
+  Readiness check(size_t file_size) && {
     find_pieces();
     check_any_mesh();
-    if (settings_.preset != Preset::none) check_specification();
-    if (is_avatar_item()) check_avatar_item();
+    if (settings_.preset != Preset::none) check_specification(), check_upload(file_size);
+    if (is_avatar_item(settings_.preset)) check_avatar_item();
     return std::move(result_);
   }
 
  private:
-  bool is_avatar_item() const { return settings_.preset != Preset::none && settings_.preset != Preset::mesh; }
-
-  // The others drop further bone influences and UV sets.
-  bool keeps_all_attributes() const { return settings_.format != ".mesh" && settings_.format != ".obj"; }
-
   static Vec3d studs_of(const Box& box) { return box.high - box.low; }
 
   void find_pieces() {
@@ -110,6 +98,18 @@ class Checker {
     result_.warnings.push_back(fmt::format("{}; {}", fault, cure));
   }
 
+  // A preset would have mended it already.
+  std::string_view cure_by_preset(std::string_view without, std::string_view with) const {
+    return settings_.preset == Preset::none ? without : with;
+  }
+
+  // With `bake` on, these faults are left only where the levels cannot have new maps, or the source's are unreadable.
+  std::string cure_by_bake(std::string_view by_hand) const {
+    if (settings_.bake == Bake::never) return fmt::format("set `bake` to auto, or {}", by_hand);
+    return fmt::format("{}, or let runner bake it, which needs readable maps and levels that can save new ones",
+                       by_hand);
+  }
+
   // `fault_of` gives what to say after a piece's name, or nothing where it keeps the rule.
   template <typename FaultOf>
   void check_pieces(std::string_view rule, std::string_view cure, FaultOf fault_of) {
@@ -123,35 +123,37 @@ class Checker {
   void check_any_mesh() {
     const size_t cap = cap_of(Preset::mesh);
     check_pieces(fmt::format("Roblox takes {} triangles a mesh", cap),
-                 "lower the cap, or split it into several objects", [&](const Piece& piece) {
+                 cure_by_preset("lower `cap`, or set `preset` to mesh, which splits it", "lower `cap`"),
+                 [&](const Piece& piece) {
                    const size_t triangles = count_triangles(lod0_, piece.parts);
                    return triangles > cap ? fmt::format("has {}", triangles) : "";
                  });
-    check_pieces(fmt::format("a part is at most {} studs long", largest_part), "export it at a smaller scale",
+    check_pieces(fmt::format("a part is at most {} studs long", largest_part), "scale it down with `size`",
                  [](const Piece& piece) {
                    return piece.longest_side > largest_part ? fmt::format("measures {:.6g}", piece.longest_side) : "";
                  });
-    if (model_.most_influences > most_influences && keeps_all_attributes()) {
+    if (model_.most_influences > most_influences && keeps_all_attributes(settings_)) {
       warn(fmt::format("Roblox takes {} bone influences a vertex, and one has {}", most_influences,
                        model_.most_influences),
-           "limit the weights to 4 a vertex before you export");
+           cure_by_preset("set a `preset`, which keeps the strongest",
+                          "limit the weights to 4 a vertex before you export"));
     }
     check_images();
   }
 
   void check_images() {
-    const size_t limit = is_avatar_item() ? largest_avatar_texture : largest_texture;
+    const size_t limit = largest_map(settings_.preset);
     std::vector<std::string> large, foreign;
     for (const Image& image : model_.images) {
       if (image.bytes.empty()) continue;
       const auto [width, height] = image_size(image.bytes).value_or(ImageSize{});
       if (std::max(width, height) > limit) large.push_back(fmt::format("`{}` is {} x {}", image.name, width, height));
-      if (width == 0) foreign.push_back(fmt::format("`{}` is none of them", image.name));
+      if (!roblox_takes_image(image.bytes)) foreign.push_back(fmt::format("`{}` is none of them", image.name));
     }
     if (!large.empty()) {
       warn(fmt::format("{0} takes textures of up to {1} x {1} pixels: {2}",
-                       is_avatar_item() ? "the Marketplace" : "Roblox", limit, some_of(large)),
-           "save them smaller");
+                       is_avatar_item(settings_.preset) ? "the Marketplace" : "Roblox", limit, some_of(large)),
+           cure_by_preset("set `texture` to 4096 or less", "save them smaller"));
     }
     if (!foreign.empty() && settings_.preset != Preset::none) {
       warn("Roblox takes PNG, JPEG, TGA and BMP textures: " + some_of(foreign), "save them as PNG");
@@ -159,60 +161,75 @@ class Checker {
   }
 
   void check_specification() {
-    check_pieces("Roblox takes one material a mesh", "make an object of each material, or bake them into one",
-                 [&](const Piece& piece) {
-                   std::set<uint32_t> materials;
-                   for (const uint32_t part : piece.parts) materials.insert(model_.parts[part].material);
-                   return materials.size() > 1 ? fmt::format("has {} materials", materials.size()) : "";
-                 });
-    check_pieces(
-        "Roblox wants UVs from 0 to 1", "move them into that square, or bake a tiled texture", [&](const Piece& piece) {
-          float low = 0, high = 1;
-          for (const uint32_t part : piece.parts) {
-            for (const auto [u, v] : lod0_[part].uvs) low = std::min({low, u, v}), high = std::max({high, u, v});
-          }
-          constexpr float slack = 0.001F;  // A pixel or so.
-          return low < -slack || high > 1 + slack ? fmt::format("reaches {:.4g}", -low > high - 1 ? low : high) : "";
-        });
-    if (model_.uv_sets > 1 && keeps_all_attributes()) {
+    check_pieces("Roblox takes one material a mesh", cure_by_bake("give it one material"), [&](const Piece& piece) {
+      std::set<uint32_t> materials;
+      for (const uint32_t part : piece.parts) materials.insert(model_.parts[part].material);
+      return materials.size() > 1 ? fmt::format("has {} materials", materials.size()) : "";
+    });
+    check_pieces("Roblox wants UVs from 0 to 1", cure_by_bake("move them into that square"), [&](const Piece& piece) {
+      float low = 0, high = 1;
+      for (const uint32_t part : piece.parts) {
+        for (const auto [u, v] : lod0_[part].uvs) low = std::min({low, u, v}), high = std::max({high, u, v});
+      }
+      return low < -uv_slack || high > 1 + uv_slack ? fmt::format("reaches {:.4g}", -low > high - 1 ? low : high) : "";
+    });
+    if (model_.uv_sets > 1 && keeps_all_attributes(settings_)) {
       warn(fmt::format("Roblox takes one UV set a mesh, and one has {}", model_.uv_sets), "delete the others");
     }
-    check_pieces("Roblox wants meshes with some thickness", "extrude it", [&](const Piece& piece) {
-      const Vec3d size = studs_of(piece.box);
-      return std::min({size.x, size.y, size.z}) <= 1e-6 * piece.longest_side ? "is flat" : "";
-    });
+    check_thickness();
     check_pieces("Roblox wants no weights on the root bone", "give them to another bone", [&](const Piece& piece) {
       return std::ranges::any_of(piece.parts, [&](uint32_t part) { return follows_root(part); }) ? "has some" : "";
     });
   }
 
+  // What was split from one object still makes one solid.
+  void check_thickness() {
+    const auto solid_of = [&](const Piece& piece) {
+      const uint32_t object = model_.parts[piece.parts[0]].object;
+      return model_.is_remade && settings_.preset == Preset::mesh ? model_.objects[object].origin : object;
+    };
+    std::map<uint32_t, Box> solids;
+    for (const Piece& piece : pieces_ | std::views::values) {
+      for (const Vec3d corner : {piece.box.low, piece.box.high}) solids[solid_of(piece)].add(corner);
+    }
+    check_pieces("Roblox wants meshes with some thickness", "extrude it",
+                 [&](const Piece& piece) { return is_flat(solids[solid_of(piece)]) ? "is flat" : ""; });
+  }
+
+  void check_upload(size_t file_size) {
+    if (file_size <= largest_upload) return;
+    warn(fmt::format("Roblox takes uploads of up to 20 MB, and lod0 has {:.1f}",
+                     std::ceil(static_cast<double>(file_size) / 1e5) / 10),
+         "lower `cap` or `texture`, or export it with fewer animations");
+  }
+
   bool follows_root(uint32_t part) const {
     for (const auto& [joints, weights] : model_.shape[part].influences) {
       for (size_t k = 0; k < joints.size(); ++k) {
-        const Joint& joint = model_.joints[joints[k]];
-        if (weights[k] > 0 && joint.parent == no_index && (joint.name == "Root" || joint.name == "root")) return true;
+        if (weights[k] > 0 && is_root_bone(model_.joints[joints[k]])) return true;
       }
     }
     return false;
   }
 
   void check_avatar_item() {
-    check_pieces("an avatar item must be watertight", "fill its holes, and turn its faces outwards",
+    check_pieces("an avatar item must be watertight", cure_by_bake("fill its holes and turn its faces outwards"),
                  [&](const Piece& piece) { return fault_of(check_closure(lod0_, piece.parts)); });
     check_budget();
     check_size(settings_.preset, "this", result_.studs);
-    if (settings_.preset == Preset::accessory) {
-      size_t meshes = 0;
-      for (const Piece& piece : pieces_ | std::views::values) meshes += piece.copies;
-      if (meshes > 1)
-        warn(fmt::format("an accessory must be a single mesh, and this has {}", meshes),
-             "join them, and delete hidden ones");
-      return;
-    }
+    check_pieces("an avatar item must have no vertex colours", cure_by_bake("paint them into a texture"),
+                 [&](const Piece& piece) {
+                   return std::ranges::any_of(piece.parts, [&](uint32_t part) { return is_tinted(lod0_[part]); })
+                              ? "has some"
+                              : "";
+                 });
+    check_skins();
+    if (settings_.preset == Preset::accessory || settings_.preset == Preset::head) check_single_mesh();
+    if (settings_.preset == Preset::accessory) return;
     check_pieces("a body part must be opaque", "set its opacity to 1", [&](const Piece& piece) {
       const auto is_clear = [&](uint32_t part) {
         const uint32_t index = model_.parts[part].material;
-        if (index == no_index || asset_of(piece.name).first == Preset::accessory) return false;
+        if (index == no_index || is_bundled(piece)) return false;
         return model_.materials[index].alpha != Material::Alpha::opaque && model_.materials[index].colour[3] < 1;
       };
       return std::ranges::any_of(piece.parts, is_clear) ? "has a transparent material" : "";
@@ -220,25 +237,56 @@ class Checker {
     if (settings_.preset == Preset::body) check_body();
   }
 
+  static bool is_tinted(const Mesh& mesh) {
+    return std::ranges::any_of(mesh.colours, [](const Vec4& colour) { return colour != Vec4{1, 1, 1, 1}; });
+  }
+
+  // Such as the hair that comes with a body.
+  bool is_bundled(const Piece& piece) const {
+    return settings_.preset != Preset::accessory && asset_of(piece.name).first == Preset::accessory;
+  }
+
+  std::string_view kind_name() const {
+    return std::ranges::find(size_limits, settings_.preset, &SizeLimit::preset)->name;
+  }
+
+  void check_skins() {
+    const auto has_skin = [&](const Piece& piece) {
+      return settings_.format != ".obj" && !model_.shape[piece.parts[0]].influences.empty();
+    };
+    if (settings_.preset == Preset::body || has_cages(model_)) {
+      check_pieces("bodies and layered clothing must have a skin", "bind it to an R15 rig, and write the levels as GLB",
+                   [&](const Piece& piece) { return has_skin(piece) || is_bundled(piece) ? "" : "has none"; });
+    } else if (settings_.preset == Preset::accessory) {
+      check_pieces("an accessory without cages is rigid, and must have no skin",
+                   "export it without its rig, or add cages",
+                   [&](const Piece& piece) { return has_skin(piece) ? "has one" : ""; });
+    }
+  }
+
+  void check_single_mesh() {
+    size_t meshes = 0;
+    for (const Piece& piece : pieces_ | std::views::values) meshes += is_bundled(piece) ? 0 : piece.copies;
+    if (meshes < 2) return;
+    warn(fmt::format("{} must be a single mesh, and this has {}", kind_name(), meshes),
+         "join them, and delete hidden ones");
+  }
+
   void check_budget() {
     size_t triangles = 0;
     for (const Piece& piece : pieces_ | std::views::values) {
-      const bool is_bundled = settings_.preset == Preset::body && asset_of(piece.name).first == Preset::accessory;
-      if (piece.is_shown && !is_bundled) triangles += count_triangles(lod0_, piece.parts);
+      if (piece.is_shown && !is_bundled(piece)) triangles += count_triangles(lod0_, piece.parts);
     }
     const size_t budget = cap_of(settings_.preset);
     if (triangles <= budget) return;
-    warn(fmt::format("Roblox takes {} triangles for {}, and this has {}", budget,
-                     std::ranges::find(size_limits, settings_.preset, &SizeLimit::preset)->name, triangles),
+    warn(fmt::format("Roblox takes {} triangles for {}, and this has {}", budget, kind_name(), triangles),
          "lower `cap`, or leave it to the preset");
   }
 
   void check_body() {
     std::vector<std::string> missing;
-    for (const std::string_view part : body_parts) {
-      const std::string name = fmt::format("{}_Geo", part);
-      const auto is_it = [&](const Object& object) { return object.name.starts_with(name); };
-      if (std::ranges::none_of(model_.objects, is_it)) missing.push_back(name);
+    for (const std::string_view name : body_meshes) {
+      if (!has_object(model_, name)) missing.emplace_back(name);
     }
     if (!missing.empty())
       warn("a body has 15 meshes with set names, and this lacks " + some_of(missing), "add or rename them");
@@ -264,11 +312,11 @@ class Checker {
     if (std::ranges::none_of(most, [&](Vec3d room) { return fits(size, room); })) {
       warn(fmt::format("too large for {} of any type or scale, such as {}: {} is {}", name, studs_text(most[0]),
                        subject, studs_text(size)),
-           "export it at a smaller scale");
+           "scale it down with `size`");
     } else if (!fits(least, size)) {
       warn(fmt::format("too small for {}, which is at least {}: {} is {}", name, studs_text(least), subject,
                        studs_text(size)),
-           "export it at a larger scale");
+           "scale it up with `size`");
     }
   }
 
@@ -281,8 +329,8 @@ class Checker {
 
 }  // namespace
 
-Readiness check_for_roblox(const Model& model, const Shape& lod0, const Settings& settings) {
-  return Checker(model, lod0, settings).check();
+Readiness check_for_roblox(const Model& model, const Shape& lod0, const Settings& settings, size_t file_size) {
+  return Checker(model, lod0, settings).check(file_size);
 }
 
 std::string studs_text(Vec3d size) {

@@ -1,21 +1,129 @@
 #include "lodchain/repair/repair.hpp"
 
+#include <fmt/ranges.h>
+
+#include "lodchain/caps.hpp"
+#include "lodchain/repair/steps.hpp"
+#include "lodchain/roblox_limits.hpp"
+#include "lodchain/solid/closing.hpp"
+#include "lodchain/solid/watertight.hpp"
+
 namespace lodchain {
 
-std::optional<Model> repair_objects(const Model&, const Settings&, Repairs&) {
-  return std::nullopt;
+namespace {
+
+// A remade model has four bones a vertex and one UV set by its nature.
+void drop_further_attributes(Draft& draft) {
+  if (!keeps_all_attributes(draft.settings())) return;
+  const size_t influences = draft.model().most_influences, uv_sets = draft.model().uv_sets;
+  if (influences > most_influences) {
+    draft.edit();
+    draft.say(fmt::format("kept the {} strongest bones of each vertex, of up to {}", most_influences, influences));
+  }
+  if (uv_sets < 2) return;
+  // The seams of the other sets need no longer hold the cut back, but those of mirrored tangents do.
+  for (Mesh& mesh : draft.edit().shape) {
+    mesh.variants.clear();
+    for (const Vec4& tangent : mesh.tangents) mesh.variants.push_back(tangent[3] < 0 ? 1 : 0);
+    if (std::ranges::adjacent_find(mesh.variants, std::not_equal_to{}) == mesh.variants.end()) mesh.variants.clear();
+  }
+  draft.say(fmt::format("kept one UV set of {}, and only the maps that use it", uv_sets));
 }
 
-RepairedSurfaces repair_surfaces(const Model&, const Settings&, Remaking, Repairs&) {
-  return {};
+// An avatar item must be watertight, and any other mesh only needs some thickness.
+bool needs_closing(const Model& model, std::span<const uint32_t> parts, const Settings& settings) {
+  if (is_avatar_item(settings.preset)) {
+    if (!check_closure(model.shape, parts).is_sound()) return true;
+  } else if (settings.lock_borders) {
+    return false;
+  }
+  Box box;
+  for (const Transform& place : model.instances_of(parts[0])) {
+    for (const uint32_t part : parts) {
+      for (const Vec3 position : model.shape[part].positions) box.add(place(position));
+    }
+    if (!is_flat(box)) return false;
+  }
+  return box.extent() > 0;
 }
 
-bool needs_finish(const Model&, const Settings&, Remaking) {
-  return false;
+// False if an object is still open.
+bool close_objects(Draft& draft) {
+  Closing all;
+  bool is_done = true;
+  for (const std::vector<uint32_t>& parts : drawn_objects(draft.model())) {
+    if (!needs_closing(draft.model(), parts, draft.settings())) continue;
+    const std::optional<Closing> closing = close_surface(draft.edit().shape, parts);
+    is_done &= closing.has_value();
+    if (!closing) continue;
+    all = {all.holes + closing->holes, all.sheets + closing->sheets, all.flipped + closing->flipped,
+           all.parted + closing->parted, all.tidied + closing->tidied};
+  }
+  std::vector<std::string> deeds;
+  if (all.holes > 0) deeds.push_back("filled " + count_of(all.holes, "hole"));
+  if (all.sheets > 0) deeds.push_back(fmt::format("gave {} some thickness", count_of(all.sheets, "sheet")));
+  if (all.flipped > 0) deeds.push_back(fmt::format("turned {} outwards", count_of(all.flipped, "face")));
+  if (all.parted > 0) deeds.push_back(fmt::format("parted {} with more than two faces", count_of(all.parted, "edge")));
+  if (all.tidied > 0) deeds.emplace_back("welded close points and dropped faces that were doubled or had no area");
+  if (deeds.empty()) return is_done;
+  drop_empty(draft.edit());
+  draft.say(fmt::format("closed its surface: {}", fmt::join(deeds, ", ")));
+  return is_done;
 }
 
-RemadeFiles finish(std::vector<Model>& levels, const LevelWriter& writer, const Settings&, Repairs&) {
-  return writer.encode_remade(levels);
+// Without normals a viewer shades each face flat, which shows once the faces are large.
+void smooth_what_is_cut(Draft& draft) {
+  bool has_smoothed = false;
+  for (const CapGroup& group : cap_groups(draft.model(), draft.settings())) {
+    if (count_triangles(draft.model().shape, group.parts) <= group.cap) continue;
+    for (const uint32_t part : group.parts) {
+      if (draft.model().parts[part].is_kept || !draft.model().shape[part].normals.empty()) continue;
+      add_normals(draft.edit().shape[part]);
+      has_smoothed = true;
+    }
+  }
+  if (has_smoothed) draft.say("gave it smooth normals with sharp creases, as it had none");
+}
+
+bool has_mixed_object(const Model& model) {
+  return std::ranges::any_of(drawn_objects(model),
+                             [&](const std::vector<uint32_t>& parts) { return count_materials(model, parts) > 1; });
+}
+
+}  // namespace
+
+std::optional<Model> repair_objects(const Model& source, const Settings& settings, Repairs& repairs) {
+  if (settings.preset == Preset::none) return std::nullopt;
+  Draft draft(source, settings, repairs);
+  drop_further_attributes(draft);
+  if (is_avatar_item(settings.preset)) join_objects(draft);
+  relieve_root_bone(draft);
+  return std::move(draft).finish();
+}
+
+RepairedSurfaces repair_surfaces(const Model& model, const Settings& settings, Remaking remaking, Repairs& repairs) {
+  if (settings.preset == Preset::none) return {};
+  Draft draft(model, settings, repairs);
+  std::vector<std::string_view> reasons;
+  const bool is_avatar = is_avatar_item(settings.preset);
+  if (is_avatar && !drop_vertex_colours(draft, remaking)) reasons.emplace_back("it has vertex colours");
+  if (is_avatar) merge_equal_materials(draft);
+  if (remaking >= Remaking::colour_maps) paint_from_palette(draft);
+  if (is_avatar && has_mixed_object(draft.model())) reasons.emplace_back("it has several materials");
+  if (!fit_uvs(draft, remaking)) reasons.emplace_back("its UVs are tiled");
+  if (!close_objects(draft) && is_avatar) reasons.emplace_back("its holes cannot be filled");
+  smooth_what_is_cut(draft);
+  return {std::move(draft).finish(), fmt::to_string(fmt::join(reasons, " and "))};
+}
+
+bool needs_finish(const Model& model, const Settings& settings, Remaking remaking) {
+  return remaking != Remaking::none &&
+         (needs_splitting(model, settings, remaking) || needs_other_maps(model, settings, remaking));
+}
+
+RemadeFiles finish(std::vector<Model>& levels, const LevelWriter& writer, const Settings& settings, Repairs& repairs) {
+  split_objects(levels, settings, writer.remaking(), repairs);
+  return encode_with_maps(levels, writer, settings, repairs);
 }
 
 }  // namespace lodchain

@@ -73,6 +73,12 @@ TEST(RobloxRules, EachRuleHoldsFromItsPresetOn) {
            {Preset::accessory, "inside out", [](Model& m) { std::ranges::reverse(m.shape[0].indices); }},
            {Preset::accessory, "too large", [](Model& m) { m = gem({9, 1, 7}); }},
            {Preset::accessory, "single mesh", [](Model& m) { m.objects[0].instances.resize(2); }},
+           {Preset::accessory, "no vertex colours", [](Model& m) { m.shape[0].colours.assign(4, {1, 0, 0, 1}); }},
+           {Preset::accessory, "must have no skin",
+            [](Model& m) { m.joints = {{"Bone"}}, m.shape[0].influences.assign(4, {{}, {1}}); }},
+           {Preset::accessory, "must have a skin", [](Model& m) { m.objects.push_back({.is_helper = true}); }},
+           {Preset::accessory, "4000 triangles for an accessory", [](Model& m) { m.shape = {test::torus(50)}; }},
+           {Preset::body, "must have a skin", [](Model&) {}},
            {Preset::body, "too small for a body", [](Model&) {}},
            {Preset::body, "lacks UpperTorso_Geo", [](Model& m) { m.objects[0].name = "Head_Geo"; }},
            {Preset::body, "too large for a head", [](Model& m) { m = gem({1, 3, 1}, "Head_Geo"); }}}) {

@@ -1,0 +1,67 @@
+#include "lodchain/repair/pieces.hpp"
+
+#include "lodchain/remade.hpp"
+
+namespace lodchain {
+
+namespace {
+
+// A later axis must be clearly longer, so that a small edit to a square or round model does not turn its pieces.
+size_t long_axis(const Box& box) {
+  const std::array sides{box.high.x - box.low.x, box.high.y - box.low.y, box.high.z - box.low.z};
+  return std::ranges::find_if(sides, [&](double side) { return side >= 0.85 * box.extent(); }) - sides.begin();
+}
+
+}  // namespace
+
+void Partition::assign(std::span<Centre> centres, size_t first, size_t count, std::vector<uint32_t>& piece_of) {
+  if (count == 1 || centres.empty()) {
+    for (const Centre& centre : centres) piece_of[centre.triangle] = first;
+    return;
+  }
+  const size_t near_pieces = count / 2, far_pieces = count - near_pieces;
+  std::optional<Plane>& plane = planes_[first + near_pieces];
+  const bool is_new = !plane;
+  size_t near = centres.size() * near_pieces / count;
+  if (is_new) {
+    Box box;
+    for (const auto& [place, triangle] : centres) box.add({place[0], place[1], place[2]});
+    plane = {long_axis(box)};
+  } else {
+    near = std::ranges::count_if(centres, [&](const Centre& centre) { return centre.place[plane->axis] < plane->at; });
+  }
+  near = std::clamp(near, centres.size() - std::min(centres.size(), far_pieces * most_), near_pieces * most_);
+  std::ranges::nth_element(centres, centres.begin() + static_cast<ptrdiff_t>(near), {},
+                           [&](const Centre& centre) { return std::pair(centre.place[plane->axis], centre.triangle); });
+  if (is_new) plane->at = centres[near].place[plane->axis];
+  assign(centres.first(near), first, near_pieces, piece_of);
+  assign(centres.subspan(near), first + near_pieces, far_pieces, piece_of);
+}
+
+std::vector<Mesh> Partition::divide(const Mesh& mesh, const Transform& place) {
+  std::vector<Centre> centres(mesh.triangles());
+  for (uint32_t triangle = 0; triangle < centres.size(); ++triangle) {
+    const auto corner = [&](size_t k) { return place(mesh.positions[mesh.indices[size_t{3} * triangle + k]]); };
+    const Vec3d sum = corner(0) + corner(1) + corner(2);
+    centres[triangle] = {{sum.x, sum.y, sum.z}, triangle};
+  }
+  std::vector<uint32_t> piece_of(centres.size());
+  assign(centres, 0, pieces(), piece_of);
+
+  std::vector<std::vector<uint32_t>> corners(pieces());
+  for (size_t i = 0; i < mesh.indices.size(); ++i) corners[piece_of[i / 3]].push_back(mesh.indices[i]);
+  std::vector<Mesh> meshes;
+  std::vector<uint32_t> numbers(mesh.positions.size(), no_index);
+  for (std::vector<uint32_t>& indices : corners) {
+    std::vector<uint32_t> picked;
+    for (uint32_t& vertex : indices) {
+      if (numbers[vertex] == no_index) numbers[vertex] = picked.size(), picked.push_back(vertex);
+      vertex = numbers[vertex];
+    }
+    for (const uint32_t vertex : picked) numbers[vertex] = no_index;
+    meshes.emplace_back(pick_vertices(mesh, picked)).indices = std::move(indices);
+  }
+  return meshes;
+}
+
+}  // namespace lodchain

@@ -1,0 +1,149 @@
+// Brings UVs into the square from 0 to 1, where that leaves every map as it shows.
+#include <map>
+
+#include <fmt/core.h>
+
+#include "lodchain/disjoint_sets.hpp"
+#include "lodchain/repair/steps.hpp"
+#include "lodchain/roblox_limits.hpp"
+#include "lodchain/wording.hpp"
+
+namespace lodchain {
+
+namespace {
+
+using Uvs = std::vector<Vec2>;
+
+// An island that sticks out of its tile by no more is pressed in, which moves its edge by a few pixels.
+constexpr float overhang = 1.0F / 256;
+
+struct Span {
+  float low = std::numeric_limits<float>::max(), high = -low;
+  void add(float value) { low = std::min(low, value), high = std::max(high, value); }
+};
+
+bool is_in_square(const Uvs& uvs) {
+  return std::ranges::all_of(
+      uvs, [](Vec2 uv) { return std::min(uv[0], uv[1]) >= -uv_slack && std::max(uv[0], uv[1]) <= 1 + uv_slack; });
+}
+
+// Where in the square `value` of an island finds the same pixel. Absent for an island that spans several tiles.
+std::optional<float> in_first_tile(float value, Span island, Texture::Wrap wrap, bool may_mirror) {
+  const float tile = std::floor((island.low + island.high) / 2);
+  const bool is_outside = island.high <= overhang || island.low >= 1 - overhang;
+  if (wrap == Texture::Wrap::clamp && is_outside) return std::clamp(value, 0.0F, 1.0F);
+  if (!(island.low - tile >= -overhang && island.high - tile <= 1 + overhang)) return std::nullopt;
+  const float within = std::clamp(value - tile, 0.0F, 1.0F);
+  if (wrap != Texture::Wrap::mirror || std::fmod(tile, 2.0F) == 0) return within;
+  return may_mirror ? std::optional(1 - within) : std::nullopt;
+}
+
+std::optional<Uvs> untiled(const Mesh& mesh, const Texture& texture, bool may_mirror) {
+  Uvs uvs = mesh.uvs;
+  DisjointSets islands(uvs.size());
+  for (size_t i = 0; i < mesh.indices.size(); ++i) islands.unite(mesh.indices[i], mesh.indices[i - i % 3]);
+  std::vector<std::array<Span, 2>> spans(uvs.size());
+  for (size_t vertex = 0; vertex < uvs.size(); ++vertex) {
+    const Vec3 mapped = texture.uv_map({uvs[vertex][0], uvs[vertex][1], 0}).as<float>();
+    uvs[vertex] = {mapped.x, mapped.y};
+    for (const size_t axis : {0, 1}) spans[islands.root(vertex)][axis].add(uvs[vertex][axis]);
+  }
+  for (size_t vertex = 0; vertex < uvs.size(); ++vertex) {
+    for (const size_t axis : {0, 1}) {
+      const Texture::Wrap wrap = axis == 0 ? texture.wrap_u : texture.wrap_v;
+      const std::optional<float> moved =
+          in_first_tile(uvs[vertex][axis], spans[islands.root(vertex)][axis], wrap, may_mirror);
+      if (!moved || !std::isfinite(*moved)) return std::nullopt;
+      uvs[vertex][axis] = *moved;
+    }
+  }
+  return uvs;
+}
+
+// How all of a material's maps are laid out, if they agree.
+std::optional<Texture> layout_of(const Material& material) {
+  std::optional<Texture> first;
+  bool do_agree = true;
+  for_each_texture(material, [&](const Texture& texture) {
+    if (!first) first = texture;
+    do_agree &= texture.uv_map == first->uv_map && texture.wrap_u == first->wrap_u && texture.wrap_v == first->wrap_v;
+  });
+  return do_agree ? std::optional(first.value_or(Texture{})) : std::nullopt;
+}
+
+// `parts` are all that have one material. Changes nothing unless it can move them all.
+bool move_by_tiles(Draft& draft, std::span<const uint32_t> parts, const Material& material, Remaking remaking) {
+  const std::optional<Texture> layout = layout_of(material);
+  if (!layout) return false;
+  const bool is_mapped = layout->uv_map != Transform{};
+  if (is_mapped && remaking < Remaking::colour_maps) return false;
+  std::vector<Uvs> moved;
+  for (const uint32_t part : parts) {
+    // Mirrored UVs would turn a normal map's slopes round.
+    std::optional<Uvs> uvs =
+        untiled(draft.model().shape[part], *layout, material.lighting.normal_map.image == no_index);
+    if (!uvs) return false;
+    moved.push_back(std::move(*uvs));
+  }
+  Model& model = draft.edit();
+  for (size_t i = 0; i < parts.size(); ++i) model.shape[parts[i]].uvs = std::move(moved[i]);
+  if (is_mapped) {
+    Material& plain = model.materials[model.parts[parts[0]].material];
+    plain.origin = no_index;
+    for_each_texture(plain, [](Texture& texture) { texture.uv_map = {}; });
+  }
+  return true;
+}
+
+// Evenly, so that a texture which is given in Studio is not stretched.
+void scale_in(Model& model, std::span<const uint32_t> parts) {
+  Box box;
+  for (const uint32_t part : parts) {
+    for (const auto [u, v] : model.shape[part].uvs) box.add({u, v, 0});
+  }
+  const double side = std::max(box.extent(), 1.0);
+  for (const uint32_t part : parts) {
+    for (auto& [u, v] : model.shape[part].uvs) {
+      u = static_cast<float>((u - box.low.x) / side);
+      v = static_cast<float>((v - box.low.y) / side);
+    }
+  }
+}
+
+bool has_readable_map(const Model& model, const Material& material) {
+  bool has_one = false;
+  for_each_texture(material, [&](const Texture& texture) { has_one |= !model.images[texture.image].bytes.empty(); });
+  return has_one;
+}
+
+}  // namespace
+
+bool fit_uvs(Draft& draft, Remaking remaking) {
+  std::map<uint32_t, std::vector<uint32_t>> by_material;
+  for (uint32_t part = 0; part < draft.model().parts.size(); ++part) {
+    if (draft.model().is_helper(part) || draft.model().shape[part].uvs.empty()) continue;
+    by_material[draft.model().parts[part].material].push_back(part);
+  }
+  std::vector<std::string> moved, scaled;
+  bool is_done = true;
+  for (const auto& [index, parts] : by_material) {
+    if (std::ranges::all_of(parts, [&](uint32_t part) { return is_in_square(draft.model().shape[part].uvs); }))
+      continue;
+    const Material material = material_of(draft.model(), draft.model().parts[parts[0]]);
+    const std::string name = quoted_name(index == no_index ? "" : material.name);
+    if (move_by_tiles(draft, parts, material, remaking)) {
+      moved.push_back(name);
+    } else if (!has_maps(material)) {
+      scale_in(draft.edit(), parts);
+      scaled.push_back(name);
+    } else if (has_readable_map(draft.model(), material)) {
+      is_done = false;
+    }
+  }
+  if (!moved.empty()) draft.say(fmt::format("moved the UVs of {} into 0 to 1, onto the same pixels", some_of(moved)));
+  if (!scaled.empty())
+    draft.say(fmt::format("scaled the UVs of {} into 0 to 1, as no texture uses them", some_of(scaled)));
+  return is_done;
+}
+
+}  // namespace lodchain

@@ -1,0 +1,59 @@
+// Roblox's limits, as both the repairs and the checks read them. docs/roblox.md gives their sources.
+#pragma once
+
+#include "lodchain/image/header.hpp"
+#include "lodchain/model.hpp"
+#include "lodchain/settings.hpp"
+
+namespace lodchain {
+
+constexpr size_t most_influences = 4;
+constexpr size_t largest_upload = 20'000'000;  // In bytes.
+constexpr float uv_slack = 0.001F;             // How far UVs may leave their square: a pixel or so.
+
+constexpr std::array<std::string_view, 15> body_meshes{
+    "Head_Geo",         "UpperTorso_Geo",    "LowerTorso_Geo",    "LeftUpperArm_Geo",  "LeftLowerArm_Geo",
+    "LeftHand_Geo",     "RightUpperArm_Geo", "RightLowerArm_Geo", "RightHand_Geo",     "LeftUpperLeg_Geo",
+    "LeftLowerLeg_Geo", "LeftFoot_Geo",      "RightUpperLeg_Geo", "RightLowerLeg_Geo", "RightFoot_Geo"};
+
+inline bool has_object(const Model& model, std::string_view name) {
+  return std::ranges::any_of(model.objects, [&](const Object& object) { return object.name.starts_with(name); });
+}
+
+// With them an accessory is layered clothing, and without them it is rigid.
+inline bool has_cages(const Model& model) {
+  return std::ranges::any_of(model.objects, &Object::is_helper);
+}
+
+inline bool is_root_bone(const Joint& joint) {
+  return joint.parent == no_index && (joint.name == "Root" || joint.name == "root");
+}
+
+// The other formats drop further bone influences and UV sets.
+inline bool keeps_all_attributes(const Settings& settings) {
+  return settings.format != ".mesh" && settings.format != ".obj";
+}
+
+// The longest side of an image that Roblox takes.
+inline size_t largest_map(Preset preset) {
+  return is_avatar_item(preset) ? 2048 : 4096;
+}
+
+// The longest side that a map of lod0 may have.
+inline size_t largest_map(const Settings& settings) {
+  const size_t limit = largest_map(settings.preset);
+  return settings.texture == 0 ? limit : std::min(limit, settings.texture);
+}
+
+inline bool roblox_takes_image(std::string_view bytes) {
+  const std::string_view kind = image_kind(bytes).extension;
+  return kind == "png" || kind == "jpg" || kind == "tga" || kind == "bmp";
+}
+
+// Of a box that has no thickness.
+inline bool is_flat(const Box& box) {
+  const Vec3d size = box.high - box.low;
+  return std::min({size.x, size.y, size.z}) <= 1e-6 * box.extent();
+}
+
+}  // namespace lodchain
