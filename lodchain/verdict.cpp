@@ -122,8 +122,8 @@ Readiness judge_lod0(const Model& model, const Level& lod0, const Settings& sett
                                    search == CapSearch::on ? cure_for_likeness(model, settings) : "raise the cap"));
   }
   warn_of_lost_files(model, reading, warnings);
-  Readiness readiness = lod0.remade ? check_for_roblox(*lod0.remade, lod0.remade->shape, settings)
-                                    : check_for_roblox(model, lod0.shape.empty() ? model.shape : lod0.shape, settings);
+  const Model& own = lod0.remade ? *lod0.remade : model;
+  Readiness readiness = check_for_roblox(own, lod0.shape.empty() ? own.shape : lod0.shape, settings, lod0.bytes.size());
   readiness.warnings.insert(readiness.warnings.begin(), warnings.begin(), warnings.end());
   return readiness;
 }
