@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "lodchain/show/turntable.hpp"
+#include "runner/cli/lod/options.hpp"
 #include "runner/os/error.hpp"
 #include "runner/os/files.hpp"
 #include "runner/web/chain_json.hpp"
@@ -34,7 +35,16 @@ class Subject {
     return digest_of(stamps);
   }
 
-  lodchain::Reading reading() const { return {.file = mesh_, .may_open = file_filter()}; }
+  lodchain::Reading reading() const {
+    lodchain::Reading reading{.file = mesh_, .may_open = file_filter()};
+    if (!recipe_.action) return reading;
+    reading.may_save = [write = recipe_.action->write, mesh = mesh_.lexically_relative(root_),
+                        settings = settings_](std::string_view suffix) {
+      return cli::is_saved_with_chain(write, mesh, settings,
+                                      fs::path(mesh).replace_extension(fmt::format(".lods.{}", suffix)));
+    };
+    return reading;
+  }
 
   std::shared_ptr<const lodchain::Study> study(std::shared_ptr<lodchain::Reading> reading) const {
     const auto settings_for = [&](const fs::path& mesh) -> const lodchain::Settings& {
