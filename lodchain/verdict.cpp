@@ -2,75 +2,14 @@
 
 #include <fmt/ranges.h>
 
-#include "lodchain/caps.hpp"
+#include "lodchain/cure.hpp"
 #include "lodchain/image/decode.hpp"
 #include "lodchain/image/header.hpp"
-#include "lodchain/loading.hpp"
 #include "lodchain/wording.hpp"
 
 namespace lodchain {
 
 namespace {
-
-// The search ends when a cap that passes is within this factor of one that fails.
-constexpr double near_enough = 1.2;
-
-struct PassingCap {
-  size_t cap;
-  size_t largest_object;
-};
-
-// Up, to two significant digits.
-size_t rounded(double count) {
-  size_t unit = 1;
-  while (count > 100 * unit) unit *= 10;
-  return static_cast<size_t>(std::ceil(count / unit)) * unit;
-}
-
-std::optional<PassingCap> try_cap(const Model& model, Settings settings, size_t cap) {
-  settings.cap = cap;
-  settings.levels = 1;
-  settings.report = true;
-  std::vector<Level> chain;
-  if (failure_of([&] { chain = make_chain(model, NoWriter(), settings); })) return std::nullopt;
-  if (!passes(chain[0].scores, settings)) return std::nullopt;
-  PassingCap found{cap};
-  for (const std::vector<uint32_t>& parts : parts_by_object(model)) {
-    if (parts.empty() || model.is_helper(parts[0])) continue;
-    found.largest_object = std::max(found.largest_object, count_triangles(chain[0].shape, parts));
-  }
-  return found;
-}
-
-// Scores do not always rise with the cap, so this gives only a cap that it has tried.
-std::optional<PassingCap> find_passing_cap(const Model& model, const Settings& settings) {
-  size_t low = settings.cap, high = rounded(drawn_triangles(model, model.shape));
-  std::optional<PassingCap> best;
-  while (high > low * near_enough) {
-    const size_t middle = rounded(std::sqrt(static_cast<double>(low) * high));
-    if (middle >= high) break;
-    const auto found = try_cap(model, settings, middle);
-    (found ? high : low) = middle;
-    if (found) best = found;
-  }
-  return best ? best : try_cap(model, settings, high);
-}
-
-std::string cure_for_likeness(const Model& model, const Settings& settings) {
-  constexpr std::string_view by_hand = "give it fewer small pieces, thin parts and UV seams";
-  const auto found = find_passing_cap(model, with_cap_as_count(settings, model));
-  if (!found) return fmt::format("Roblox allows it no more triangles, so {}", by_hand);
-  const bool is_avatar_item = settings.preset != Preset::none && settings.preset != Preset::mesh;
-  if (is_avatar_item && found->cap > cap_of(settings.preset)) {
-    return fmt::format("it passes with a cap of {}, but Roblox takes {} for this preset, so {}", found->cap,
-                       cap_of(settings.preset), by_hand);
-  }
-  if (found->largest_object > cap_of(Preset::mesh)) {
-    return fmt::format("it passes with a cap of {}, but Roblox takes {} an object, so also split it into several",
-                       found->cap, cap_of(Preset::mesh));
-  }
-  return fmt::format("it passes with a cap of {}, so set `cap` to that", found->cap);
-}
 
 std::string shortfall(Scores scores, const Settings& settings) {
   std::vector<std::string> figures;
@@ -110,7 +49,7 @@ void warn_of_lost_files(const Model& model, const Reading& reading, std::vector<
 }  // namespace
 
 Readiness judge_lod0(const Model& model, const Level& lod0, const Settings& settings, const Reading& reading,
-                     Remaking /*remaking*/, CapSearch search) {
+                     Remaking remaking, CapSearch search) {
   const Scores& scores = lod0.scores;
   std::vector<std::string> warnings;
   if (!passes(scores, settings)) {
@@ -118,8 +57,9 @@ Readiness judge_lod0(const Model& model, const Level& lod0, const Settings& sett
     const std::string subject =
         is_unshown ? fmt::format("`{}` (hidden, or in another scene)", model.objects[scores.failing_object].name)
                    : "the model";
-    warnings.push_back(fmt::format("lod0 does not look enough like {}: {}; {}", subject, shortfall(scores, settings),
-                                   search == CapSearch::on ? cure_for_likeness(model, settings) : "raise the cap"));
+    warnings.push_back(
+        fmt::format("lod0 does not look enough like {}: {}; {}", subject, shortfall(scores, settings),
+                    search == CapSearch::on ? cure_for_likeness(model, settings, remaking) : "raise the cap"));
   }
   warn_of_lost_files(model, reading, warnings);
   const Model& own = lod0.remade ? *lod0.remade : model;

@@ -165,6 +165,7 @@ Palette::Palette(const Model& model, size_t longest_side, Maps maps, const Palet
     const Sampler texture = sampler(own.colour), mask = sampler(own.mask);
     Paint& paint = paints_[part] = paint_of(material, mesh, texture, mask ? mask : texture);
     if (maps == Maps::all) add_lighting(material, own, sampler, paint);
+    has_relief_or_glow_ |= paint.normal_map || paint.glows();
     has_colour_ |= shows_colour(paint, mesh);
     is_plain_ &= !has_colour_ && is_bare_white(paint, mesh);
   }

@@ -62,13 +62,14 @@ class Palette {
 
   const Paint& of_part(size_t part) const { return paints_[part]; }
   bool has_colour() const { return has_colour_; }
+  bool has_relief_or_glow() const { return has_relief_or_glow_; }
   // White, solid, one-sided and without normals all over.
   bool is_plain() const { return is_plain_; }
 
  private:
   MipmapSet images_;
   std::vector<Paint> paints_;
-  bool has_colour_ = false;
+  bool has_colour_ = false, has_relief_or_glow_ = false;
   bool is_plain_ = true;
 };
 

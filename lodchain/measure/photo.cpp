@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "lodchain/measure/daylight.hpp"
+#include "lodchain/measure/face.hpp"
 #include "lodchain/measure/raster.hpp"
 #include "lodchain/profile.hpp"
 
@@ -21,34 +22,6 @@ constexpr float no_ceiling = -std::numeric_limits<float>::infinity();
 bool is_see_through(const Paint& paint) {
   return paint.is_blended() || paint.transmits();
 }
-
-// A triangle on the screen.
-struct Face {
-  Face(const Piece& piece, int32_t number, const View& view, float pixel) : triangle(number), sampler(piece, number) {
-    const auto [a, b, c] = piece.vertices(number);
-    const Vec3 first = piece.points[b] - piece.points[a], second = piece.points[c] - piece.points[a];
-    origin = view.pixel_of(piece.points[a]);
-    const Quad edges{dot(view.right, first), dot(view.up, first), dot(view.right, second), dot(view.up, second)};
-    const float area = edges[0] * edges[3] - edges[1] * edges[2];
-    side = area > 0 ? 1 : -1;
-    inverse = Quad{edges[3], edges[2], -edges[1], -edges[0]} / (area * view.scale);
-    // A graphics card filters over a pixel's longer side on the surface, and blurs more than a bake may.
-    constexpr float blur = 1.7F, most_slant = 8;
-    width = pixel * blur * std::min(most_slant, length(cross(first, second)) / std::abs(area));
-  }
-
-  Surfel at(size_t x, size_t y) const {
-    const float dx = static_cast<float>(x) - origin[0], dy = static_cast<float>(y) - origin[1];
-    const Quad weights = saturated(Quad{dx * inverse[0] + dy * inverse[1], dx * inverse[2] + dy * inverse[3]});
-    return sampler.at(weights[0], weights[1], width);
-  }
-
-  int32_t triangle;
-  SurfelSampler sampler;
-  Vec2 origin;
-  Quad inverse;  // From pixels to the weights of the second and third corners.
-  float side, width;
-};
 
 // From a raster's order to a photo's.
 size_t place_of(size_t pixel) {

@@ -14,6 +14,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace lodchain::HWY_NAMESPACE {
 
+constexpr float faintest = 0.02F;  // Any less alpha is not drawn.
+
 // A run of one triangle's pixels.
 struct Fragments {
   int32_t triangle;
@@ -98,7 +100,10 @@ class DitherStencil {
   HWY_INLINE Mask covered(Mask inside, const Fragments& fragments) {
     if (hn::AllFalse(floats, inside)) return inside;
     const Floats rank = hn::LoadU(floats, &order[fragments.pixel % tile_pixels]);
-    return hn::And(inside, reader_.read(fragments).alpha > (rank + all(0.5F)) * all(1.0F / tile_pixels));
+    const auto [alpha, paint] = reader_.read(fragments);
+    if (paint.is_cut_out()) return hn::And(inside, alpha >= all(std::max(paint.cutoff, faintest)));
+    const Floats cover = alpha * all(1 - 0.7F * paint.transmission);
+    return hn::And(inside, cover > (rank + all(0.5F)) * all(1.0F / tile_pixels));
   }
 
  private:
@@ -112,7 +117,6 @@ struct GameStencil {
   HWY_INLINE Mask covered(Mask inside, const Fragments& fragments) const {
     inside = hn::And(inside, fragments.depth < hn::Load(floats, &ceiling[fragments.pixel]));
     if (reader == nullptr || hn::AllFalse(floats, inside)) return inside;
-    constexpr float faintest = 0.02F;
     const auto [alpha, paint] = reader->read(fragments);
     if (paint.alpha == Material::Alpha::opaque) return inside;
     return hn::And(inside, alpha >= all(paint.is_cut_out() ? std::max(paint.cutoff, faintest) : faintest));

@@ -3,6 +3,8 @@
 #include <tbb/parallel_for.h>
 
 #include "lodchain/measure/coat.hpp"
+#include "lodchain/measure/directions.hpp"
+#include "lodchain/measure/face.hpp"
 
 namespace lodchain {
 
@@ -109,12 +111,21 @@ class TilePainter {
   }
 
  private:
+  Quad painted(const CoatedRow& row, size_t triangle, size_t x, size_t y) {
+    Quad colour = square_root(row.tints[x]) * row.texels[x] / 255;
+    if (!scene_.palette().has_colour()) colour *= clay;
+    if (!scene_.palette().has_relief_or_glow()) return lit(colour, row.normals[x]);
+    const auto number = static_cast<int32_t>(triangle);
+    if (!face_ || face_->triangle != number) face_.emplace(scene_.piece_of(triangle), number, view_, 1 / view_.scale);
+    const Surfel surfel = face_->at(x, y);
+    const Vec3 n = surfel.normal * face_->side;
+    const Quad normal{dot(view_.right, n), dot(view_.up, n), dot(view_.towards_eye, n), row.normals[x][3]};
+    const Quad shaded = lit(colour, normal);
+    return saturated(square_root(shaded * shaded + surfel.emission));
+  }
+
   Quad sample(const CoatedRow& row, size_t triangle, size_t x, size_t y) {
-    if (finish_ == Finish::painted) {
-      const Quad tint = row.tints[x];
-      const Quad colour = Quad{std::sqrt(tint[0]), std::sqrt(tint[1]), std::sqrt(tint[2])} * row.texels[x] / 255;
-      return lit(scene_.palette().has_colour() ? colour : colour * clay, row.normals[x]);
-    }
+    if (finish_ == Finish::painted) return painted(row, triangle, x, y);
     const Quad plain = lit(clay, row.normals[x]);
     if (finish_ == Finish::clay) return plain;
     if (!gauge_ || gauge_->triangle != triangle) gauge_.emplace(scene_, view_, triangle);
@@ -128,6 +139,7 @@ class TilePainter {
   Finish finish_;
   size_t samples_, left_, top_;
   std::optional<EdgeGauge> gauge_;
+  std::optional<Face> face_;
 };
 
 }  // namespace

@@ -19,6 +19,11 @@ struct Film {
   bool is_draft = false;  // One sample for a pixel, and so not anti-aliased.
 };
 
+// For portraits. It takes the images that `decoded` has.
+inline Palette portrait_palette(const Model& model, const Palette* decoded = nullptr) {
+  return {model, portrait_texture_side, Palette::Maps::all, decoded};
+}
+
 // Alpha is how much of a pixel the scene covers, and the colours are already multiplied by it.
 Bitmap portrait(const Scene& scene, const View& view, Finish finish, Film film = {});
 

@@ -7,6 +7,7 @@
 
 #include "lodchain/formats/marks.hpp"
 #include "lodchain/show/distance.hpp"
+#include "lodchain/show/staging.hpp"
 
 namespace lodchain {
 
@@ -28,20 +29,27 @@ bool is_uncut(const Shape& level, const Shape& source) {
       level, source, [](const Mesh& a, const Mesh& b) { return a.positions == b.positions && a.indices == b.indices; });
 }
 
+double distance_to(const Level& level, const Surface& source, const Stage& stage) {
+  if (level.remade) {
+    const Palette blank(level.remade->parts.size());
+    return distance_between(source, Surface(scene_of_remade(*level.remade, blank, no_index, stage)));
+  }
+  return is_uncut(level.shape, stage.model.shape) ? 0 : distance_between(source, Surface(Scene(stage, level.shape)));
+}
+
 }  // namespace
 
 std::string report_json(const Model& model, std::span<const Level> chain, std::string_view source_file,
                         std::span<const std::string> files, const std::set<size_t>& unwritten) {
   const Palette blank(model.parts.size());
-  const Stage stage{model, blank};
+  const Stage stage{model, blank, pose_of(model, no_index, !chain.empty() && chain[0].remade)};
   const Surface source(Scene(stage, model.shape));
   Json levels = Json::array();
   double greatest = 0;
   for (size_t i = 0; i < chain.size(); ++i) {
     if (unwritten.contains(i)) continue;
     const Level& level = chain[i];
-    const double radii =
-        is_uncut(level.shape, model.shape) ? 0 : distance_between(source, Surface(Scene(stage, level.shape)));
+    const double radii = distance_to(level, source, stage);
     greatest = std::max(greatest, radii);  // A level must not take over before the one that it replaces has.
     constexpr double least_radii = 1e-5;   // Under this is rounding.
     levels.push_back({

@@ -6,6 +6,7 @@
 #include "lodchain/image/png.hpp"
 #include "lodchain/show/canvas.hpp"
 #include "lodchain/show/portrait.hpp"
+#include "lodchain/show/staging.hpp"
 
 namespace lodchain {
 
@@ -36,7 +37,7 @@ class Sheet {
       : model_(model),
         settings_(settings),
         source_triangles_(drawn_triangles(model, model.shape)),
-        palette_(model, portrait_texture_side),
+        palette_(portrait_palette(model)),
         canvas_(gap + levels * step, height, paper) {}
 
   void add(size_t number, const Level& level) {
@@ -46,8 +47,11 @@ class Sheet {
     add_heading(left + gap, number, level);
     canvas_.write(left + gap, 80, has_worst ? angle_of(scores) : "the same as the source", caption);
 
-    const Stage stage{model_, palette_, scores.pose == no_index ? nullptr : &model_.poses[scores.pose]};
-    const Scene source(stage, model_.shape), cut(stage, level.shape);
+    const Stage stage{model_, palette_, pose_of(model_, scores.pose, level.remade != nullptr)};
+    const Palette own = level.remade ? portrait_palette(*level.remade, &palette_) : Palette(0);
+    const Scene source(stage, model_.shape);
+    const Scene cut =
+        level.remade ? scene_of_remade(*level.remade, own, scores.pose, stage) : Scene(stage, level.shape);
     const View view = fitted(source, views[has_worst ? scores.view : flattering_view], portrait_size, under_caption);
     const Bitmap before = portrait(source, view, Finish::painted), after = portrait(cut, view, Finish::painted);
     add_cell(left, 0, fmt::format("source, {}", with_commas(source_triangles_)), before, backdrop);

@@ -21,11 +21,20 @@ std::vector<Level> chain_with_shapes(const Model& model, const LevelWriter& writ
   return make_chain(model, writer, settings);
 }
 
-std::vector<StudiedLevel> unsaved(std::vector<Level> chain) {
-  std::vector<StudiedLevel> levels;
-  levels.reserve(chain.size());
-  for (Level& level : chain) {
-    levels.push_back({levels.size(), Standing::unsaved, {}, level.triangles, level.scores, std::move(level.shape)});
+void take_figures(Level& fresh, StudiedLevel& level) {
+  level.triangles = fresh.triangles;
+  level.scores = fresh.scores;
+  level.shape = std::move(fresh.shape);
+  if (!fresh.remade) return;
+  level.own = std::make_unique<OwnModel>();
+  level.own->model = fresh.remade;
+}
+
+std::vector<StudiedLevel> unsaved(std::vector<Level>& chain) {
+  std::vector<StudiedLevel> levels(chain.size());
+  for (size_t i = 0; i < chain.size(); ++i) {
+    levels[i].number = i;
+    take_figures(chain[i], levels[i]);
   }
   return levels;
 }
@@ -71,27 +80,28 @@ size_t memory_of(const Model& model) {
 
 }  // namespace
 
-const Palette& ForeignLevel::palette() const {
-  std::call_once(decoding_, [&] { palette_.emplace(source->model, portrait_texture_side); });
+const Palette& OwnModel::palette(const Palette& of_source) const {
+  std::call_once(decoding_, [&] { palette_.emplace(*model, portrait_texture_side, Palette::Maps::all, &of_source); });
   return *palette_;
 }
 
 Study::Study(std::shared_ptr<Reading> reading, const LevelFiles& files, const Settings& settings)
     : reading_(std::move(reading)),
       loaded_(files.guiding(*reading_, settings.force), settings),
-      palette_(model(), portrait_texture_side),
+      palette_(portrait_palette(model())),
       chain_{with_cap_as_count(settings, model())} {
+  std::vector<Level> fresh = chain_with_shapes(model(), loaded_.writer(), settings);
   if (files.saved().empty()) {
-    chain_.levels = unsaved(chain_with_shapes(model(), NoWriter(loaded_.writer().remaking()), settings));
+    chain_.levels = unsaved(fresh);
   } else {
-    add_saved_levels(files, chain_with_shapes(model(), loaded_.writer(), settings));
+    add_saved_levels(files, fresh);
   }
   note_unreadable_images(model(), reading_->notes);
-  judge(chain_, CapSearch::on);
+  judge(chain_, std::move(fresh[0]), CapSearch::on);
 }
 
 // One version gives the same bytes for the same input, so a file with a fresh level's bytes has its figures.
-void Study::add_saved_levels(const LevelFiles& files, std::vector<Level> fresh) {
+void Study::add_saved_levels(const LevelFiles& files, std::vector<Level>& fresh) {
   const auto saved = files.saved();
   const std::set<size_t> persons = files.taken(fresh, false);
   std::optional<Reference> reference;
@@ -101,18 +111,15 @@ void Study::add_saved_levels(const LevelFiles& files, std::vector<Level> fresh) 
       if (!fs::is_regular_file(fs::symlink_status(level.file))) throw MeshError("it is a link or a folder; remove it");
       std::string bytes = read_mesh(level.file);
       if (level.number < fresh.size() && is_same_level(level.file, bytes, fresh[level.number].bytes)) {
-        Level& twin = fresh[level.number];
-        level.triangles = twin.triangles;
-        level.scores = twin.scores;
-        level.shape = std::move(twin.shape);
+        take_figures(fresh[level.number], level);
         return;
       }
       level.standing = persons.contains(level.number) ? Standing::persons : Standing::outdated;
-      level.foreign = load_foreign(level.file, std::move(bytes));
-      const Model& own = level.foreign->source->model;
-      if (!reference) reference.emplace(model());
+      level.own = load_foreign(level.file, std::move(bytes));
+      const Model& own = *level.own->model;
+      if (!reference) reference.emplace(model(), &palette_);
       level.triangles = drawn_triangles(own, own.shape);
-      level.scores = reference->measure_at_rest(own, level.foreign->frame);
+      level.scores = reference->measure_at_rest(own, *level.own->frame);
     });
     if (failure) level = {.number = number, .standing = Standing::unreadable, .file = file, .error = failure->what()};
     chain_.is_outdated |= level.standing != Standing::current && !persons.contains(number);
@@ -120,35 +127,38 @@ void Study::add_saved_levels(const LevelFiles& files, std::vector<Level> fresh) 
   for (size_t number = 0; number < fresh.size(); ++number) chain_.is_outdated |= !saved.contains(number);
 }
 
-std::unique_ptr<ForeignLevel> Study::load_foreign(const fs::path& file, std::string bytes) const {
+std::unique_ptr<OwnModel> Study::load_foreign(const fs::path& file, std::string bytes) const {
   Reading reading{.file = file, .may_open = reading_->may_open};
-  auto foreign = std::make_unique<ForeignLevel>();
-  foreign->source = format_of(file)->load(std::move(bytes), reading);
-  Model& level = foreign->source->model;
+  const std::shared_ptr<Source> source = format_of(file)->load(std::move(bytes), reading);
+  Model& level = source->model;
   check_instances(level);
   mark_uncut_parts(level, {});
   if (file.extension() == ".mesh") dress_as(model(), level);
   const Frame frame = frame_of(model());
-  foreign->frame = {frame.centre + model().origin - level.origin, frame.radius};
+  auto foreign = std::make_unique<OwnModel>();
+  foreign->model = {source, &level};
+  foreign->frame = Frame{frame.centre + model().origin - level.origin, frame.radius};
   return foreign;
 }
 
-void Study::judge(StudiedChain& chain, CapSearch search) const {
+// `fresh` is the lod0 that the chain's settings give.
+void Study::judge(StudiedChain& chain, Level fresh, CapSearch search) const {
   chain.source_fits = fits(model(), model().shape, chain.settings);
   const StudiedLevel& first = chain.levels.front();
   if (first.number != 0 || first.standing == Standing::unreadable) return;
-  const Model& owner = first.foreign ? first.foreign->source->model : model();
-  const Shape& shape = first.foreign ? owner.shape : first.shape;
-  chain.lod0_fits = fits(owner, shape, chain.settings);
+  const Model& owner = first.own ? *first.own->model : model();
+  chain.lod0_fits = fits(owner, first.own ? owner.shape : first.shape, chain.settings);
   // No cap would mend a file that these settings did not make.
-  const Scores scores = first.foreign ? Scores{} : first.scores;
-  chain.readiness = judge_lod0(owner, {.scores = scores, .shape = shape}, chain.settings, *reading_,
+  if (first.is_foreign()) fresh = {};
+  fresh.shape = first.shape;
+  chain.readiness = judge_lod0(first.is_foreign() ? owner : model(), fresh, chain.settings, *reading_,
                                loaded_.writer().remaking(), search);
+  chain.repairs = std::move(fresh.repairs);
 }
 
 size_t Study::memory() const {
   size_t bytes = memory_of(model());
-  for (const StudiedLevel& level : chain_.levels) bytes += level.foreign ? memory_of(level.foreign->source->model) : 0;
+  for (const StudiedLevel& level : chain_.levels) bytes += level.own ? memory_of(*level.own->model) : 0;
   return bytes;
 }
 
@@ -160,8 +170,9 @@ std::shared_ptr<const StudiedChain> Study::preview(double looks, size_t cap) con
   auto chain = std::make_shared<StudiedChain>(StudiedChain{chain_.settings});
   chain->settings.looks = looks;
   chain->settings.cap = cap;
-  chain->levels = unsaved(chain_with_shapes(model(), NoWriter(loaded_.writer().remaking()), chain->settings));
-  judge(*chain, CapSearch::off);
+  std::vector<Level> fresh = chain_with_shapes(model(), loaded_.writer(), chain->settings);
+  chain->levels = unsaved(fresh);
+  judge(*chain, std::move(fresh[0]), CapSearch::off);
   if (previews_.size() == previews_kept) previews_.pop_front();
   return previews_.emplace_back(std::move(chain));
 }

@@ -9,13 +9,13 @@
 
 namespace lodchain {
 
-// A level that is not what the settings give, as its file has it.
-struct ForeignLevel {
-  // Decoded when it is first drawn.
-  const Palette& palette() const;
+// A level that is a model of its own: a remade one, or one that was read from its file.
+struct OwnModel {
+  // Decoded when it is first drawn, but for the images that `of_source` has.
+  const Palette& palette(const Palette& of_source) const;
 
-  std::unique_ptr<Source> source;
-  Frame frame{};  // The mesh's, in the level's space.
+  std::shared_ptr<const Model> model;
+  std::optional<Frame> frame;  // Only of one that was read: the mesh's, in the level's space.
 
  private:
   mutable std::once_flag decoding_;
@@ -35,9 +35,12 @@ struct StudiedLevel {
   std::filesystem::path file;
   size_t triangles = 0;
   Scores scores;
-  Shape shape;  // Of the mesh's model, unless it is foreign.
-  std::unique_ptr<ForeignLevel> foreign;
+  Shape shape;  // Of the mesh's model, unless it has its own.
+  std::unique_ptr<OwnModel> own;
   std::string error;  // Why it is unreadable.
+
+  // Whether it is shown as its file has it, since that is not what the settings give.
+  bool is_foreign() const { return own && own->frame; }
 };
 
 struct StudiedChain {
@@ -46,6 +49,7 @@ struct StudiedChain {
   bool is_outdated = false;  // A run would write or remove a level.
   bool source_fits = false, lod0_fits = false;
   Readiness readiness;
+  std::vector<std::string> repairs;  // What was done to lod0.
 };
 
 // Safe to share between threads.
@@ -66,9 +70,9 @@ class Study {
   std::shared_ptr<const StudiedChain> preview(double looks, size_t cap) const;
 
  private:
-  void add_saved_levels(const LevelFiles& files, std::vector<Level> fresh);
-  std::unique_ptr<ForeignLevel> load_foreign(const std::filesystem::path& file, std::string bytes) const;
-  void judge(StudiedChain& chain, CapSearch search) const;
+  void add_saved_levels(const LevelFiles& files, std::vector<Level>& fresh);
+  std::unique_ptr<OwnModel> load_foreign(const std::filesystem::path& file, std::string bytes) const;
+  void judge(StudiedChain& chain, Level fresh, CapSearch search) const;
 
   std::shared_ptr<Reading> reading_;
   LoadedMesh loaded_;

@@ -5,6 +5,7 @@
 #include <tbb/parallel_invoke.h>
 
 #include "lodchain/image/png.hpp"
+#include "lodchain/show/staging.hpp"
 
 namespace lodchain {
 
@@ -22,10 +23,18 @@ View view_of(const Camera& camera, Film film) {
   return view;
 }
 
-Scene scene_of(const StudiedLevel& level, const Stage& source_stage) {
-  if (!level.foreign) return {source_stage, level.shape};
-  const Model& own = level.foreign->source->model;
-  return {{own, level.foreign->palette(), nullptr, level.foreign->frame}, own.shape};
+Scene scene_of(const StudiedLevel& level, uint32_t pose, const Stage& source) {
+  if (!level.own) return {source, level.shape};
+  const Model& own = *level.own->model;
+  const Palette& palette = level.own->palette(source.palette);
+  if (!level.is_foreign()) return scene_of_remade(own, palette, pose, source);
+  return {{own, palette, nullptr, *level.own->frame}, own.shape};
+}
+
+Stage stage_beside(const StudiedLevel* level, uint32_t pose, const Study& study) {
+  const Model& model = study.model();
+  const bool is_posed = level != nullptr && !level->is_foreign();
+  return {model, study.palette(), is_posed ? pose_of(model, pose, level->own != nullptr) : nullptr};
 }
 
 Bitmap with_straight_alpha(Bitmap picture) {
@@ -48,14 +57,13 @@ Camera worst_camera(const Scores& scores) {
 std::array<Bitmap, 2> draw_pair(const Study& study, const StudiedLevel& level, const Camera& camera, Showing showing,
                                 Film film) {
   const Model& model = study.model();
-  const bool is_posed = camera.pose < model.poses.size() && !level.foreign;
-  const Stage stage{model, study.palette(), is_posed ? &model.poses[camera.pose] : nullptr};
+  const Stage stage = stage_beside(&level, camera.pose, study);
   const View view = view_of(camera, film);
   const Finish finish = showing == Showing::wireframe ? Finish::wireframe : Finish::painted;
   Bitmap before, after, ground;
   tbb::parallel_invoke([&] { before = portrait(Scene(stage, model.shape), view, finish, film); },
                        [&] {
-                         const Scene cut = scene_of(level, stage);
+                         const Scene cut = scene_of(level, camera.pose, stage);
                          after = portrait(cut, view, finish, film);
                          if (showing == Showing::difference) ground = portrait(cut, view, Finish::clay, film);
                        });
@@ -64,11 +72,11 @@ std::array<Bitmap, 2> draw_pair(const Study& study, const StudiedLevel& level, c
 }
 
 std::string thumbnail_png(const Study& study, const StudiedLevel* level, Finish finish, size_t side) {
-  const Stage stage{study.model(), study.palette()};
+  const Stage stage = stage_beside(level, no_index, study);
   const Scene source(stage, study.model().shape);
   const View view = fitted(source, views[flattering_view], side, 0);
-  return encode_png(
-      with_straight_alpha(portrait(level == nullptr ? source : scene_of(*level, stage), view, finish, {side, side})));
+  return encode_png(with_straight_alpha(
+      portrait(level == nullptr ? source : scene_of(*level, no_index, stage), view, finish, {side, side})));
 }
 
 }  // namespace lodchain

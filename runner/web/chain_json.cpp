@@ -44,6 +44,7 @@ json describe(const Study& study, const lodchain::StudiedChain& chain) {
       {"lod0Fits", chain.lod0_fits},
       {"size", has_size ? lodchain::studs_text(chain.readiness.studs) : ""},
       {"warnings", chain.readiness.warnings},
+      {"repairs", chain.repairs},
   };
 }
 

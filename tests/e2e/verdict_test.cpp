@@ -66,7 +66,7 @@ TEST_F(Verdict, APoorLod0IsToldWithACapAtWhichItPasses) {
 }
 
 TEST_F(Verdict, NoCapIsAdvisedThatThePresetForbids) {
-  EXPECT_THAT(lod({"--preset", "arm", "--surface", "0.9999"}).errors, HasSubstr("but Roblox takes 1248"));
+  EXPECT_THAT(lod({"--preset", "arm", "--surface", "0.9999"}).errors, HasSubstr("Roblox takes 1248"));
 }
 
 TEST_F(Verdict, StrictKeepsTheOldChain) {

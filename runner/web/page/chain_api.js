@@ -40,6 +40,7 @@ import { get } from "./api.js";
  * @property {boolean} lod0Fits
  * @property {string} size
  * @property {string[]} warnings
+ * @property {string[]} repairs What was done to lod0.
  */
 
 /**

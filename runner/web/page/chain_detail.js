@@ -56,6 +56,7 @@ function remarks(mesh, chain) {
     ...chain.levels.filter(({ error }) => error).map(({ file, error }) => notice("bad", `${file}: ${error}`)),
     ...costs(chain),
     ...(chain === mesh.chain ? [] : warningsOf(chain)),
+    ...chain.repairs.map((repair) => notice("", `Repair: ${repair}`)),
     ...mesh.notes.map((note) => notice("", note)),
   ];
 }

@@ -1,0 +1,108 @@
+#include "lodchain/cure.hpp"
+
+#include <fmt/core.h>
+
+#include "lodchain/caps.hpp"
+#include "lodchain/loading.hpp"
+
+namespace lodchain {
+
+namespace {
+
+// The search ends when a cap that passes is within this factor of one that fails.
+constexpr double near_enough = 1.2;
+// A bake takes ten times as long as a cut, so there are few, in long steps.
+constexpr size_t most_bakes = 2, step_between_bakes = 3;
+
+struct PassingCap {
+  size_t cap;
+  size_t largest_object;
+};
+
+// Up, to two significant digits.
+size_t rounded(double count) {
+  size_t unit = 1;
+  while (count > 100 * unit) unit *= 10;
+  return static_cast<size_t>(std::ceil(count / unit)) * unit;
+}
+
+size_t largest_object(const Model& model, const Shape& shape) {
+  size_t largest = 0;
+  for (const std::vector<uint32_t>& parts : parts_by_object(model)) {
+    if (!parts.empty() && !model.is_helper(parts[0])) largest = std::max(largest, count_triangles(shape, parts));
+  }
+  return largest;
+}
+
+// Scores do not always rise with the cap, so it gives only a cap that it has tried.
+struct Search {
+  const Model& model;
+  Settings settings;
+  Remaking remaking;
+
+  bool can_bake() const { return remaking >= Remaking::colour_maps; }
+  bool may_bake() const { return can_bake() && settings.bake != Bake::never; }
+
+  std::optional<PassingCap> attempt(size_t cap, Bake bake) const {
+    Settings tried = settings;
+    tried.cap = cap;
+    tried.bake = bake;
+    tried.levels = 1;
+    tried.report = true;
+    std::vector<Level> chain;
+    if (failure_of([&] { chain = make_chain(model, NoWriter(remaking), tried); })) return std::nullopt;
+    const Level& lod0 = chain[0];
+    if (!passes(lod0.scores, tried)) return std::nullopt;
+    return PassingCap{
+        cap, lod0.remade ? largest_object(*lod0.remade, lod0.remade->shape) : largest_object(model, lod0.shape)};
+  }
+
+  std::optional<PassingCap> without_baking(size_t high) const {
+    std::optional<PassingCap> best;
+    for (size_t low = settings.cap; high > low * near_enough;) {
+      const size_t middle = rounded(std::sqrt(static_cast<double>(low) * high));
+      if (middle >= high) break;
+      const auto found = attempt(middle, Bake::never);
+      (found ? high : low) = middle;
+      if (found) best = found;
+    }
+    return best ? best : attempt(high, Bake::never);
+  }
+
+  std::optional<PassingCap> up_to(size_t highest) const {
+    if (highest <= settings.cap) return std::nullopt;
+    const auto plain = without_baking(highest);
+    if (!may_bake()) return plain;
+    size_t cap = plain ? plain->cap : highest;
+    for (size_t bakes = 0; bakes < most_bakes; ++bakes, cap = std::min(rounded(cap * step_between_bakes), highest)) {
+      if (const auto found = attempt(cap, settings.bake); found || cap == highest) return found;
+    }
+    return std::nullopt;
+  }
+};
+
+}  // namespace
+
+std::string cure_for_likeness(const Model& model, const Settings& settings, Remaking remaking) {
+  const Search search{model, with_cap_as_count(settings, model), remaking};
+  if (search.can_bake() && settings.bake != Bake::automatic && search.attempt(search.settings.cap, Bake::automatic)) {
+    return "it passes with `bake` set to `auto`, so set that";
+  }
+  const std::string_view by_hand = search.may_bake() ? "give it fewer small pieces and thin parts"
+                                                     : "give it fewer small pieces, thin parts and UV seams";
+  const bool has_limit = is_avatar_item(settings.preset);
+  const auto found = search.up_to(has_limit ? cap_of(settings.preset) : rounded(drawn_triangles(model, model.shape)));
+  if (!found && has_limit) {
+    return fmt::format("Roblox takes {} triangles for this preset, so {}", cap_of(settings.preset), by_hand);
+  }
+  if (!found) return fmt::format("no higher cap that was tried passes, so {}", by_hand);
+  if (found->largest_object <= cap_of(Preset::mesh)) {
+    return fmt::format("it passes with a cap of {}, so set `cap` to that", found->cap);
+  }
+  const bool preset_splits = settings.preset == Preset::none && remaking != Remaking::none;
+  return fmt::format("it passes with a cap of {}, but Roblox takes {} an object, so also {}", found->cap,
+                     cap_of(Preset::mesh),
+                     preset_splits ? "set `preset` to `mesh`, which splits it" : "split it into several");
+}
+
+}  // namespace lodchain
