@@ -29,6 +29,14 @@ inline bool is_root_bone(const Joint& joint) {
   return joint.parent == no_index && (joint.name == "Root" || joint.name == "root");
 }
 
+inline bool is_in_square(Vec2 uv) {
+  return std::min(uv[0], uv[1]) >= -uv_slack && std::max(uv[0], uv[1]) <= 1 + uv_slack;
+}
+
+inline Vec2 pressed_into_square(Vec2 uv) {
+  return {std::clamp(uv[0], 0.0F, 1.0F), std::clamp(uv[1], 0.0F, 1.0F)};
+}
+
 // The other formats drop further bone influences and UV sets.
 inline bool keeps_all_attributes(const Settings& settings) {
   return settings.format != ".mesh" && settings.format != ".obj";

@@ -10,6 +10,7 @@
 #include "lodchain/cut/motion.hpp"
 #include "lodchain/cut/stitch.hpp"
 #include "lodchain/profile.hpp"
+#include "lodchain/roblox_limits.hpp"
 
 namespace lodchain {
 
@@ -209,6 +210,12 @@ void split(const Joined& level, const Model& model, std::span<const uint32_t> pa
     if (!source.colours.empty()) mesh.colours.push_back(get<Vec4>(row + joined.layout.colour));
   }
   for (const uint32_t vertex : joined.indices) shape[joined.origins[vertex].part].indices.push_back(in_part[vertex]);
+  // Fitting may push UVs past the image's edge, where Roblox wants none.
+  for (const uint32_t part : parts) {
+    std::vector<Vec2>& uvs = shape[part].uvs;
+    if (std::ranges::all_of(uvs, is_in_square) || !std::ranges::all_of(model.shape[part].uvs, is_in_square)) continue;
+    std::ranges::transform(uvs, uvs.begin(), pressed_into_square);
+  }
 }
 
 }  // namespace lodchain
