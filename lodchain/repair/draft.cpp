@@ -41,6 +41,11 @@ std::string count_of(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+bool writes_mesh_files(const Model& model, const Settings& settings, Remaking remaking) {
+  // The only other source whose own levels may take no new materials is OBJ, whose UVs run up.
+  return settings.format.empty() ? remaking == Remaking::shape && model.v_runs_down : settings.format == ".mesh";
+}
+
 bool has_maps(const Material& material) {
   bool has_some = false;
   for_each_texture(material, [&](const Texture&) { has_some = true; });

@@ -32,6 +32,9 @@ std::string quoted_name(std::string_view name, std::string_view nameless = "the 
 // Such as "1 hole" and "2 holes".
 std::string count_of(size_t count, std::string_view noun);
 
+// Whether the levels are .mesh files, which hold one mesh and get their texture in Studio.
+bool writes_mesh_files(const Model& model, const Settings& settings, Remaking remaking);
+
 bool has_maps(const Material& material);
 // The material of a part, or what stands for it in a part that has none.
 Material material_of(const Model& model, const Part& part);

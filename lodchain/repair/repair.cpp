@@ -1,6 +1,7 @@
 #include "lodchain/repair/repair.hpp"
 
 #include <fmt/ranges.h>
+#include <tbb/parallel_for_each.h>
 
 #include "lodchain/caps.hpp"
 #include "lodchain/repair/steps.hpp"
@@ -64,11 +65,22 @@ bool close_objects(Draft& draft) {
   if (all.sheets > 0) deeds.push_back(fmt::format("gave {} some thickness", count_of(all.sheets, "sheet")));
   if (all.flipped > 0) deeds.push_back(fmt::format("turned {} outwards", count_of(all.flipped, "face")));
   if (all.parted > 0) deeds.push_back(fmt::format("parted {} with more than two faces", count_of(all.parted, "edge")));
-  if (all.tidied > 0) deeds.emplace_back("welded close points and dropped faces that were doubled or had no area");
+  if (all.tidied > 0) deeds.emplace_back("tidied points and faces that were doubled or had no area");
   if (deeds.empty()) return is_done;
   drop_empty(draft.edit());
   draft.say(fmt::format("closed its surface: {}", fmt::join(deeds, ", ")));
   return is_done;
+}
+
+// A cut can turn a small shell inside out, or flatten it. A mend that takes more triangles would break the cap.
+void close_again(Model& level) {
+  for (const std::vector<uint32_t>& parts : drawn_objects(level)) {
+    if (check_closure(level.shape, parts).is_sound()) continue;
+    Shape mended = level.shape;
+    if (close_surface(mended, parts) && count_triangles(mended) <= count_triangles(level.shape)) {
+      level.shape = std::move(mended);
+    }
+  }
 }
 
 // Without normals a viewer shades each face flat, which shows once the faces are large.
@@ -122,6 +134,7 @@ bool needs_finish(const Model& model, const Settings& settings, Remaking remakin
 }
 
 RemadeFiles finish(std::vector<Model>& levels, const LevelWriter& writer, const Settings& settings, Repairs& repairs) {
+  if (is_avatar_item(settings.preset)) tbb::parallel_for_each(levels, close_again);
   split_objects(levels, settings, writer.remaking(), repairs);
   return encode_with_maps(levels, writer, settings, repairs);
 }

@@ -24,6 +24,7 @@ bool needs_finish(const Model& model, const Settings& settings, Remaking remakin
 
 // After the cut or the bake, for each level from lod0 on: an object for each material, pieces that are small enough,
 // and maps that are encoded, of a size and type that Roblox takes. Then writes them, within the limit for an upload.
+// A level of an avatar item may lose a few triangles, and never gains any.
 RemadeFiles finish(std::vector<Model>& levels, const LevelWriter& writer, const Settings& settings, Repairs& repairs);
 
 }  // namespace lodchain

@@ -14,12 +14,9 @@ namespace lodchain {
 
 namespace {
 
-// An avatar item has set objects, and a .mesh file has none. Of the sources whose own levels take no new materials,
-// only that one has UVs that run down.
+// An avatar item has set objects.
 bool may_split(const Model& model, const Settings& settings, Remaking remaking) {
-  const bool is_mesh_file =
-      settings.format.empty() ? remaking == Remaking::shape && model.v_runs_down : settings.format == ".mesh";
-  return settings.preset == Preset::mesh && !is_mesh_file;
+  return settings.preset == Preset::mesh && !writes_mesh_files(model, settings, remaking);
 }
 
 // Each object gets one part for each of its materials.

@@ -22,11 +22,6 @@ struct Span {
   void add(float value) { low = std::min(low, value), high = std::max(high, value); }
 };
 
-bool is_in_square(const Uvs& uvs) {
-  return std::ranges::all_of(
-      uvs, [](Vec2 uv) { return std::min(uv[0], uv[1]) >= -uv_slack && std::max(uv[0], uv[1]) <= 1 + uv_slack; });
-}
-
 // Where in the square `value` of an island finds the same pixel. Absent for an island that spans several tiles.
 std::optional<float> in_first_tile(float value, Span island, Texture::Wrap wrap, bool may_mirror) {
   const float tile = std::floor((island.low + island.high) / 2);
@@ -95,6 +90,23 @@ bool move_by_tiles(Draft& draft, std::span<const uint32_t> parts, const Material
   return true;
 }
 
+// Where only the rim of a layout sticks out, the rest should still fit a texture that it gets in Studio.
+bool press_in(Draft& draft, std::span<const uint32_t> parts) {
+  constexpr size_t one_in = 20;
+  size_t all = 0, outside = 0;
+  for (const uint32_t part : parts) {
+    const Uvs& uvs = draft.model().shape[part].uvs;
+    all += uvs.size();
+    outside += std::ranges::count_if(uvs, std::not_fn(is_in_square));
+  }
+  if (outside * one_in > all) return false;
+  for (const uint32_t part : parts) {
+    Uvs& uvs = draft.edit().shape[part].uvs;
+    std::ranges::transform(uvs, uvs.begin(), pressed_into_square);
+  }
+  return true;
+}
+
 // Evenly, so that a texture which is given in Studio is not stretched.
 void scale_in(Model& model, std::span<const uint32_t> parts) {
   Box box;
@@ -124,25 +136,32 @@ bool fit_uvs(Draft& draft, Remaking remaking) {
     if (draft.model().is_helper(part) || draft.model().shape[part].uvs.empty()) continue;
     by_material[draft.model().parts[part].material].push_back(part);
   }
-  std::vector<std::string> moved, scaled;
+  std::vector<std::string> moved, pressed, scaled;
   bool is_done = true;
   for (const auto& [index, parts] : by_material) {
-    if (std::ranges::all_of(parts, [&](uint32_t part) { return is_in_square(draft.model().shape[part].uvs); }))
-      continue;
+    const auto fits = [&](uint32_t part) { return std::ranges::all_of(draft.model().shape[part].uvs, is_in_square); };
+    if (std::ranges::all_of(parts, fits)) continue;
     const Material material = material_of(draft.model(), draft.model().parts[parts[0]]);
     const std::string name = quoted_name(index == no_index ? "" : material.name);
     if (move_by_tiles(draft, parts, material, remaking)) {
       moved.push_back(name);
-    } else if (!has_maps(material)) {
+    } else if (has_maps(material)) {
+      is_done &= !has_readable_map(draft.model(), material);
+    } else if (writes_mesh_files(draft.model(), draft.settings(), remaking)) {
+      continue;  // It has a texture that we cannot see.
+    } else if (press_in(draft, parts)) {
+      pressed.push_back(name);
+    } else {
       scale_in(draft.edit(), parts);
       scaled.push_back(name);
-    } else if (has_readable_map(draft.model(), material)) {
-      is_done = false;
     }
   }
-  if (!moved.empty()) draft.say(fmt::format("moved the UVs of {} into 0 to 1, onto the same pixels", some_of(moved)));
-  if (!scaled.empty())
-    draft.say(fmt::format("scaled the UVs of {} into 0 to 1, as no texture uses them", some_of(scaled)));
+  const auto say = [&](fmt::format_string<std::string> line, const std::vector<std::string>& names) {
+    if (!names.empty()) draft.say(fmt::format(line, some_of(names)));
+  };
+  say("moved the UVs of {} into 0 to 1, onto the same pixels", moved);
+  say("moved the few UVs of {} that stuck out of 0 to 1 onto its edge, as no texture uses them", pressed);
+  say("scaled the UVs of {} into 0 to 1, as no texture uses them; one that you add later will look larger", scaled);
   return is_done;
 }
 

@@ -211,6 +211,13 @@ TEST(Repair, UvsMoveOnlyOntoTheSamePixels) {
   Model bare;
   add(bare, "Gem", with_uvs(gem(), {-4, 2}, 8));
   EXPECT_EQ(Repaired(bare, as_mesh).model.shape[0].uvs, with_uvs(gem()).uvs);
+  bare.v_runs_down = true;
+  EXPECT_FALSE(Repaired(bare, as_mesh, Remaking::shape).model.is_remade) << "a .mesh file has a texture in Studio";
+
+  const Model atlas = model_of(test::torus(12));
+  Model spoiled = atlas;
+  spoiled.shape[0].uvs[0][0] = -0.25;
+  EXPECT_EQ(Repaired(spoiled, as_mesh).model.shape[0].uvs, atlas.shape[0].uvs);
 }
 
 Model flat_colours(bool has_uvs) {
