@@ -59,7 +59,8 @@ class Cells {
       // meshoptimizer measures all against the size of what it is given.
       const double scale = std::min(size_ / piece.size(), 1e6);
       for (Attribute& attribute : piece.layout.attributes) attribute.weight *= static_cast<float>(scale);
-      simplify(piece, triangles / count_, budget * scale);
+      // Each vertex of the cell's border keeps a triangle, which must not come out of the others' share.
+      simplify(piece, triangles / count_ + std::ranges::count(piece.holds, Hold::locked), budget * scale);
     };
     tbb::parallel_for(size_t{0}, count_, cut_piece, tbb::simple_partitioner());
 
