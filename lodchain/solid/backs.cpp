@@ -82,7 +82,8 @@ class BackMaker {
       if (edge < surface_.twins[edge]) chords.push_back(edge);
     }
     const auto busier_end = [&](uint32_t edge) {
-      return std::ranges::max({surface_.nodes[edge], surface_.end_of(edge)}, {}, [&](uint32_t at) { return chords_at_[at]; });
+      return std::ranges::max({surface_.nodes[edge], surface_.end_of(edge)}, {},
+                              [&](uint32_t at) { return chords_at_[at]; });
     };
     std::erase_if(chords, [&](uint32_t edge) {
       if (!is_diagonal(edge)) return false;
@@ -168,7 +169,8 @@ void add_backs(Surface& surface, std::span<const Piece* const> sheets, const Tri
 
 bool inflate(Surface& surface, const Piece& shell) {
   const double gap = surface.tolerances.gap;
-  const double most = std::max(4 * gap, std::min(2 * own_share * std::sqrt(shell.area), object_share * surface.tolerances.size));
+  const double most =
+      std::max(4 * gap, std::min(2 * own_share * std::sqrt(shell.area), object_share * surface.tolerances.size));
   if (shell.thickness() > gap / 16 || shell.thickness() < -most) return false;
   // The volume grows fastest along the sum of the areas at each node. Where they nearly cancel, that says little.
   struct Fan {
@@ -187,7 +189,7 @@ bool inflate(Surface& surface, const Piece& shell) {
   double growth = 0;
   for (const auto& [node, fan] : fans) growth += dot(fan.sum, fan.way()) / 6;
   const double needed = gap * shell.area / 2 - shell.volume;
-  if (needed > growth * 4 * most) return false;
+  if (needed >= growth * 4 * most) return false;
   for (const auto& [node, fan] : fans) surface.points[node] = surface.points[node] + fan.way() * (needed / growth);
   return true;
 }

@@ -35,11 +35,20 @@ void turn_outwards(Surface& surface, Closing& closing) {
   closing.flipped += surface.flip(is_flipped);
 }
 
-void close(Surface& surface, Closing& closing) {
+// A sheet that is folded flat gains on one side the volume that it loses on the other. Each face can have its own back.
+void take_apart_flat_shells(Surface& surface) {
+  for (const Piece& shell : pieces_of(surface)) {
+    if (std::abs(shell.thickness()) > 2 * surface.tolerances.flat) continue;
+    for (const uint32_t face : shell.faces) std::fill_n(&surface.twins[3 * face], 3, no_index);
+  }
+}
+
+void close(Surface& surface, bool is_last_resort, Closing& closing) {
   std::vector<bool> is_two_sided(surface.faces());
   for (size_t face = 0; face < surface.faces(); ++face) is_two_sided[face] = surface.is_two_sided(face);
   closing.parted += pair_edges(surface, is_two_sided);
   closing.flipped += surface.flip(find_flipped(surface));
+  if (is_last_resort) take_apart_flat_shells(surface);
   split_fans(surface);
   if (std::ranges::count(surface.twins, no_index) > 0) {
     close_openings(surface, closing);
@@ -68,7 +77,7 @@ std::optional<Closing> close_surface(Shape& shape, std::span<const uint32_t> par
     {
       Surface surface(closed, all);
       if (surface.faces() == 0) break;
-      close(surface, closing);
+      close(surface, round >= 2, closing);
       surface.store(closed, all);
     }
     if (!check_closure(closed, all).is_sound()) continue;

@@ -2,8 +2,8 @@
 #include "lodchain/solid/half_edges.hpp"
 
 #include <numeric>
-#include <utility>
 #include <tuple>
+#include <utility>
 
 namespace lodchain::solid {
 
@@ -113,8 +113,8 @@ size_t pair_edges(HalfEdges& mesh, const std::vector<bool>& kinds) {
     if (edges.size() > 2) junctions.emplace_back(edges.begin(), edges.end());
     if (edges.size() != 2) return;
     // Faces that lie on one another and look the same way are two layers. Turning one over would hide it.
-    const bool are_layers = mesh.nodes[edges[0]] == mesh.nodes[edges[1]] &&
-                            std::abs(turn_between(mesh, edges[0], edges[1]) - 2) > 1.95F;
+    const bool are_layers =
+        mesh.nodes[edges[0]] == mesh.nodes[edges[1]] && std::abs(turn_between(mesh, edges[0], edges[1]) - 2) > 1.95F;
     if (!are_layers) mesh.pair(edges[0], edges[1]);
   });
   if (junctions.empty()) return 0;
@@ -213,16 +213,20 @@ TriangleTree tree_of(const HalfEdges& mesh) {
 }
 
 std::vector<const Piece*> find_inside_out(const HalfEdges& mesh, std::span<const Piece> shells) {
-  std::vector<const Piece*> inward;
-  double volume = 0;
+  std::vector<const Piece*> inward, exposed;
   for (const Piece& shell : shells) {
     if (shell.volume < 0) inward.push_back(&shell);
-    volume += shell.volume;
   }
-  if (inward.empty() || volume <= 0) return inward;
+  if (inward.empty() || inward.size() == shells.size()) return inward;
   const TriangleTree tree = tree_of(mesh);
-  std::erase_if(inward, [&](const Piece* shell) { return is_enclosed(mesh, tree, *shell); });
-  return inward;
+  double volume = 0;
+  for (const Piece& shell : shells) {
+    const bool is_exposed = shell.volume < 0 && !is_enclosed(mesh, tree, shell);
+    if (is_exposed) exposed.push_back(&shell);
+    volume += is_exposed ? -shell.volume : shell.volume;
+  }
+  // Hollows cannot take more room than there is.
+  return volume > 0 ? exposed : inward;
 }
 
 }  // namespace lodchain::solid

@@ -1,5 +1,5 @@
-// Barequet and Sharir, "Filling gaps in the boundary of a polyhedron", 1995: the triangulation of least area. That takes
-// cubic time, so a long loop first loses its shortest ears.
+// Barequet and Sharir, "Filling gaps in the boundary of a polyhedron", 1995: the triangulation of least area. That
+// takes cubic time, so a long loop first loses its shortest ears.
 #include "lodchain/solid/lids.hpp"
 
 #include <queue>
@@ -10,6 +10,8 @@ namespace lodchain::solid {
 namespace {
 
 constexpr size_t longest_searched = 40;
+// Testing each ear against each corner takes quadratic time.
+constexpr size_t longest_tested = 1000;
 
 class Spanner {
  public:
@@ -20,24 +22,23 @@ class Spanner {
   // Returns the places that are left.
   std::vector<uint32_t> clip_ears() {
     const uint32_t count = points_.size();
-    Vec3 normal{};
     std::vector<uint32_t> before(count), after(count), ring;
     for (uint32_t i = 0; i < count; ++i) {
       before[i] = (i + count - 1) % count;
       after[i] = (i + 1) % count;
-      normal = normal + area_vector(points_[0], points_[i], points_[after[i]]);
+      normal_ = normal_ + area_vector(points_[0], points_[i], points_[after[i]]);
     }
-    const auto cost_of = [&](uint32_t ear) {
-      const Vec3 a = points_[before[ear]], b = points_[ear], c = points_[after[ear]], area = area_vector(a, b, c);
-      const bool is_reflex = dot(area, normal) < 0;
-      const bool is_bad = is_chord(before[ear], after[ear]) || is_flat(before[ear], ear, after[ear]);
-      // The second term keeps a tip of the surface, which juts into the hole, from being covered.
-      return is_bad ? 64 * length(c - a) : is_reflex ? 4 * length(c - a) + 64 * std::sqrt(length(area)) : length(c - a);
-    };
+    // Only in a plane does it mean much that an ear is reflex, or covers another corner.
+    const float overlap = is_planar() ? 1000 : 3;
     using Ear = std::pair<float, uint32_t>;
     std::priority_queue<Ear, std::vector<Ear>, std::greater<>> ears;
     std::vector<float> costs(count);
-    const auto offer = [&](uint32_t ear) { ears.emplace(costs[ear] = cost_of(ear), ear); };
+    const auto offer = [&](uint32_t ear) {
+      const uint32_t a = before[ear], c = after[ear];
+      const bool overlaps = turn(a, ear, c) < 0 || (count <= longest_tested && covers_any(a, ear, c));
+      const float factor = is_chord(a, c) || is_flat(a, ear, c) ? 30 * overlap : overlaps ? overlap : 1;
+      ears.emplace(costs[ear] = factor * length(points_[c] - points_[a]), ear);
+    };
     for (uint32_t i = 0; count > longest_searched && i < count; ++i) offer(i);
     for (size_t left = count; left > longest_searched;) {
       const auto [cost, ear] = ears.top();
@@ -92,10 +93,27 @@ class Spanner {
   bool is_flat(uint32_t a, uint32_t b, uint32_t c) const {
     return flat_corner(points_, std::array{a, b, c}, surface_.tolerances.gap / 32).has_value();
   }
+  float turn(uint32_t a, uint32_t b, uint32_t c) const {
+    return dot(area_vector(points_[a], points_[b], points_[c]), normal_);
+  }
+  bool covers_any(uint32_t a, uint32_t b, uint32_t c) const {
+    const Vec3 across = cross(normal_, points_[a] - points_[c]);
+    for (uint32_t i = 0; i < points_.size(); ++i) {
+      if (i == a || i == b || i == c || dot(points_[i] - points_[c], across) < 0) continue;
+      if (turn(a, b, i) > 0 && turn(b, c, i) > 0) return true;
+    }
+    return false;
+  }
+  bool is_planar() const {
+    const Vec3 up = unit_or(normal_, {});
+    const auto [low, high] = std::ranges::minmax(points_, {}, [&](Vec3 point) { return dot(point, up); });
+    return dot(high - low, up) < 0.1F * std::sqrt(length(normal_));
+  }
   // In a plane all triangulations that do not overlap have the same area, and short edges decide.
   double cost_of(uint32_t i, uint32_t m, uint32_t k) const {
     const Vec3 a = points_[i], b = points_[m], c = points_[k];
-    const double area = length(area_vector(a, b, c)), squares = dot(b - a, b - a) + dot(c - b, c - b) + dot(a - c, a - c);
+    const double area = length(area_vector(a, b, c)),
+                 squares = dot(b - a, b - a) + dot(c - b, c - b) + dot(a - c, a - c);
     const double least = surface_.tolerances.gap / 32;
     return area + 0.002 * squares + (2 * area * area < least * least * squares ? squares : 0);
   }
@@ -104,6 +122,7 @@ class Spanner {
   const Chords& chords_;
   Lid& lid_;
   std::vector<Vec3> points_;
+  Vec3 normal_{};  // Of the loop, as long as twice its area.
 };
 
 float distance(Vec2 a, Vec2 b) {

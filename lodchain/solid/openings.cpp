@@ -74,7 +74,8 @@ void weigh(Opening& opening, const Surface& surface, double area_per_face) {
   }
   const double faces = piece.faces.size();
   opening.allowed = std::min(piece.area, 2 * std::max(faces - triangles, faces / 2) * area_per_face);
-  const double two_sided = std::ranges::count_if(piece.faces, [&](uint32_t face) { return surface.is_two_sided(face); });
+  const double two_sided =
+      std::ranges::count_if(piece.faces, [&](uint32_t face) { return surface.is_two_sided(face); });
   const bool is_card = opening.area > sheet_like * piece.area && faces <= 4 * triangles;
   const bool has_inside = volume > surface.tolerances.gap * piece.area / 2;
   // With holes as small as this, a piece that faces inwards is a solid that is inside out.

@@ -57,7 +57,8 @@ class SparsePoints {
   // Shifted, so that truncation rounds down and 0 is in the middle of a cell.
   Cell cell_of(Vec3 point, double offset) const {
     constexpr double shift = 0x1p32 + 0.5;
-    return ((point.as<double>() + Vec3d{offset, offset, offset}) * per_cell_ + Vec3d{shift, shift, shift}).as<int64_t>();
+    return ((point.as<double>() + Vec3d{offset, offset, offset}) * per_cell_ + Vec3d{shift, shift, shift})
+        .as<int64_t>();
   }
   size_t slot_of(Cell cell) const {
     const auto [x, y, z] = cell.as<uint64_t>();

@@ -24,7 +24,8 @@ std::vector<uint32_t> first_within(std::span<const Vec3> points, double distance
 // The corner that lies within `height` of the line through the others, if any.
 std::optional<size_t> flat_corner(std::span<const Vec3> points, std::span<const uint32_t, 3> triangle, double height);
 
-// Moves points, by a few gaps, until each has a gap round it and each triangle has area. Returns how many moves it made.
+// Moves points, by a few gaps, until each has a gap round it and each triangle has area. Returns how many moves it
+// made.
 size_t spread(std::span<Vec3> points, std::span<const uint32_t> indices, const Tolerances& tolerances);
 
 // The same for the same number, on any machine, and evenly spread over all numbers.

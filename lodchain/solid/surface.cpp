@@ -74,7 +74,8 @@ Surface::Surface(std::pair<HalfEdges, double> gathered, const Shape& shape, std:
 void Surface::drop_needless_faces() {
   back_wedges_.assign(nodes.size(), no_index);
   std::vector<bool> is_dropped(faces());
-  for (size_t face = 0; face < faces(); ++face) is_dropped[face] = !is_triangle(std::span(nodes).subspan(3 * face).first<3>());
+  for (size_t face = 0; face < faces(); ++face)
+    is_dropped[face] = !is_triangle(std::span(nodes).subspan(3 * face).first<3>());
   for_each_edge(*this, [&](std::span<const uint32_t> edges) {
     if (edges.size() == 1 || (edges.size() == 2 && apex_of(edges[0]) != apex_of(edges[1]))) return;
     std::map<uint32_t, uint32_t> first_with_apex;

@@ -23,7 +23,7 @@ struct Wedge {
   Origin motion;  // One at its node, whose bones and morphs it must follow.
   Vec3 normal{};
   Vec2 uv{};
-  bool is_mirrored = false;   // Its normal is turned round.
+  bool is_mirrored = false;    // Its normal is turned round.
   uint32_t mirror = no_index;  // The same for the other side, once that is needed.
 };
 

@@ -10,6 +10,10 @@ namespace {
 // Voxels count as this much larger, so that no corner of an empty one lies on a triangle.
 constexpr float slack = 0.01F;
 
+// A gap is narrow if no block of this side passes it, and the outside then reaches only `deepest` voxels beyond blocks.
+constexpr uint32_t block = Voxels::margin;
+constexpr int deepest = 8;
+
 using Point = std::array<float, 3>;
 
 // Whether a voxel's shadow along one axis meets a triangle's. Schwarz and Seidel, "Fast parallel surface and solid
@@ -78,10 +82,14 @@ constexpr std::array<int8_t, 256> mends = [] {
 
 }  // namespace
 
-Voxels::Voxels(std::span<const TriangleTree::Triangle> triangles, std::array<int, 3> sides)
-    : steps_{1, static_cast<uint32_t>(sides[0]), static_cast<uint32_t>(sides[0] * sides[1])},
-      states_(size_t{steps_[2]} * sides[2], empty) {
+Voxels::Voxels(Place sides)
+    : sides_(sides), steps_{1, sides.x, sides.x * sides.y}, states_(size_t{steps_[2]} * sides.z, empty) {}
+
+// Whole blocks, with an empty one all round.
+Voxels::Voxels(std::span<const TriangleTree::Triangle> triangles, Vec3 far)
+    : Voxels((far * (1.0F / block) + Vec3{2.1F, 2.1F, 2.1F}).as<uint32_t>() * block) {
   for (const TriangleTree::Triangle& triangle : triangles) add(triangle);
+  plug_gaps();
   make_well_composed();
   flood();
   std::ranges::sort(solids_);
@@ -102,7 +110,8 @@ void Voxels::add(const TriangleTree::Triangle& triangle) {
   if (low == high) return fill(low[0] + low[1] * steps_[1] + low[2] * steps_[2]);
 
   // Columns along the axis that the triangle faces most meet at most three of its voxels each.
-  const Point normal = parts_of(area_vector(triangle[0].as<double>(), triangle[1].as<double>(), triangle[2].as<double>()).as<float>());
+  const Point normal =
+      parts_of(area_vector(triangle[0].as<double>(), triangle[1].as<double>(), triangle[2].as<double>()).as<float>());
   const size_t w = std::ranges::max_element(normal, {}, [](float part) { return std::abs(part); }) - normal.begin();
   const size_t u = (w + 1) % 3, v = (w + 2) % 3;
   const Shadow along_w(corners, u, v, normal[w]), along_u(corners, v, w, normal[u]), along_v(corners, w, u, normal[v]);
@@ -113,11 +122,54 @@ void Voxels::add(const TriangleTree::Triangle& triangle) {
     const auto [first, last] = along_w.row(j, low[u], high[u]);
     for (int i = first; i <= last; ++i) {
       const float middle = corners[0][w] - 0.5F + by_u * (i + 0.5F - corners[0][u]) + by_v * (j + 0.5F - corners[0][v]);
-      const auto [bottom, top] = Shadow::whole_numbers(std::max<float>(middle - reach, low[w]), std::min<float>(middle + reach, high[w]));
+      const auto [bottom, top] =
+          Shadow::whole_numbers(std::max<float>(middle - reach, low[w]), std::min<float>(middle + reach, high[w]));
       for (int k = bottom; k <= top; ++k) {
         if (along_u.meets(j, k) && along_v.meets(k, i)) fill(i * steps_[u] + j * steps_[v] + k * steps_[w]);
       }
     }
+  }
+}
+
+// Through the gap round a car's door the outside would reach every seat, and the inner side of every panel.
+void Voxels::plug_gaps() {
+  const auto block_of = [](Place place) { return Place{place.x / block, place.y / block, place.z / block}; };
+  Voxels blocks(block_of(sides_));
+  for (const uint32_t voxel : solids_) blocks.fill(blocks.voxel_at(block_of(place_of(voxel))));
+  blocks.flood();
+
+  std::vector<uint32_t> reached, fence;
+  const auto reach = [&](uint32_t voxel, std::vector<uint32_t>& list) {
+    if (states_[voxel] != empty) return;
+    states_[voxel] = outside;
+    list.push_back(voxel);
+  };
+  for (const uint32_t solid : blocks.solids_) {
+    for (size_t side = 0; side < 6; ++side) {
+      const size_t axis = side / 2;
+      const uint32_t sign = side % 2 == 0 ? -1 : 1;
+      if (blocks.states_[solid + sign * blocks.steps_[axis]] != outside) continue;
+      const uint32_t first = voxel_at(blocks.place_of(solid) * block) + side % 2 * (block - 1) * steps_[axis];
+      for (uint32_t i = 0; i < block * block; ++i) {
+        const uint32_t voxel = first + i % block * steps_[(axis + 1) % 3] + i / block * steps_[(axis + 2) % 3];
+        reach(voxel, reached);
+        reach(voxel + sign * steps_[axis], fence);
+      }
+    }
+  }
+  size_t next = 0;
+  for (int depth = 0; depth < deepest; ++depth) {
+    for (const size_t end = reached.size(); next < end; ++next) {
+      for (const uint32_t step : steps_) {
+        reach(reached[next] - step, reached);
+        reach(reached[next] + step, reached);
+      }
+    }
+  }
+  for (const uint32_t voxel : fence) states_[voxel] = empty;
+  for (size_t i = 0; i < reached.size(); ++i) {
+    states_[reached[i]] = empty;
+    if (i >= next) fill(reached[i]);
   }
 }
 
@@ -157,7 +209,8 @@ void Voxels::flood() {
     while (first > 0 && states[first - 1] == empty) --first;
     const size_t end = find(filled, first, count());
     std::fill(states + first, states + end, outside);
-    for (const ptrdiff_t step : {ptrdiff_t{steps_[1]}, ptrdiff_t{steps_[2]}, -ptrdiff_t{steps_[1]}, -ptrdiff_t{steps_[2]}}) {
+    for (const ptrdiff_t step :
+         {ptrdiff_t{steps_[1]}, ptrdiff_t{steps_[2]}, -ptrdiff_t{steps_[1]}, -ptrdiff_t{steps_[2]}}) {
       const auto beside = [&](size_t voxel) { return std::clamp<ptrdiff_t>(voxel + step, 0, count()); };
       const size_t last = beside(end);
       for (size_t at = find(empty, beside(first), last); at < last; at = find(empty, find(filled, at, last), last)) {

@@ -1,4 +1,5 @@
-// Roblox's rule for avatar items: watertight, with no backs of faces to see, no triangles without area, and some volume.
+// Roblox's rule for avatar items: watertight, with no backs of faces to see, no triangles without area, and some
+// volume.
 #pragma once
 
 #include <span>

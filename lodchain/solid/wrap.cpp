@@ -13,7 +13,7 @@ namespace {
 
 using namespace solid;
 
-// Keeps the grid within 2^27 voxels.
+// Keeps the grid within about 128 MB.
 constexpr size_t most_cells = 500;
 
 using Square = std::array<uint32_t, 4>;
@@ -49,8 +49,9 @@ std::vector<Landing> project(std::span<const Vec3> corners, std::span<const Tria
   const TriangleTree tree(triangles);
   std::vector<Landing> landings(corners.size());
   tbb::parallel_for(0UZ, corners.size(), [&](size_t i) {
+    // Nearly every corner is of a voxel that a triangle touches.
     auto hit = tree.nearest(corners[i], 1.8F, any_triangle);
-    if (!hit) hit = tree.nearest(corners[i], 6, any_triangle);
+    if (!hit) hit = tree.nearest(corners[i], std::numeric_limits<float>::max(), any_triangle);
     const Vec3 point = hit ? point_of(triangles[hit.triangle], hit.u, hit.v) : corners[i];
     landings[i] = {point, unit_or(corners[i] - point, {})};
   });
@@ -69,7 +70,8 @@ void relax(std::vector<Landing>& landings, std::span<const Square> squares) {
     for (size_t k = 0; k < 4; ++k) {
       const Landing &own = landings[square[k]], &next = landings[square[(k + 1) % 4]];
       Pull& pull = pulls[square[k]];
-      pull = {pull.way + (next.point - own.point), pull.count + 1, std::min(pull.agreement, dot(own.normal, next.normal))};
+      pull = {pull.way + (next.point - own.point), pull.count + 1,
+              std::min(pull.agreement, dot(own.normal, next.normal))};
     }
   }
   for (size_t i = 0; i < landings.size(); ++i) {
@@ -107,18 +109,18 @@ Mesh wrap(std::span<const Vec3> positions, std::span<const uint32_t> indices, si
   std::vector<TriangleTree::Triangle> triangles;
   triangles.reserve(indices.size() / 3);
   for (size_t i = 0; i < indices.size(); i += 3) {
-    const auto at = [&](size_t k) { return ((positions[indices[i + k]].as<double>() - origin) * (1 / cell)).as<float>(); };
+    const auto at = [&](size_t k) {
+      return ((positions[indices[i + k]].as<double>() - origin) * (1 / cell)).as<float>();
+    };
     const TriangleTree::Triangle triangle{at(0), at(1), at(2)};
     if (area_vector(triangle) != Vec3{}) triangles.push_back(triangle);
   }
   if (triangles.empty()) return {};
-  const auto [x, y, z] = ((box.high - origin) * (1 / cell)).as<int>();
-  constexpr int beyond = Voxels::margin + 2;
 
   std::vector<Square> squares;
   Mesh mesh;
   {
-    const Voxels voxels(triangles, {x + beyond, y + beyond, z + beyond});
+    const Voxels voxels(triangles, ((box.high - origin) * (1 / cell)).as<float>());
     squares = voxels.squares();
     mesh.positions = number_corners(squares, voxels);
   }
@@ -129,7 +131,8 @@ Mesh wrap(std::span<const Vec3> positions, std::span<const uint32_t> indices, si
   const Tolerances tolerances(std::array{box.low.as<float>(), box.high.as<float>()});
   const double short_by = std::max(4 * tolerances.gap, 0.05 * cell);
   for (size_t i = 0; i < landings.size(); ++i) {
-    mesh.positions[i] = (origin + landings[i].point.as<double>() * cell + landings[i].normal.as<double>() * short_by).as<float>();
+    mesh.positions[i] =
+        (origin + landings[i].point.as<double>() * cell + landings[i].normal.as<double>() * short_by).as<float>();
   }
   spread(mesh.positions, mesh.indices, tolerances);
   return mesh;

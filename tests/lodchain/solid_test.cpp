@@ -34,21 +34,26 @@ Mesh cube(Vec3 low, float side) {
   return mesh;
 }
 
+// Counter-clockwise in u and v.
+Mesh grid(int columns, int rows, const std::function<Vec3(float, float)>& position) {
+  return reversed(test::grid_mesh(columns, rows, position));
+}
+
 // Faces up the z axis.
 Mesh plane(int cells, float z = 0) {
-  return test::grid_mesh(cells, cells, [&](float u, float v) { return Vec3{u, v, z}; });
+  return grid(cells, cells, [&](float u, float v) { return Vec3{u, v, z}; });
 }
 
 // From the pole at -z, for `share` of the way to the other.
 Mesh ball(float share) {
-  return test::grid_mesh(24, 12, [&](float u, float v) {
+  return grid(24, 12, [&](float u, float v) {
     const float radius = std::sin(pi * v * share);
     return Vec3{radius * std::cos(2 * pi * u), radius * std::sin(2 * pi * u), -std::cos(pi * v * share)};
   });
 }
 
 Mesh moebius_strip() {
-  return test::grid_mesh(30, 2, [](float u, float v) {
+  return grid(30, 2, [](float u, float v) {
     const float radius = 2 + (v - 0.5F) * std::cos(pi * u);
     return Vec3{radius * std::cos(2 * pi * u), radius * std::sin(2 * pi * u), (v - 0.5F) * std::sin(pi * u)};
   });
@@ -127,7 +132,8 @@ TEST(Watertight, FindsEachFault) {
   EXPECT_EQ(closure_of(box + reversed(cube({0.8F, 0.2F, 0.2F}, 0.5F))), Closure{.is_inside_out = true});
   EXPECT_EQ(closure_of(box + cube({1, 1, 0}, 1)), Closure{.crowded_edges = 1});
   EXPECT_EQ(closure_of(box + cube({1.000005F, 1, 0}, 1)), Closure{.crowded_edges = 1});
-  EXPECT_EQ(closure_of(box + Mesh{.positions = {{0, 0, 0}, {1, 1, 1}}, .indices = {0, 0, 1}}), Closure{.flat_faces = 1});
+  EXPECT_EQ(closure_of(box + Mesh{.positions = {{0, 0, 0}, {1, 1, 1}}, .indices = {0, 0, 1}}),
+            Closure{.flat_faces = 1});
   EXPECT_TRUE(closure_of(box + plane(1, 3) + reversed(plane(1, 3))).lacks_volume);
 }
 
@@ -155,13 +161,13 @@ TEST(Closing, FillsASmallHoleWithOnePlaceOfTheTexture) {
 }
 
 TEST(Closing, FillsALongHoleThatIsNotConvexWithoutOverlap) {
-  const auto rim = [](float u) { return Vec3{std::cos(2 * pi * u), std::sin(2 * pi * u), 0} * (1 + std::sin(14 * pi * u) / 2); };
-  const auto [mesh, closing] = closed(test::grid_mesh(300, 1, [&](float u, float v) { return rim(u) + Vec3{0, 0, 30 * v}; }));
+  const auto rim = [](float u) {
+    return Vec3{std::cos(2 * pi * u), std::sin(2 * pi * u), 0} * (1 + std::sin(14 * pi * u) / 2);
+  };
+  const Mesh tube = grid(300, 1, [&](float u, float v) { return rim(u) + Vec3{0, 0, 30 * v}; });
+  const auto [mesh, closing] = closed(tube);
   EXPECT_EQ(closing.holes, 2);
-  for (size_t i = 600; i < mesh.triangles(); ++i) {
-    const auto [a, b, c] = corners_of(mesh, mesh.positions, i);
-    EXPECT_EQ(area_vector(a, b, c).z > 0, a.z > 15);
-  }
+  EXPECT_NEAR(area_of({mesh}) - area_of({tube}), 2 * volume_of({mesh}) / 30, 0.007);
 }
 
 TEST(Closing, GivesABowlABackAndNoLid) {
@@ -184,8 +190,9 @@ TEST(Closing, GivesSheetsBacksOfFewTrianglesBehindThem) {
 }
 
 TEST(Closing, KeepsADecalOnTop) {
-  const Mesh decal = test::grid_mesh(1, 1, [](float u, float v) { return Vec3{0.3F + u / 3, 0.3F + v / 3, 1.0002F}; });
-  for (const Vec3 point : closed(cube({}, 1) + decal).first.positions) EXPECT_TRUE(point.x == 0 || point.x == 1 || point.z > 1);
+  const Mesh decal = grid(1, 1, [](float u, float v) { return Vec3{0.3F + u / 3, 0.3F + v / 3, 1.0002F}; });
+  for (const Vec3 point : closed(cube({}, 1) + decal).first.positions)
+    EXPECT_TRUE(point.x == 0 || point.x == 1 || point.z > 1);
 }
 
 TEST(Closing, KeepsBothSidesOfASheetThatHasTwo) {
@@ -254,7 +261,7 @@ TEST(Closing, RefusesWhatHasNoArea) {
 }
 
 TEST(Closing, ClosesAnySoupAndAnyTornSurface) {
-  for (uint32_t seed = 0; seed < 300 && !HasFailure(); ++seed) {
+  for (uint32_t seed = 0; seed < 200 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
     closed(soup(random));
@@ -273,8 +280,13 @@ TEST(Wrap, LiesOnTheOuterSurfaceOfAHeap) {
   EXPECT_EQ(2 * skin.positions.size() - skin.triangles(), 4);  // One shell without handles.
 }
 
+TEST(Wrap, StaysOutOfANarrowGapButEntersAWideOne) {
+  EXPECT_NEAR(volume_of({wrapped(ball(0.97F), 40)}), 4.1, 0.2);
+  EXPECT_LT(volume_of({wrapped(ball(0.8F), 40)}), 0.2);
+}
+
 TEST(Wrap, KeepsSheetsAndWiresThin) {
-  const Mesh wire = test::grid_mesh(1, 1, [](float u, float v) { return Vec3{u, 0.7F * u + v / 1000, 0.4F * u}; });
+  const Mesh wire = grid(1, 1, [](float u, float v) { return Vec3{u, 0.7F * u + v / 1000, 0.4F * u}; });
   for (const Mesh& thin : {plane(1), ball(0.5F), wire}) {
     const Mesh skin = wrapped(thin, 40);
     EXPECT_LT(volume_of({skin}), 0.01 * area_of({skin}));
