@@ -84,7 +84,9 @@ std::string LibraryWriter::finish() {
 std::string LibraryWriter::colour_lines(const Model& model, const Material& material) {
   const auto [red, green, blue, alpha] = material.colour;
   const bool is_opaque = material.alpha == Material::Alpha::opaque;
-  std::string lines = fmt::format("Kd {} {} {}\nd {}\n", red, green, blue, is_opaque ? 1 : alpha);
+  // The format has no glass but a clear surface, which must still be seen.
+  const float opacity = (is_opaque ? 1 : alpha) * (has_lighting_ ? 1 - 0.75F * material.lighting.transmission : 1);
+  std::string lines = fmt::format("Kd {} {} {}\nd {}\n", red, green, blue, opacity);
   const std::string colours = file_for(model, material.texture);
   lines += map_line("map_Kd", colours, material.texture, material, model);
   if (is_opaque) return lines;
@@ -103,7 +105,8 @@ std::string LibraryWriter::lighting_lines(const Model& model, const Material& ma
   if (const auto [red, green, blue] = lighting.emission; lighting.emission != Vec3{}) {
     const std::string map =
         map_line("map_Ke", file_for(model, lighting.emission_map), lighting.emission_map, material, model);
-    if (!map.empty() || lighting.emission_map.image == no_index) lines += fmt::format("Ke {} {} {}\n{}", red, green, blue, map);
+    if (!map.empty() || lighting.emission_map.image == no_index)
+      lines += fmt::format("Ke {} {} {}\n{}", red, green, blue, map);
   }
   // Blender reads only the first, and three.js takes that for heights unless it has the second.
   const std::string bumps = file_for(model, lighting.normal_map);
