@@ -20,9 +20,13 @@ inline bool has_object(const Model& model, std::string_view name) {
   return std::ranges::any_of(model.objects, [&](const Object& object) { return object.name.starts_with(name); });
 }
 
-// With them an accessory is layered clothing, and without them it is rigid.
 inline bool has_cages(const Model& model) {
   return std::ranges::any_of(model.objects, &Object::is_helper);
+}
+
+// With cages it is layered clothing.
+inline bool is_rigid_accessory(const Model& model, const Settings& settings) {
+  return settings.preset == Preset::accessory && !has_cages(model);
 }
 
 inline bool is_root_bone(const Joint& joint) {

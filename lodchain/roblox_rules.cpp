@@ -106,8 +106,9 @@ class Checker {
   // With `bake` on, these faults are left only where the levels cannot have new maps, or the source's are unreadable.
   std::string cure_by_bake(std::string_view by_hand) const {
     if (settings_.bake == Bake::never) return fmt::format("set `bake` to auto, or {}", by_hand);
-    return fmt::format("{}, or let runner bake it, which needs readable maps and levels that can save new ones",
-                       by_hand);
+    return fmt::format(
+        "{}; a bake would, but needs readable maps, OBJ or GLB levels, and in an action `*.lod*.*` under `needs.write`",
+        by_hand);
   }
 
   // `fault_of` gives what to say after a piece's name, or nothing where it keeps the rule.

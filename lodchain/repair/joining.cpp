@@ -50,7 +50,11 @@ class Joiner {
   explicit Joiner(Draft& draft)
       : draft_(draft),
         preset_(draft.settings().preset),
-        is_rigid_(preset_ == Preset::accessory && !has_cages(draft.model())) {}
+        is_rigid_(is_rigid_accessory(draft.model(), draft.settings())) {
+    for (const Object& object : draft.model().objects) {
+      if (object.is_helper) helpers_.push_back(object.name);
+    }
+  }
 
   void run() && {
     std::vector<Parts> shown, hidden;
@@ -79,9 +83,8 @@ class Joiner {
   // The object that gives the whole its name. An edit to a small piece does not change which it is.
   auto rank_of(const Parts& parts) const {
     const Object& object = object_of(model(), parts);
-    const bool is_caged = std::ranges::any_of(model().objects, [&](const Object& cage) {
-      return cage.is_helper && cage.name.starts_with(object.name + '_');
-    });
+    const bool is_caged =
+        std::ranges::any_of(helpers_, [&](const std::string& name) { return name.starts_with(object.name + '_'); });
     return std::tuple(is_caged, is_named_part(object) && is_body_mesh(object), is_named_part(object),
                       !is_rigid_ && has_skin(model(), parts), count_triangles(model().shape, parts));
   }
@@ -176,6 +179,7 @@ class Joiner {
   Draft& draft_;
   Preset preset_;
   bool is_rigid_;
+  std::vector<std::string> helpers_;  // The names of cages and attachments.
   bool has_changed_ = false;
 };
 

@@ -17,7 +17,7 @@ namespace {
 void drop_further_attributes(Draft& draft) {
   if (!keeps_all_attributes(draft.settings())) return;
   const size_t influences = draft.model().most_influences, uv_sets = draft.model().uv_sets;
-  if (influences > most_influences) {
+  if (influences > most_influences && !is_rigid_accessory(draft.model(), draft.settings())) {
     draft.edit();
     draft.say(fmt::format("kept the {} strongest bones of each vertex, of up to {}", most_influences, influences));
   }
@@ -83,12 +83,14 @@ void close_again(Model& level) {
   }
 }
 
-// Without normals a viewer shades each face flat, which shows once the faces are large.
+// Without normals a viewer shades each face flat, which shows once the faces are large. Studio would give each piece of
+// a split object its own, with a seam between them.
 void smooth_what_is_cut(Draft& draft) {
   bool has_smoothed = false;
   for (const CapGroup& group : cap_groups(draft.model(), draft.settings())) {
-    if (count_triangles(draft.model().shape, group.parts) <= group.cap) continue;
+    const bool is_cut = count_triangles(draft.model().shape, group.parts) > group.cap;
     for (const uint32_t part : group.parts) {
+      if (!is_cut && draft.model().shape[part].triangles() <= cap_of(Preset::mesh)) continue;
       if (draft.model().parts[part].is_kept || !draft.model().shape[part].normals.empty()) continue;
       add_normals(draft.edit().shape[part]);
       has_smoothed = true;
@@ -105,11 +107,12 @@ bool has_mixed_object(const Model& model) {
 }  // namespace
 
 std::optional<Model> repair_objects(const Model& source, const Settings& settings, Repairs& repairs) {
-  if (settings.preset == Preset::none) return std::nullopt;
+  const bool has_preset = settings.preset != Preset::none;
   Draft draft(source, settings, repairs);
-  drop_further_attributes(draft);
+  // `texture` alone also remakes a model, and what that costs must be said.
+  if (has_preset || needs_other_maps(source, settings, Remaking::all_maps)) drop_further_attributes(draft);
   if (is_avatar_item(settings.preset)) join_objects(draft);
-  relieve_root_bone(draft);
+  if (has_preset) relieve_root_bone(draft);
   return std::move(draft).finish();
 }
 
