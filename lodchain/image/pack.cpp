@@ -101,7 +101,7 @@ std::optional<std::string> grey_map(const ScalarMap& map, float factor) {
   for (Rgba& pixel : image.pixels) {
     const uint8_t stored = pixel[map.channel.value_or(green)];
     const auto value =
-        static_cast<uint8_t>(static_cast<float>(map.is_inverted ? 255 - stored : stored) * factor + 0.5F);
+        static_cast<uint8_t>(std::lrint(static_cast<float>(map.is_inverted ? 255 - stored : stored) * factor));
     const Rgba grey{value, value, value, 255};
     is_same &= std::exchange(pixel, grey) == grey;
   }
