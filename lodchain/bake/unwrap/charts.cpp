@@ -1,7 +1,5 @@
 #include "lodchain/bake/unwrap/charts.hpp"
 
-#include <numeric>
-#include <optional>
 #include <utility>
 
 namespace lodchain::uv {
@@ -10,17 +8,16 @@ namespace {
 
 // Flattening takes time by the square of this.
 constexpr size_t most_faces = 2000;
-// Larger charts leave gaps that the others cannot fill.
-constexpr double most_area = 0.08;
-constexpr double most_length = 0.7;
+// A chart tries only its best neighbours, since each try flattens all of it.
+constexpr size_t most_tries = 8;
+// As shares of the atlas. Larger charts leave gaps that the others cannot fill.
+constexpr double most_area = 0.1, most_length = 0.8;
+// Charts under the first share of the atlas fill the gaps between the others, which may cover the second share.
+constexpr double filler_area = 0.005, most_in_large = 0.88 * nominal_cover;
 // The least share of its convex hull that a chart fills.
-constexpr double least_solidity = 0.7;
-// The stretch that any chart may have, and one that is small beside its gutter.
-constexpr double usual_stretch = 0.012;
-constexpr double most_stretch = 0.05;
-constexpr double quick = 1;
-constexpr double sgain = 0.15;
-constexpr double partner = 0.5;
+constexpr double least_solidity = 0.78;
+// Any chart may have the first stretch, and more by the share of its texels that a weld saves in gutters.
+constexpr double usual_stretch = 0.02, stretch_per_saving = 0.15, most_stretch = 0.05;
 // Densities within this factor may share a chart.
 constexpr double like_density = 1.5;
 
@@ -30,6 +27,10 @@ struct Seam {
   Point turn, shift;
   double length = 0, square_gap = 0;  // The mean that the move leaves.
 };
+
+double if_large(double texels) {
+  return texels > filler_area * nominal_side * nominal_side ? texels : 0;
+}
 
 class Grower {
  public:
@@ -49,6 +50,7 @@ class Grower {
                                       turned(face.gradients[1]) * (2 * face.area)};
       charts_[i] = {{i}, {0, 1, 2}, points, {0, 1, 2}, points, face.area, face.density};
       owners_[i] = i;
+      in_large_ += if_large(charts_[i].texels());
     }
   }
 
@@ -90,10 +92,10 @@ class Grower {
       if (found == scores.end()) found = scores.insert(found, {0, other});
       found->first -= surface_.edge_length(edge) * flatness * flatness * flatness * flatness;
     }
-    for (auto& [score, other] : scores) score /= std::pow(charts_[chart].area + charts_[other].area, partner);
+    for (auto& [score, other] : scores) score /= std::sqrt(charts_[chart].area + charts_[other].area);
     std::ranges::sort(scores);
-    std::vector<uint32_t> neighbours;
-    for (const auto& [score, other] : scores) neighbours.push_back(other);
+    std::vector<uint32_t> neighbours(std::min(scores.size(), most_tries));
+    for (size_t i = 0; i < neighbours.size(); ++i) neighbours[i] = scores[i].second;
     return neighbours;
   }
 
@@ -107,19 +109,23 @@ class Grower {
     }
     const uint32_t longest = std::ranges::max(shared, {}, [&](uint32_t edge) { return surface_.edge_length(edge); });
     Seam seam{{longest}};
+    // Onwards along the other chart's border is backwards along this one's. A ring is done after the first way.
+    bool is_ring = false;
     for (const bool is_back : {false, true}) {
-      for (uint32_t edge = is_back ? twin(longest) : longest; seam.edges.size() < shared.size();) {
+      for (uint32_t edge = is_back ? twin(longest) : longest; !is_ring && seam.edges.size() < shared.size();) {
         const uint32_t next = next_on_border(edge);
-        if (twin(next) == no_index || twin(next) != previous_on_border(twin(edge))) break;
-        if (next == longest) break;
+        if (twin(next) != previous_on_border(twin(edge))) break;
+        is_ring = next == longest;
+        if (is_ring) break;
         seam.edges.push_back(is_back ? twin(next) : next);
         edge = next;
       }
     }
     fit(seam);
+    const double margin = gutter_ / 2 / charts_[chart].density,
+                 allowed = std::max(4 * seam.square_gap, margin * margin);
     for (const uint32_t edge : shared) {
       if (seam.edges.size() == shared.size()) break;
-      const double allowed = std::max(4 * seam.square_gap, std::pow(gutter_ / 2 / charts_[chart].density, 2));
       if (square_gap(seam, edge) < allowed && std::ranges::find(seam.edges, edge) == seam.edges.end()) {
         seam.edges.push_back(edge);
       }
@@ -223,15 +229,17 @@ class Grower {
   // `chart` takes in `other`, if the result will do.
   bool merge(uint32_t chart, uint32_t other) {
     const Chart &a = charts_[chart], &b = charts_[other];
-    const double texels = a.area * a.density * a.density + b.area * b.density * b.density;
+    const double texels = a.texels() + b.texels();
+    const double added = if_large(texels) - if_large(a.texels()) - if_large(b.texels());
+    if (added > 1 && in_large_ + added > most_in_large * nominal_side * nominal_side) return false;
     if (a.faces.size() + b.faces.size() > most_faces || texels > most_area * nominal_side * nominal_side) return false;
     Chart both{.area = a.area + b.area, .density = std::sqrt(texels / (a.area + b.area))};
     const Seam seam = seam_between(chart, other);
     const double saved = seam.length * both.density * gutter_;
     const auto [low, high] = std::minmax(a.density, b.density);
     if (high > like_density * low && std::min(a.area, b.area) * (high * high - low * low) > saved) return false;
-    const double allowed = std::min(usual_stretch + sgain * saved / texels, most_stretch);
-    if (seam.square_gap > quick * allowed * both.area || !packs_well(a, b, seam, both.density)) return false;
+    const double allowed = std::min(usual_stretch + stretch_per_saving * saved / texels, most_stretch);
+    if (seam.square_gap > allowed * both.area || !packs_well(a, b, seam, both.density)) return false;
 
     set_welded(seam, true);
     both.faces.reserve(a.faces.size() + b.faces.size());
@@ -253,6 +261,7 @@ class Grower {
     for (const uint32_t edge : both.border) both.hull.push_back(both.point(edge));
     both.hull = convex_hull(std::move(both.hull));
     for (uint32_t i = 0; i < both.faces.size(); ++i) owners_[both.faces[i]] = chart, slots_[both.faces[i]] = i;
+    in_large_ += added;
     charts_[chart] = std::move(both);
     charts_[other] = {};
     return true;
@@ -272,6 +281,7 @@ class Grower {
   std::vector<uint32_t> vertices_;        // For each corner, in `gather`.
   std::vector<uint8_t> is_welded_;        // For each edge.
   uint32_t clock_ = 0;
+  double in_large_ = 0;  // The texels of all charts that are no fillers.
 };
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "lodchain/bake/unwrap/cholesky.hpp"
 
-#include <numeric>
-
 namespace lodchain::uv {
 
 namespace {

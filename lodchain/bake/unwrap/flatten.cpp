@@ -1,7 +1,5 @@
 #include "lodchain/bake/unwrap/flatten.hpp"
 
-#include <numeric>
-
 #include "lodchain/bake/unwrap/cholesky.hpp"
 
 namespace lodchain::uv {

@@ -14,6 +14,7 @@ struct Chart {
   double area = 0;  // On the surface.
   double density = 1;
 
+  double texels() const { return area * density * density; }
   Point point(uint32_t corner) const { return points[indices[corner]]; }
   uint32_t surface_corner(uint32_t corner) const { return 3 * faces[corner / 3] + corner % 3; }
 };

@@ -5,7 +5,6 @@
 namespace lodchain::uv {
 
 namespace {
-constexpr double stride_div = 16;
 
 // Calls `visit` with each word that has any of the bits from `first` up to `end`, and those bits.
 void for_each_word(int first, int end, auto visit) {
@@ -145,7 +144,7 @@ std::optional<Cell> Occupancy::find(const Mask& mask, int first, int last) const
   }
   add(mask.runs[0]);
   // A large mask skips rows, and then sinks as far as it can.
-  const int stride = 1 + std::min(mask.width, mask.height) / stride_div;
+  const int stride = 1 + std::min(mask.width, mask.height) / 8;
   for (int row = first; row < last + stride; row += stride) {
     std::optional<Cell> found;
     for (int y = std::min(row, last); y > row - stride && y >= first; --y) {

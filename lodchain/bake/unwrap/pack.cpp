@@ -2,8 +2,6 @@
 
 #include <bit>
 #include <map>
-#include <numbers>
-#include <numeric>
 
 #include "lodchain/bake/unwrap/mask.hpp"
 #include "lodchain/error.hpp"
@@ -18,13 +16,9 @@ constexpr double least_extent = 0.7;
 constexpr double most_squeeze = 2;
 // A chart that finds no place shrinks by this factor, at most three times, while the mean texel grows by under
 // `most_loss`.
-constexpr double shrinking = 0.9;
-constexpr double most_loss = 0.015;
-constexpr double first_fill = 0.86;
-constexpr double first_step = 0.04;
-constexpr double last_step = 0.015;
-constexpr double cls = 3;
-constexpr double ord = 0.5;
+constexpr double shrinking = 0.9, most_loss = 0.03;
+// The search for the share of the grid that charts and gutters can fill.
+constexpr double first_fill = 0.86, first_step = 0.04, last_step = 0.015;
 
 // What charts are packed on.
 struct Grid {
@@ -50,7 +44,7 @@ struct Grid {
 
 // A chart at its density and best angle. The middle of its largest face is the origin, and goes on a texel's centre.
 struct Piece {
-  explicit Piece(Chart& flat) : chart(&flat), area(flat.area * flat.density * flat.density) {
+  explicit Piece(Chart& flat) : chart(&flat), area(flat.texels()) {
     Point middle;
     double largest = 0;
     for (size_t i = 0; i < flat.indices.size(); i += 3) {
@@ -91,7 +85,6 @@ class Sheet {
       placement.turn = turn;
       const Mask mask = mask_of(piece, placement);
       consider(mask, placement);
-      if (mask.runs.size() == 1 && mask.width == 1) break;
       consider(upside_down(mask),
                {placement.scale_x, placement.scale_y, -turn, Point(mask.width, mask.height) - placement.shift});
     }
@@ -127,8 +120,9 @@ class Sheet {
                      std::ceil(box.top + placement.shift.imag() + margin));
   }
 
+  // To three binary digits.
   static int rounded(unsigned size) {
-    const int shift = std::max<int>(std::bit_width(size) - int(cls), 0);
+    const int shift = std::max<int>(std::bit_width(size) - 3, 0);
     return size >> shift << shift;
   }
 
@@ -178,11 +172,12 @@ std::vector<Placement> place_largest(std::span<const Piece> pieces, const Grid& 
     area += piece.area, perimeter += piece.perimeter, longest = std::max(longest, piece.box.width());
   }
   const double cells = grid.side() * grid.side(), band = perimeter * (grid.margin + 0.5);
-  const double least = pieces.size() * std::pow(2 * std::ceil(grid.margin) + 1, 2);
+  const double smallest = 2 * std::ceil(grid.margin) + 1, least = pieces.size() * smallest * smallest;
   if (least > 0.6 * cells) return {};
   std::vector<Placement> best;
   bool has_failed = false;
   for (double fill = first_fill, step = first_step; fill * cells > least && step > last_step;) {
+    // Solves area * scale^2 + band * scale + least = fill * cells.
     const double wanted = (std::sqrt(band * band + 4 * area * (fill * cells - least)) - band) / (2 * area);
     const double scale = std::min(wanted, most_squeeze * grid.side() / longest);
     std::vector<Placement> placements = place_all(pieces, grid, scale, area);
@@ -207,7 +202,7 @@ void pack(std::span<Chart> charts, size_t side) {
   std::vector<Piece> pieces(charts.begin(), charts.end());
   // Long ones are as hard to place as large ones.
   std::ranges::stable_sort(pieces, std::greater{}, [](const Piece& piece) {
-    return piece.box.width() * (piece.box.height() + ord * piece.box.width());
+    return piece.box.width() * (piece.box.height() + piece.box.width() / 4);
   });
   Grid grid(side);
   std::vector<Placement> placements;
