@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "lodchain/cut/cards.hpp"
 #include "lodchain/cut/cells.hpp"
 #include "lodchain/cut/collapse/collapse.hpp"
 #include "lodchain/cut/holds.hpp"
@@ -65,27 +66,41 @@ Joined cut_quickly(const Joined& mesh, size_t triangles, double budget, const Ou
   return mesh;
 }
 
-}  // namespace
-
-Joined cut(const Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
-  const PhaseTimer timer(Phase::cut);
+Joined cut_edges(const Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
   const std::optional<Joined> thinned = thin(mesh, triangles, budget);
   Joined result = cut_quickly(thinned ? *thinned : mesh, triangles, budget, outline);
   collapse(result, triangles, budget, Rules::strict);
   return result;
 }
 
-Joined cut_to_cap(const Joined& mesh, size_t cap, double budget, const OutlineCount& outline) {
-  Joined result = cut(mesh, cap, budget, outline);
-  const PhaseTimer timer(Phase::cut);
-  collapse(result, cap, any_budget, Rules::strict);
-  collapse(result, cap, any_budget, Rules::none);
+void force_to_cap(Joined& mesh, size_t cap) {
+  collapse(mesh, cap, any_budget, Rules::strict);
+  collapse(mesh, cap, any_budget, Rules::none);
   // What is left over is a tangle of triangles that share all their corners.
-  if (result.triangles() > cap && !result.has(Hold::locked)) {
-    result.indices.resize(3 * cap);
-    result.drop_unused_vertices();
+  if (mesh.triangles() > cap && !mesh.has(Hold::locked)) {
+    mesh.indices.resize(3 * cap);
+    mesh.drop_unused_vertices();
   }
+}
+
+Joined cut_all(const Joined& mesh, size_t triangles, double budget, const OutlineCount& outline, bool is_cap) {
+  const PhaseTimer timer(Phase::cut);
+  const auto by_edges = [&](const Joined& some, size_t target, double limit) {
+    return cut_edges(some, target, limit, outline);
+  };
+  Joined result = cut_keeping_cover(mesh, triangles, budget, is_cap, by_edges);
+  if (is_cap) force_to_cap(result, triangles);
   return result;
+}
+
+}  // namespace
+
+Joined cut(const Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
+  return cut_all(mesh, triangles, budget, outline, false);
+}
+
+Joined cut_to_cap(const Joined& mesh, size_t cap, double budget, const OutlineCount& outline) {
+  return cut_all(mesh, cap, budget, outline, true);
 }
 
 }  // namespace lodchain

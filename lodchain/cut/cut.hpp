@@ -6,6 +6,8 @@
 // - meshoptimizer takes the rigs and the meshes of many hard edges. It cannot move a vertex where seams meet.
 // - collapse/ is slow, and finishes what those leave. It takes one edge at a time and checks the topology at each. Its
 //   nodes stay in place until the end, so its `Quadric` is taken from one origin, which needs doubles.
+//
+// Foliage is set apart first, and loses whole cards: see cards.hpp.
 #pragma once
 
 #include "lodchain/cut/joined.hpp"

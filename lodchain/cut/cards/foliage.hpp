@@ -1,0 +1,14 @@
+#pragma once
+
+#include "lodchain/cut/cards/pieces.hpp"
+
+namespace lodchain {
+
+// The thin pieces that stand in a crowd and in no order. Tiles, windows, slats and the loose triangles of a surface
+// lie in their neighbours' plane, or parallel or square to them, or repeat at even steps.
+std::vector<SmallPiece> find_foliage(const Joined& mesh);
+
+// For each triangle of `mesh`, whether one of `pieces` has it.
+std::vector<bool> triangles_of(std::span<const SmallPiece> pieces, const Joined& mesh);
+
+}  // namespace lodchain
