@@ -6,6 +6,7 @@
 
 #include <meshoptimizer.h>
 
+#include "lodchain/cut/cards/foliage.hpp"
 #include "lodchain/cut/join.hpp"
 #include "lodchain/cut/meetings.hpp"
 #include "lodchain/disjoint_sets.hpp"
@@ -38,10 +39,11 @@ class Stitcher {
   }
 
   // Returns, for each node, whether its borders are worth another look. Empty if there was nothing to close.
-  std::vector<bool> run(double rounding) && {
+  std::vector<bool> run(double rounding, bool is_first) && {
     weld_pinholes();
     std::vector<Meeting> meetings = find_meetings(borders_, static_cast<float>(rounding / size_),
                                                   [&](const Meeting& meeting) { return is_allowed(meeting); });
+    if (is_first) drop_chance_meetings(meetings);
     std::vector<uint32_t> astir;
     for (const Meeting& meeting : meetings) {
       astir.insert(astir.end(), {end_of(meeting), vertex(meeting.other, 0), vertex(meeting.other, 1)});
@@ -80,6 +82,19 @@ class Stitcher {
   uint32_t end_of(const Meeting& meeting) const { return vertex(meeting.border, meeting.is_at_start ? 0 : 1); }
   uint32_t nearer_end(const Meeting& meeting) const { return vertex(meeting.other, meeting.share < 0.5F ? 0 : 1); }
   Vec3 point(uint32_t vertex) const { return (mesh_.position(vertex) - mesh_.position(0)) * (1 / size_); }
+
+  // In foliage a few borders meet by chance, and the cards must stay loose. Where many meet, it is a surface in pieces.
+  void drop_chance_meetings(std::vector<Meeting>& meetings) const {
+    if (meetings.empty() || meetings.size() > edges_.size()) return;
+    const std::vector<bool> is_card = triangles_of(find_foliage(mesh_), mesh_);
+    const auto is_of_card = [&](uint32_t edge) { return is_card[edge / 3]; };
+    const auto has_card = [&](const Meeting& meeting) {
+      return is_of_card(edges_[meeting.border]) || is_of_card(edges_[meeting.other]);
+    };
+    if (2 * std::ranges::count_if(meetings, has_card) < std::ranges::count_if(edges_, is_of_card)) {
+      std::erase_if(meetings, has_card);
+    }
+  }
 
   void weld(uint32_t a, uint32_t b) {
     if (nodes_[a] == nodes_[b]) return;
@@ -241,7 +256,7 @@ bool stitch(Joined& mesh, std::vector<uint32_t>& nodes, const Model& model, std:
       return !is_astir[nodes[mesh.indices[edge]]] && !is_astir[nodes[mesh.indices[next_corner(edge)]]];
     });
     if (rounds == most_rounds || open.borders.empty() || !std::isnormal(mesh.size())) break;
-    std::vector<bool> stirred = Stitcher(mesh, nodes, open.borders, model).run(rounding);
+    std::vector<bool> stirred = Stitcher(mesh, nodes, open.borders, model).run(rounding, rounds == 0);
     if (stirred.empty()) break;
     is_astir = std::move(stirred);
   }
