@@ -32,7 +32,7 @@ foreach(codec IN ITEMS deflate stb turbojpeg)
   target_link_libraries(lodchain PRIVATE ${${codec}_archive})
 endforeach()
 # These gain a tenth from unrolling and the vectoriser.
-file(GLOB_RECURSE hot_sources bake/*.cpp cut/*.cpp solid/*.cpp triangle_tree.cpp measure/*.cpp formats/obj/*.cpp)
+file(GLOB_RECURSE hot_sources bake/*.cpp cut/*.cpp fit/*.cpp solid/*.cpp triangle_tree.cpp measure/*.cpp formats/obj/*.cpp)
 list(FILTER hot_sources EXCLUDE REGEX "/(convert|mtl)\\.cpp$")
 set_source_files_properties(${hot_sources} image/png.cpp image/shrinker.cpp show/portrait.cpp
                             PROPERTIES COMPILE_OPTIONS $<IF:$<CONFIG:Debug>,-O1,-O3>)

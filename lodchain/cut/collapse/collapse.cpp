@@ -50,7 +50,9 @@ class Queue {
 class Collapser {
  public:
   Collapser(Joined& mesh, double budget, Rules rules)
-      : web_(mesh), step_(web_, rules), budget_(budget), rules_(rules), plans_(web_.nodes.size()) {}
+      : web_(mesh), step_(web_, rules), budget_(budget), rules_(rules), plans_(web_.nodes.size()) {
+    for (const Node& node : web_.nodes) importance_.push_back(mesh.importance_of(node.vertex));
+  }
 
   void run(size_t triangles) && {
     std::vector<double> costs(plans_.size());
@@ -102,7 +104,7 @@ class Collapser {
   double least_cost(uint32_t node) {
     double least = Step::forbidden;
     for (const Blade blade : web_.fan_of(node)) least = std::min(least, quadric_cost(node, blade.next));
-    return least;
+    return least * importance_[node];
   }
 
   // Finds the node's cheapest step and returns its cost.
@@ -128,7 +130,7 @@ class Collapser {
       best = cost + extra;
       plans_[node].to = to;
     }
-    return best;
+    return best == Step::forbidden ? best : best * importance_[node];
   }
 
   void visit(uint32_t node) {
@@ -136,15 +138,16 @@ class Collapser {
     if (web_.nodes[node].triangles == 0 || web_.nodes[node].triangles > widest_fan) return;
     step_.start_at(node);
     const auto leads_there = [&](Blade blade) { return blade.has(planned); };
-    if (std::ranges::any_of(step_.fan(), leads_there) && step_.is_allowed(planned)) return take(planned);
+    if (std::ranges::any_of(step_.fan(), leads_there) && step_.is_allowed(planned)) return take(node, planned);
     const double cost = plan(node);
     if (cost == Step::forbidden) return;
     // Near enough to the cheapest is not worth another wait.
-    if (queue_.empty() || key_of(node, 0.8 * cost) <= queue_.top()) return take(plans_[node].to);
+    if (queue_.empty() || key_of(node, 0.8 * cost) <= queue_.top()) return take(node, plans_[node].to);
     enqueue(node, cost);
   }
 
-  void take(uint32_t to) {
+  void take(uint32_t from, uint32_t to) {
+    importance_[to] = std::max(importance_[to], importance_[from]);
     step_.take(to);
     for (const Blade blade : step_.fan()) {
       for (const uint32_t neighbour : {blade.next, blade.last}) {
@@ -172,6 +175,7 @@ class Collapser {
   double budget_;
   Rules rules_;
   std::vector<Plan> plans_;
+  std::vector<float> importance_;
   Queue queue_;
   std::vector<std::pair<double, uint32_t>> options_;
 };

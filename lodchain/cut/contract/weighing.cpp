@@ -48,6 +48,13 @@ void weigh_seams(std::span<Patch> patches, const Fans& fans, const Wedges& wedge
   }
 }
 
+void weigh_importance(std::span<Patch> patches, const Joined& mesh) {
+  for (size_t i = 0; i < patches.size(); ++i) {
+    patches[i].squares = patches[i].squares * mesh.importance_of(i);
+    patches[i].products = patches[i].products * mesh.importance_of(i);
+  }
+}
+
 void favour_outline(std::span<Patch> patches, const Fans& fans, const Joined& mesh, const OutlineCount& outline) {
   std::vector<float> own(patches.size()), smooth(patches.size());
   for (size_t i = 0; i < own.size(); ++i) own[i] = static_cast<float>(outline(mesh.position(i)));

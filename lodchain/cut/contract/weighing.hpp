@@ -8,6 +8,7 @@ namespace lodchain {
 // `indices` are of nodes. `wedges` is null for a bare mesh.
 void weigh_faces(std::span<Patch> patches, std::span<const uint32_t> indices, Wedges* wedges);
 void weigh_borders(std::span<Patch> patches, const Fans& fans, const std::vector<bool>& is_open);
+void weigh_importance(std::span<Patch> patches, const Joined& mesh);
 void weigh_seams(std::span<Patch> patches, const Fans& fans, const Wedges& wedges);
 // Comes last, as it scales the others.
 void favour_outline(std::span<Patch> patches, const Fans& fans, const Joined& mesh, const OutlineCount& outline);

@@ -1,0 +1,157 @@
+#include "lodchain/fit/exposure.hpp"
+
+#include <numeric>
+
+#include <tbb/parallel_for.h>
+
+#include "lodchain/fit/knob.hpp"
+#include "lodchain/profile.hpp"
+
+namespace lodchain {
+
+namespace {
+
+using Hit = TriangleTree::Hit;
+
+// Lengths are in the frame's radii.
+constexpr float lift = 1e-4F, far = 4;
+// A ray that goes this far has crossed a room.
+constexpr float room_width = 0.06F;
+constexpr float rays_by_area = 60'000;
+constexpr uint32_t least_rays = 4, rays_to_call_unseen = 20;
+constexpr float share_if_moved = 0.15F, least_indoors = 0.02F;
+
+// Evenly over the sphere. Drawn by rejection, as the C library's sines differ from one processor to the next.
+const std::vector<Vec3>& directions() {
+  static const std::vector<Vec3> all = [] {
+    std::vector<Vec3> found;
+    for (uint32_t i = 1; found.size() < 1024; ++i) {
+      const auto axis = [&](uint32_t step) { return static_cast<float>((i * step) >> 8) * 0x1p-23F - 1; };
+      const Vec3 point{axis(3518319155U), axis(2882110345U), axis(2360945575U)};
+      if (length(point) > 0.2F && length(point) < 1) found.push_back(unit_or(point, {}));
+    }
+    return found;
+  }();
+  return all;
+}
+
+class Exposer {
+ public:
+  Exposer(const TracedMesh& traced, const Joined& mesh, const Model& model, const Palette& palette)
+      : traced_(traced), palette_(palette), bodies_(traced.faces.size()) {
+    for (size_t face = 0; face < bodies_.size(); ++face) {
+      area_ += traced.faces[face].area;
+      bodies_[face] = body_of(face, mesh, model);
+    }
+  }
+
+  std::vector<Exposure> expose(bool may_be_entered) const {
+    const bool is_interior = may_be_entered && has_rooms();
+    std::vector<Exposure> all(bodies_.size());
+    tbb::parallel_for(size_t{0}, all.size(), [&](size_t face) {
+      Exposure& exposure = all[face];
+      exposure.front = look(face, 1, is_interior ? room_width : far, exposure);
+      if (paint_of(face).double_sided) exposure.back = look(face, -1, is_interior ? 4 * room_width : far, exposure);
+      if (is_interior) exposure = {std::max(exposure.front, least_indoors), exposure.back, true};
+    });
+    return all;
+  }
+
+ private:
+  // Faces of one body stay together in every pose.
+  using Body = std::pair<uint32_t, uint32_t>;
+
+  Body body_of(size_t face, const Joined& mesh, const Model& model) const {
+    const auto& [vertices, part, normal, area] = traced_.faces[face];
+    const Mesh& source = model.shape[part];
+    const Body alone{no_index, face};
+    std::optional<uint32_t> joint;
+    for (const uint32_t vertex : vertices) {
+      const uint32_t origin = mesh.origins[vertex].vertex;
+      const auto moves_it = [&](const std::vector<Vec3>& morph) { return !morph.empty() && morph[origin] != Vec3{}; };
+      if (std::ranges::any_of(source.morphs, moves_it)) return alone;
+      if (source.influences.empty()) continue;
+      const auto& [joints, weights] = source.influences[origin];
+      const uint32_t strongest = joints[std::ranges::max_element(weights) - weights.begin()];
+      if (joint.value_or(strongest) != strongest) return alone;
+      joint = strongest;
+    }
+    return {model.parts[part].object, joint.value_or(no_index)};
+  }
+
+  const Paint& paint_of(size_t face) const { return palette_.of_part(traced_.faces[face].part); }
+
+  // A start on one side of a face, and a direction by the cosine's law.
+  std::pair<Vec3, Vec3> ray_from(size_t face, float side, uint32_t number) const {
+    const Vec3 normal = traced_.faces[face].normal * side;
+    number += static_cast<uint32_t>(face) * 37;
+    const auto [u, v] = spread_in_triangle(number);
+    return {point_of(traced_.triangles[face], u, v) + normal * lift,
+            unit_or(normal + directions()[number % directions().size()], normal)};
+  }
+
+  float look(size_t face, float side, float reach, Exposure& exposure) const {
+    if (traced_.faces[face].area == 0) return 0;
+    // The eye is at the ray's end, so a face whose front the ray meets has its back to the eye, and is not drawn.
+    const auto blocks = [&](const Hit& hit) {
+      const Paint& paint = paint_of(hit.triangle);
+      return !paint.has_holes && (!hit.is_front || paint.double_sided);
+    };
+    const auto always_blocks = [&](const Hit& hit) { return bodies_[hit.triangle] == bodies_[face] && blocks(hit); };
+    const uint32_t wanted = least_rays + static_cast<uint32_t>(rays_by_area * traced_.faces[face].area / area_);
+    float seen = 0;
+    uint32_t rays = 0;
+    for (; rays < wanted || (seen + exposure.front == 0 && rays < wanted + rays_to_call_unseen); ++rays) {
+      const auto [from, direction] = ray_from(face, side, rays);
+      const Hit hit = traced_.tree.any_hit(from, direction, reach, blocks);
+      if (!hit) {
+        seen += 1;
+        exposure.is_in_the_open = true;
+      } else if (!always_blocks(hit) && !traced_.tree.any_hit(from, direction, reach, always_blocks)) {
+        seen += share_if_moved;
+      }
+    }
+    return seen / static_cast<float>(rays);
+  }
+
+  // From a room's walls nearly every ray meets the front of a face. From inside a solid, rays meet backs.
+  bool is_in_room(size_t face) const {
+    constexpr uint32_t rays = 16, most_misses = 2;
+    uint32_t misses = 0;
+    float way = 0;
+    for (uint32_t i = 0; i < rays && misses <= most_misses; ++i) {
+      const auto [from, direction] = ray_from(face, 1, i);
+      const Hit hit = traced_.tree.first_hit(from, direction, far, any_triangle);
+      misses += hit && hit.is_front ? 0 : 1;
+      way += hit.distance;
+    }
+    return misses <= most_misses && way > rays * room_width;
+  }
+
+  bool has_rooms() const {
+    constexpr size_t probes = 1000, enough = probes / 25;
+    size_t found = 0, taken = 0;
+    double passed = 0;
+    for (size_t face = 0; face < bodies_.size(); ++face) {
+      const auto due = static_cast<size_t>((passed += traced_.faces[face].area) / area_ * probes);
+      if (due > taken && is_in_room(face)) found += due - taken;
+      taken = due;
+    }
+    return found >= enough;
+  }
+
+  const TracedMesh& traced_;
+  const Palette& palette_;
+  std::vector<Body> bodies_;
+  float area_ = std::numeric_limits<float>::min();
+};
+
+}  // namespace
+
+std::vector<Exposure> expose(const TracedMesh& traced, const Joined& mesh, const Model& model, const Palette& palette,
+                             bool may_be_entered) {
+  const PhaseTimer timer(Phase::exposure);
+  return Exposer(traced, mesh, model, palette).expose(may_be_entered);
+}
+
+}  // namespace lodchain

@@ -1,0 +1,284 @@
+// Pairs points of the two surfaces, solves for the vertices, and pairs them again: H. Hoppe and others, "Mesh
+// optimization", 1993.
+#include "lodchain/fit/fit.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include "lodchain/fit/knob.hpp"
+#include "lodchain/profile.hpp"
+
+namespace lodchain {
+
+namespace {
+
+using Hit = TriangleTree::Hit;
+using Weights = std::array<float, 3>;
+
+// Lengths are in the frame's radii.
+constexpr float reach = 0.1F, layer_depth = 0.03F, layer_gap = 5e-4F;
+
+struct Sample {
+  uint32_t face;
+  float u, v;
+};
+
+Weights weights_of(float u, float v) {
+  return {1 - u - v, u, v};
+}
+
+// About `count` points, with as many on each face as its share of the weights says. Returns the weight of one.
+float spread(std::span<const float> weights, size_t count, std::vector<Sample>& samples) {
+  double sum = 1e-30, passed = 0.5;
+  for (const float weight : weights) sum += weight;
+  for (uint32_t face = 0; face < weights.size(); ++face) {
+    for (passed += weights[face] * static_cast<double>(count) / sum; passed >= 1; --passed) {
+      const auto [u, v] = spread_in_triangle(samples.size());
+      samples.push_back({face, u, v});
+    }
+  }
+  return static_cast<float>(sum / static_cast<double>(count));
+}
+
+// A point of the level, and one of the guide that it should be at.
+struct Pair {
+  Sample on_level, on_guide;
+  Vec3 way{};  // Of length 1: the direction in which their distance grows.
+  float gap = 0, weight = 0;
+};
+
+class Fitter {
+ public:
+  Fitter(Joined& level, const Guide& guide)
+      : level_(level), guide_(guide), fine_(guide.traced()), coarse_(level, guide.model(), guide.frame()) {
+    for (const Vec3 point : fine_.points) box_.add(point.as<double>());
+    std::vector<float> seen(fine_.faces.size()), areas(fine_.nodes.size());
+    for (size_t face = 0; face < seen.size(); ++face) {
+      seen[face] = fine_.faces[face].area * guide.exposure(face);
+      areas[fine_shells_.emplace_back(shell_of(guide.mesh(), fine_, face))] += 1.3F * fine_.faces[face].area;
+    }
+    guide_weight_ = spread(seen, K(SAMPLES, 6) * level.triangles(), guide_samples_);
+    for (size_t face = 0; face < coarse_.faces.size(); ++face) {
+      areas[shells_.emplace_back(shell_of(level, coarse_, face))] -= coarse_.faces[face].area;
+    }
+    // A shell that grew stands in for others, as a leaf does.
+    is_held_.resize(level.vertices());
+    for (size_t i = 0; i < is_held_.size(); ++i) {
+      is_held_[i] = level.holds[i] == Hold::locked || areas[guide.shell_of(level.origins[i])] < 0;
+    }
+  }
+
+  void fit() && {
+    std::vector<Pair> pairs;
+    for (int round = 0; round < K(ROUNDS, 3); ++round) move(solve(pairs = pair_up()));
+    if (level_.layout.normal != 0 && K(NORMALS, 1) > 0) fit_normals(pairs);
+    for (int round = 0; round < K(LIFTS, 3) && part_layers(); ++round) continue;
+  }
+
+ private:
+  uint32_t shell_of(const Joined& mesh, const TracedMesh& traced, size_t face) const {
+    return guide_.shell_of(mesh.origins[traced.faces[face].vertices[0]]);
+  }
+
+  static Vec3 point_on(const TracedMesh& mesh, Sample at) { return point_of(mesh.triangles[at.face], at.u, at.v); }
+
+  bool belong_together(uint32_t level_face, uint32_t guide_face) const {
+    return shells_[level_face] == fine_shells_[guide_face] &&
+           dot(coarse_.faces[level_face].normal, fine_.faces[guide_face].normal) > K(AGREE, 0);
+  }
+
+  Hit nearest_on_level(Sample on_guide) const {
+    return coarse_.tree.nearest(point_on(fine_, on_guide), reach,
+                                [&](const Hit& hit) { return belong_together(hit.triangle, on_guide.face); });
+  }
+
+  Pair pair_of(Sample on_level, Sample on_guide, float weight) const {
+    const Vec3 gap = point_on(fine_, on_guide) - point_on(coarse_, on_level);
+    const Vec3 way = length(gap) > 1e-5F ? unit_or(gap, {}) : coarse_.faces[on_level.face].normal;
+    return {on_level, on_guide, way, dot(gap, way), weight / (1 + length(gap) * K(ROBUST, 100))};
+  }
+
+  std::vector<Pair> pair_up() const {
+    std::vector<float> areas(coarse_.faces.size());
+    std::ranges::transform(coarse_.faces, areas.begin(), &TracedMesh::Face::area);
+    std::vector<Sample> samples;
+    const float weight = spread(areas, K(BACKS, 3) * areas.size(), samples);
+    std::vector<Pair> pairs(guide_samples_.size() + samples.size());
+    tbb::parallel_for(size_t{0}, pairs.size(), [&](size_t i) {
+      if (i < guide_samples_.size()) {
+        const Hit hit = nearest_on_level(guide_samples_[i]);
+        if (hit) pairs[i] = pair_of({hit.triangle, hit.u, hit.v}, guide_samples_[i], guide_weight_);
+        return;
+      }
+      const Sample sample = samples[i - guide_samples_.size()];
+      const Hit hit = fine_.tree.nearest(point_on(coarse_, sample), reach,
+                                         [&](const Hit& near) { return belong_together(sample.face, near.triangle); });
+      if (hit) pairs[i] = pair_of(sample, {hit.triangle, hit.u, hit.v}, weight * guide_.exposure(hit.triangle));
+    });
+    std::erase_if(pairs, [](const Pair& pair) { return pair.weight == 0; });
+    return pairs;
+  }
+
+  // How far each node should move, by Jacobi's method. A node is as stiff as all the pairs of its faces, so no step
+  // overshoots.
+  std::vector<Vec3> solve(std::span<const Pair> pairs) const {
+    // A vertex that slides takes its texture along.
+    const double spring = level_.layout.uv == 0 ? K(SPRING, 0.05) : K(UVSPRING, 0.5);
+    std::vector<Transform> stiffness(coarse_.nodes.size(), {{}, {}, {}});
+    for (const Pair& pair : pairs) {
+      const Vec3d way = pair.way.as<double>();
+      const Weights shares = weights_of(pair.on_level.u, pair.on_level.v);
+      for (size_t k = 0; k < 3; ++k) {
+        auto& [x, y, z, offset] = stiffness[coarse_.node_of(pair.on_level.face, k)];
+        const Vec3d pull = way * (pair.weight * shares[k]);
+        x = x + pull * way.x, y = y + pull * way.y, z = z + pull * way.z;
+      }
+    }
+    std::vector<Vec3> moves(stiffness.size());
+    for (auto& matrix : stiffness) {
+      const double extra = spring * (matrix.x.x + matrix.y.y + matrix.z.z) + K(ANCHOR, 0.1) * guide_weight_ + 1e-30;
+      matrix.x.x += extra, matrix.y.y += extra, matrix.z.z += extra;
+      matrix = matrix.inverse();
+    }
+    for (int sweep = 0; sweep < K(SWEEPS, 5); ++sweep) {
+      std::vector<Vec3> forces(moves.size());
+      for (const Pair& pair : pairs) {
+        const Weights shares = weights_of(pair.on_level.u, pair.on_level.v);
+        float left = pair.gap;
+        for (size_t k = 0; k < 3; ++k) left -= shares[k] * dot(moves[coarse_.node_of(pair.on_level.face, k)], pair.way);
+        for (size_t k = 0; k < 3; ++k) {
+          Vec3& force = forces[coarse_.node_of(pair.on_level.face, k)];
+          force = force + pair.way * (left * pair.weight * shares[k]);
+        }
+      }
+      for (size_t node = 0; node < moves.size(); ++node) {
+        if (!is_held_[node]) moves[node] = moves[node] + stiffness[node](forces[node]).as<float>();
+      }
+    }
+    return moves;
+  }
+
+  // As far as no face turns over, and the level stays in the guide's box.
+  void move(std::vector<Vec3> moves) {
+    const auto target = [&](uint32_t node) {
+      const Vec3d p = (coarse_.points[node] + moves[node]).as<double>();
+      const auto& [low, high] = box_;
+      return Vec3d{std::clamp(p.x, low.x, high.x), std::clamp(p.y, low.y, high.y), std::clamp(p.z, low.z, high.z)};
+    };
+    for (const float kept : {0.5F, 0.5F, 0.0F, 0.0F}) {
+      for (size_t face = 0; face < coarse_.faces.size(); ++face) {
+        const auto at = [&](size_t k) { return target(coarse_.node_of(face, k)).as<float>(); };
+        if (dot(unit_or(area_vector(at(0), at(1), at(2)), {}), coarse_.faces[face].normal) > 0.4F) continue;
+        for (size_t k = 0; k < 3; ++k) moves[coarse_.node_of(face, k)] = moves[coarse_.node_of(face, k)] * kept;
+      }
+    }
+    const auto& [centre, radius] = guide_.frame();
+    for (size_t i = 0; i < level_.vertices(); ++i) {
+      const uint32_t node = coarse_.nodes[i];
+      if (!is_held_[node] && moves[node] != Vec3{}) level_.move(i, (centre + target(node) * radius).as<float>());
+    }
+    coarse_ = TracedMesh(level_, guide_.model(), guide_.frame());
+  }
+
+  static Vec3 normal_at(const Joined& mesh, const TracedMesh& traced, Sample at) {
+    const Weights shares = weights_of(at.u, at.v);
+    Vec3 sum{};
+    for (size_t k = 0; k < 3; ++k) {
+      const float* cells = mesh.row(traced.faces[at.face].vertices[k]) + mesh.layout.normal;
+      sum = sum + Vec3{cells[0], cells[1], cells[2]} * shares[k];
+    }
+    return unit_or(sum, {});
+  }
+
+  // Vertices that a seam parts but that have one normal keep one.
+  void fit_normals(std::span<const Pair> pairs) {
+    const auto cells_of = [&](uint32_t vertex) { return std::span(level_.row(vertex) + level_.layout.normal, 3); };
+    const auto normal_of = [&](uint32_t i) { return unit_or({cells_of(i)[0], cells_of(i)[1], cells_of(i)[2]}, {}); };
+    std::vector<uint32_t> groups(level_.vertices()), next(groups.size(), no_index);
+    for (uint32_t i = 0; i < groups.size(); ++i) {
+      uint32_t other = coarse_.nodes[i];
+      while (other != i && dot(normal_of(other), normal_of(i)) < 0.98F) other = next[other] = std::min(next[other], i);
+      groups[i] = other;
+    }
+    for (int sweep = 0; sweep < 2; ++sweep) {
+      std::vector<Vec3> errors(groups.size());
+      std::vector<float> weights(groups.size(), guide_weight_);
+      for (const auto& [on_level, on_guide, way, gap, weight] : pairs) {
+        if (coarse_.faces[on_level.face].part != fine_.faces[on_guide.face].part) continue;
+        const Vec3 error = normal_at(guide_.mesh(), fine_, on_guide) - normal_at(level_, coarse_, on_level);
+        const Weights shares = weights_of(on_level.u, on_level.v);
+        for (size_t k = 0; k < 3; ++k) {
+          const uint32_t group = groups[coarse_.faces[on_level.face].vertices[k]];
+          errors[group] = errors[group] + error * (weight * shares[k]);
+          weights[group] += weight * shares[k];
+        }
+      }
+      for (uint32_t i = 0; i < groups.size(); ++i) {
+        if (is_held_[i]) continue;
+        const Vec3 normal = unit_or(normal_of(i) + errors[groups[i]] * (1 / weights[groups[i]]), {});
+        std::ranges::copy(std::array{normal.x, normal.y, normal.z}, cells_of(i).begin());
+      }
+    }
+  }
+
+  // Where a shell lies over another in the guide and not here, the smaller face gives way. False if none does.
+  bool part_layers() {
+    struct Push {
+      uint32_t face = no_index;
+      Vec3 way{};
+    };
+    std::vector<Push> pushes(guide_samples_.size());
+    tbb::parallel_for(size_t{0}, pushes.size(), [&](size_t i) {
+      const Sample sample = guide_samples_[i];
+      const Vec3 up = fine_.faces[sample.face].normal, down = up * -1;
+      const auto is_other = [&](const Hit& hit) { return fine_shells_[hit.triangle] != fine_shells_[sample.face]; };
+      const Hit under = fine_.tree.first_hit(point_on(fine_, sample) + up * layer_depth, down, 2 * layer_depth, is_other);
+      if (!under || under.distance < layer_depth || dot(fine_.faces[under.triangle].normal, up) < 0.7F) return;
+      const Hit cover = nearest_on_level(sample);
+      if (!cover) return;
+      const float gap = std::min(under.distance - layer_depth, layer_gap);
+      const Hit poking = coarse_.tree.first_hit(point_on(coarse_, {cover.triangle, cover.u, cover.v}) + up * layer_depth, down,
+                                                layer_depth + gap / 2,
+                                                [&](const Hit& hit) { return belong_together(hit.triangle, under.triangle); });
+      if (!poking) return;
+      const float depth = layer_depth - poking.distance + 2 * gap;
+      const float hidden_area = coarse_.faces[poking.triangle].area * importance_of(poking.triangle);
+      const bool rises = coarse_.faces[cover.triangle].area * importance_of(cover.triangle) < hidden_area;
+      pushes[i] = rises ? Push{cover.triangle, up * depth} : Push{poking.triangle, down * depth};
+    });
+    std::erase_if(pushes, [](const Push& push) { return push.face == no_index; });
+    std::vector<Vec3> moves(coarse_.nodes.size());
+    for (const auto& [face, way] : pushes) {
+      for (size_t k = 0; k < 3; ++k) {
+        Vec3& longest = moves[coarse_.node_of(face, k)];
+        if (length(way) > length(longest)) longest = way;
+      }
+    }
+    if (!pushes.empty()) move(std::move(moves));
+    return !pushes.empty();
+  }
+
+  float importance_of(uint32_t face) const {
+    float sum = 0;
+    for (const uint32_t vertex : coarse_.faces[face].vertices) sum += std::min(level_.importance_of(vertex), 1.0F);
+    return sum;
+  }
+
+  Joined& level_;
+  const Guide& guide_;
+  const TracedMesh& fine_;
+  TracedMesh coarse_;
+  Box box_;
+  std::vector<uint32_t> fine_shells_, shells_;  // By face.
+  std::vector<bool> is_held_;
+  std::vector<Sample> guide_samples_;
+  float guide_weight_ = 0;
+};
+
+}  // namespace
+
+void fit(Joined& level, const Guide& guide) {
+  const PhaseTimer timer(Phase::fit);
+  if (level.triangles() > 0) Fitter(level, guide).fit();
+}
+
+}  // namespace lodchain

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "lodchain/fit/exposure.hpp"
+#include "lodchain/settings.hpp"
+
+namespace lodchain {
+
+// A finer version of what is being cut, without the faces that nobody sees. It tells the cutter where an error costs
+// most, and each level is fitted back to it.
+class Guide {
+ public:
+  // `mesh` is of `model`, which must outlive this.
+  Guide(Joined mesh, const Model& model, const Palette& palette, Preset preset);
+  Guide(const Guide&) = delete;
+  Guide& operator=(const Guide&) = delete;
+
+  // With its importance set.
+  const Joined& mesh() const { return mesh_; }
+  const Model& model() const { return model_; }
+  const Frame& frame() const { return frame_; }
+  const TracedMesh& traced() const { return traced_; }
+  // From 0 to 2, for a face of `traced`.
+  float exposure(size_t face) const { return exposures_[face].total(); }
+  // The same for all vertices that are connected here, also in a level that was cut from `mesh`.
+  uint32_t shell_of(Origin origin) const { return shells_[origin.part][origin.vertex]; }
+
+ private:
+  void turn_outwards(const Palette& palette, std::span<const uint32_t> shells);
+  void drop_unseen(Preset preset, std::span<const uint32_t> shells);
+  void weigh(const Palette& palette);
+
+  Joined mesh_;
+  const Model& model_;
+  Frame frame_;
+  TracedMesh traced_;
+  std::vector<Exposure> exposures_;
+  Importance importance_;
+  std::vector<std::vector<uint32_t>> shells_;
+};
+
+}  // namespace lodchain

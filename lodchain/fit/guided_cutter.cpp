@@ -1,0 +1,69 @@
+#include "lodchain/fit/guided_cutter.hpp"
+
+#include <tbb/parallel_for_each.h>
+
+#include "lodchain/cut/collapse/collapse.hpp"
+#include "lodchain/cut/contacts.hpp"
+#include "lodchain/cut/cut.hpp"
+#include "lodchain/cut/holds.hpp"
+#include "lodchain/cut/join.hpp"
+#include "lodchain/fit/fit.hpp"
+#include "lodchain/fit/knob.hpp"
+
+namespace lodchain {
+
+namespace {
+
+// Fine enough to stand for the source, and coarse enough that rays cost the same for any source.
+size_t guide_size(size_t target) {
+  return std::max<size_t>(3 * target, K(GUIDE, 30'000));
+}
+
+}  // namespace
+
+GuidedCutter::GuidedCutter(const Model& model, const Palette& palette, const Settings& settings)
+    : model_(model), budget_(settings.budget) {
+  for (auto& [parts, cap] : cap_groups(model, settings)) {
+    const size_t all = count_triangles(model.shape, parts);
+    std::erase_if(parts, [&](uint32_t part) { return model.parts[part].is_kept || model.shape[part].indices.empty(); });
+    const size_t kept = all - count_triangles(model.shape, parts);
+    if (!parts.empty()) groups_.push_back({std::move(parts), kept, std::min(all, cap)});
+  }
+  std::optional<Contacts> contacts;
+  const auto is_apart = [&](const Part& part) { return part.is_kept || model.objects[part.object].instances.size() > 1; };
+  if (groups_.size() > 1 || std::ranges::any_of(model.parts, is_apart)) contacts.emplace(model);
+  tbb::parallel_for_each(groups_, [&](Group& group) {
+    Joined mesh = join(model, model.shape, group.parts);
+    if (contacts) contacts->lock(mesh, group.parts);
+    if (settings.lock_borders) lock_borders(mesh);
+    const size_t size = guide_size(group.first_target);
+    if (mesh.triangles() > size + size / 4) mesh = lodchain::cut(mesh, size, budget_);
+    if (mesh.triangles() > 0) group.guide = std::make_unique<Guide>(std::move(mesh), model, palette, settings.preset);
+  });
+}
+
+Shape GuidedCutter::cut(double share) const {
+  Shape shape(model_.shape.size());
+  for (size_t part = 0; part < shape.size(); ++part) {
+    if (model_.parts[part].is_kept) shape[part] = model_.shape[part];
+  }
+  tbb::parallel_for_each(groups_, [&](const Group& group) {
+    const auto whole = static_cast<size_t>(static_cast<double>(group.first_target) * share);
+    const size_t target = std::max(whole - std::min(whole, group.kept), (group.first_target - group.kept) / 16 + 1);
+    if (target >= count_triangles(model_.shape, group.parts)) {
+      for (const uint32_t part : group.parts) shape[part] = model_.shape[part];
+    } else if (group.guide) {
+      Joined mesh = group.guide->mesh();
+      if (K(SLOW, 0) > 0) {
+        mesh = lodchain::cut(mesh, target * K(SLOW, 0), budget_);
+        collapse(mesh, target, budget_, Rules::strict);
+      }
+      mesh = cut_to_cap(mesh, target, budget_);
+      if (mesh.triangles() < group.guide->mesh().triangles()) fit(mesh, *group.guide);
+      split(mesh, model_, group.parts, shape);
+    }
+  });
+  return shape;
+}
+
+}  // namespace lodchain
