@@ -1,0 +1,301 @@
+#include "lodchain/bake/bake.hpp"
+
+#include <map>
+
+#include <meshoptimizer.h>
+#include <tbb/parallel_for.h>
+
+#include "lodchain/bake/atlas.hpp"
+#include "lodchain/bake/baked_maps.hpp"
+#include "lodchain/bake/surveyor.hpp"
+#include "lodchain/bake/tangents.hpp"
+#include "lodchain/caps.hpp"
+#include "lodchain/cut/join.hpp"
+#include "lodchain/fit/exposure.hpp"
+#include "lodchain/fit/knob.hpp"
+#include "lodchain/formats/normals.hpp"
+#include "lodchain/profile.hpp"
+
+namespace lodchain {
+
+namespace {
+
+using Alpha = Material::Alpha;
+
+// The same triangles with normals, and with no seams but those of the normals and the rig.
+Mesh without_seams(Mesh mesh) {
+  if (mesh.normals.empty()) mesh = completed(with_normals(mesh, K(CREASE, 0.4F)), mesh);
+  mesh.uvs.clear(), mesh.colours.clear(), mesh.tangents.clear(), mesh.variants.clear();
+  const auto is_same = [&](uint32_t a, uint32_t b) {
+    const auto moves_alike = [&](const std::vector<Vec3>& morph) { return morph.empty() || morph[a] == morph[b]; };
+    const std::vector<Influences>& skin = mesh.influences;
+    return dot(mesh.normals[a], mesh.normals[b]) > 0.9999F && std::ranges::all_of(mesh.morphs, moves_alike) &&
+           (skin.empty() || (skin[a].joints == skin[b].joints && skin[a].weights == skin[b].weights));
+  };
+  std::vector<uint32_t> numbers(mesh.positions.size()), firsts;
+  meshopt_generateVertexRemapCustom(numbers.data(), nullptr, numbers.size(), &mesh.positions[0].x, numbers.size(),
+                                    sizeof(Vec3), is_same);
+  for (uint32_t vertex = 0; vertex < numbers.size(); ++vertex) {
+    if (numbers[vertex] == firsts.size()) firsts.push_back(vertex);
+  }
+  Mesh welded = pick_vertices(mesh, firsts);
+  for (const uint32_t vertex : mesh.indices) welded.indices.push_back(numbers[vertex]);
+  return welded;
+}
+
+Vec3 turned(const Transform& place, Vec3 direction) {
+  const Vec3d way = place(direction) - place.offset;
+  return length(way) > 0 ? (way * (1 / length(way))).as<float>() : Vec3{0, 1, 0};
+}
+
+float difference(const Surfel& a, const Surfel& b) {
+  float sum = std::abs(a.roughness - b.roughness) + std::abs(a.metalness - b.metalness) + length(a.normal - b.normal);
+  for (size_t k = 0; k < 4; ++k) {
+    sum += std::abs(std::sqrt(a.colour[k] + a.emission[k]) - std::sqrt(b.colour[k] + b.emission[k])) * 2;
+  }
+  return sum / 8;
+}
+
+}  // namespace
+
+class Baker::Bakery {
+ public:
+  Bakery(const Baker& baker, Shape shape, std::span<const Treatment> treatments, size_t side)
+      : baker_(baker), treatments_(treatments), side_(side), level_(with_shape(baker.source_, shape)), shape_(std::move(shape)) {
+    std::vector<Vec3> normals;
+    for (uint32_t part = 0; part < shape_.size(); ++part) {
+      if (treatments[part] == Treatment::left || shape_[part].indices.empty()) continue;
+      parts_.push_back(part);
+      add_to_joined(part, shape_[part] = without_seams(std::move(shape_[part])), normals);
+    }
+    surveyor_.emplace(level_, treatments, joined_, std::move(normals), baker.projector_, baker.palette_);
+  }
+
+  Model bake(Repairs& repairs) && {
+    if (parts_.empty()) return remade_with(baker_.source_, std::move(shape_));
+    const std::vector<Exposure> exposures = expose(traced(), joined_, level_, baker_.palette_, !is_avatar_item(baker_.preset_));
+    choose_alphas(exposures, repairs);
+    add_uvs(unwrap(traced().points, joined_.indices, densities(exposures), side_));
+
+    std::vector<const Paint*> paints;
+    for (size_t part = 0; part < shape_.size(); ++part) {
+      if (treatments_[part] != Treatment::left) paints.push_back(&baker_.palette_.of_part(part));
+    }
+    // Studio would not import a normal map with such a level, so it gets none that its source lacks.
+    const bool had_normals = std::ranges::any_of(paints, [](const Paint* paint) { return paint->normal_map.image; });
+    BakedMaps maps(side_, paints, baker_.remaking_ == Remaking::all_maps || had_normals);
+    const PhaseTimer timer(Phase::bake);
+    const Texels texels(std::move(places_), side_);
+    fill(texels, maps);
+    return dressed(std::move(maps), texels);
+  }
+
+ private:
+  const TracedMesh& traced() const { return surveyor_->traced(); }
+  const Paint& paint_of(uint32_t part) const { return baker_.palette_.of_part(part); }
+
+  void add_to_joined(uint32_t part, const Mesh& mesh, std::vector<Vec3>& normals) {
+    const Transform place = place_of(level_, part), back = place.inverse();
+    const Transform for_normals{{back.x.x, back.y.x, back.z.x}, {back.x.y, back.y.y, back.z.y}, {back.x.z, back.y.z, back.z.z}};
+    const uint32_t first = joined_.vertices();
+    for (uint32_t i = 0; i < mesh.positions.size(); ++i) {
+      const Vec3 point = place(mesh.positions[i]).as<float>();
+      joined_.add_vertex(&point.x, {part, 0}, Hold::none);
+      normals.push_back(turned(for_normals, mesh.normals[i]));
+    }
+    for (size_t corner = 0; corner < mesh.indices.size(); ++corner) {
+      joined_.indices.push_back(first + mesh.indices[corner]);
+      joined_.origins[joined_.indices.back()].vertex = level_.shape[part].indices[corner];
+    }
+    first_vertices_.push_back(first);
+  }
+
+  // An avatar item's object has one material. Blending all of it would spoil the order in which it is drawn, so a
+  // little glass is painted on instead.
+  void choose_alphas(std::span<const Exposure> exposures, Repairs& repairs) {
+    alphas_.resize(shape_.size());
+    for (const uint32_t part : parts_) {
+      const Paint& paint = paint_of(part);
+      alphas_[part] = paint.is_cut_out() ? Alpha::cut_out : paint.has_holes ? Alpha::blended : Alpha::opaque;
+    }
+    if (!is_avatar_item(baker_.preset_)) return;
+    std::vector<std::array<float, 3>> areas(level_.objects.size());
+    for (size_t face = 0; face < exposures.size(); ++face) {
+      const auto& [vertices, part, normal, area] = traced().faces[face];
+      areas[level_.parts[part].object][static_cast<size_t>(alphas_[part])] += area * exposures[face].total();
+    }
+    bool has_painted = false;
+    for (const uint32_t part : parts_) {
+      const auto [opaque, cut_out, glass] = areas[level_.parts[part].object];
+      const bool is_accessory = baker_.preset_ == Preset::accessory ||
+                                asset_of(level_.objects[level_.parts[part].object].name).first == Preset::accessory;
+      const bool blends = is_accessory && glass > 0.15F * (opaque + cut_out + glass);
+      has_painted |= alphas_[part] == Alpha::blended && !blends;
+      alphas_[part] = blends ? Alpha::blended : cut_out > 0 ? Alpha::cut_out : Alpha::opaque;
+    }
+    if (has_painted) repairs.emplace_back("painted its glass on, with what lies behind it, as an avatar item has one material");
+  }
+
+  Surveyor::Face survey(Projector::Eye& eye, uint32_t face, float width) const {
+    return {*surveyor_, eye, face, width, alphas_[traced().faces[face].part] != Alpha::blended};
+  }
+
+  // The error of a picture is least where texels are spread by the fourth root of how much is seen, and the square root
+  // of how fast it changes.
+  std::vector<float> densities(std::span<const Exposure> exposures) const {
+    const PhaseTimer timer(Phase::unwrap);
+    float area = 0;
+    for (const TracedMesh::Face& face : traced().faces) area += face.area;
+    const float width = std::sqrt(area) / static_cast<float>(side_) * 1.2F;
+    std::vector<float> needs(exposures.size());
+    tbb::parallel_for(tbb::blocked_range<uint32_t>(0, needs.size(), 64), [&](const auto& range) {
+      Projector::Eye eye(baker_.projector_);
+      for (uint32_t face = range.begin(); face < range.end(); ++face) {
+        Surveyor::Face surveyed = survey(eye, face, width);
+        const float own_area = traced().faces[face].area, step = std::min(0.3F, width / std::sqrt(own_area + 1e-20F));
+        const auto probes = static_cast<uint32_t>(1 + own_area / (width * width * 100 + 1e-20F));
+        float sum = 0;
+        for (uint32_t i = 0; i < probes; ++i) {
+          const auto [u, v] = spread_in_triangle(face + i);
+          const float change = difference(surveyed.at(u, v), surveyed.at(u + (i % 2 == 0 ? step : 0), v + (i % 2 == 0 ? 0 : step)));
+          sum += std::min(change * change, K(MOSTCHANGE, 0.01F));
+        }
+        needs[face] = (exposures[face].total() + 0.002F) * (sum / static_cast<float>(probes) + K(PLAIN, 0.0005F));
+      }
+    });
+    for (int round = 0; round < K(SMOOTH, 3); ++round) {
+      std::vector<Vec2> sums(joined_.vertices());
+      for (size_t face = 0; face < needs.size(); ++face) {
+        const float weight = traced().faces[face].area + 1e-20F;
+        for (const uint32_t vertex : traced().faces[face].vertices) sums[vertex][0] += needs[face] * weight, sums[vertex][1] += weight;
+      }
+      for (size_t face = 0; face < needs.size(); ++face) {
+        needs[face] = 0;
+        for (const uint32_t vertex : traced().faces[face].vertices) needs[face] += sums[vertex][0] / sums[vertex][1] / 3;
+      }
+    }
+    for (float& need : needs) need = std::pow(need, K(DENSITY, 0.25F));
+    return needs;
+  }
+
+  void add_uvs(const Atlas& atlas) {
+    std::vector<uint32_t> numbers(atlas.uvs.size(), no_index);
+    size_t corner = 0;
+    for (size_t i = 0; i < parts_.size(); ++i) {
+      Mesh& mesh = shape_[parts_[i]];
+      std::vector<uint32_t> picked, indices = std::move(mesh.indices);
+      std::vector<Vec2> uvs;
+      for (uint32_t& index : indices) {
+        const uint32_t vertex = atlas.indices[corner++];
+        if (numbers[vertex] == no_index) {
+          numbers[vertex] = picked.size();
+          picked.push_back(atlas.origins[vertex] - first_vertices_[i]);
+          uvs.push_back(atlas.uvs[vertex]);
+        }
+        index = numbers[vertex];
+      }
+      mesh = pick_vertices(mesh, picked);
+      mesh.indices = std::move(indices);
+      mesh.uvs = std::move(uvs);
+      mesh.tangents = mikk_tangents(mesh, level_.v_runs_down);
+      add_faces(mesh, place_of(level_, parts_[i]));
+    }
+  }
+
+  // With their corners in the order of `traced`.
+  void add_faces(const Mesh& mesh, const Transform& place) {
+    const bool is_mirrored = place.determinant() < 0;
+    const auto side = static_cast<float>(side_);
+    for (size_t first = 0; first < mesh.indices.size(); first += 3) {
+      Texels::Triangle& corners = places_.emplace_back();
+      auto& [tangents, sign] = frames_.emplace_back();
+      for (size_t k = 0; k < 3; ++k) {
+        const uint32_t vertex = mesh.indices[first + (is_mirrored ? (3 - k) % 3 : k)];
+        const auto [u, v] = mesh.uvs[vertex];
+        const auto [x, y, z, w] = mesh.tangents[vertex];
+        corners[k] = {u * side, (level_.v_runs_down ? v : 1 - v) * side};
+        tangents[k] = turned(place, {x, y, z});
+        sign = is_mirrored ? -w : w;
+      }
+    }
+  }
+
+  // The inverse of what a shader does with a normal map. None can show a normal that points into the surface.
+  Vec3 in_tangent_space(Vec3 wanted, uint32_t face, float u, float v) const {
+    const auto& [tangents, sign] = frames_[face];
+    const Vec3 normal = surveyor_->normal_at(face, u, v), tangent = point_of(tangents, u, v);
+    const Vec3 bitangent = cross(normal, tangent) * sign;
+    const Vec3 solved{dot(wanted, cross(bitangent, normal)), dot(wanted, cross(normal, tangent)), dot(wanted, cross(tangent, bitangent))};
+    const auto [x, y, z] = unit_or(solved * sign, {0, 0, 1});
+    return z > 0.05F ? Vec3{x, y, z} : unit_or({x, y, 0.05F}, {0, 0, 1});
+  }
+
+  void fill(const Texels& texels, BakedMaps& maps) const {
+    tbb::parallel_for(tbb::blocked_range<uint32_t>(0, frames_.size(), 4), [&](const auto& range) {
+      Projector::Eye eye(baker_.projector_);
+      std::vector<Texels::Texel> listed;
+      for (uint32_t face = range.begin(); face < range.end(); ++face) {
+        texels.list(face, listed);
+        const auto [per_x, per_y] = texels.steps(face);
+        const float width = std::sqrt(2 * traced().faces[face].area * std::abs(per_x[0] * per_y[1] - per_x[1] * per_y[0]));
+        Surveyor::Face surveyed = survey(eye, face, width * K(WIDTH, 1));
+        for (const auto [index, u, v] : listed) {
+          Surfel surfel = surveyed.at(u, v);
+          if (K(SS, 0) > 0) {
+            Surfel sum{};
+            for (const auto& [dx, dy] : {Vec2{-0.125F, -0.375F}, {0.375F, -0.125F}, {0.125F, 0.375F}, {-0.375F, 0.125F}}) {
+              const Surfel one = surveyed.at(u + per_x[0] * dx + per_y[0] * dy, v + per_x[1] * dx + per_y[1] * dy);
+              sum = {sum.colour + one.colour / 4, sum.emission + one.emission / 4, sum.normal + one.normal * 0.25F, sum.roughness + one.roughness / 4, sum.metalness + one.metalness / 4, sum.occlusion + one.occlusion / 4, one.is_unlit};
+            }
+            surfel = sum;
+          }
+          if (maps.has_normals()) surfel.normal = in_tangent_space(surfel.normal, face, u, v);
+          maps.store(index, surfel);
+        }
+      }
+    });
+  }
+
+  Model dressed(BakedMaps maps, const Texels& texels) {
+    std::vector<uint32_t> present;
+    for (uint32_t part = 0; part < shape_.size(); ++part) {
+      if (!shape_[part].indices.empty()) present.push_back(part);
+    }
+    Model model = remade_with(baker_.source_, std::move(shape_));
+    const Material baked = std::move(maps).finish(texels, model);
+    std::array<uint32_t, 3> materials{no_index, no_index, no_index};
+    for (size_t i = 0; i < present.size(); ++i) {
+      if (treatments_[present[i]] == Treatment::left) continue;
+      const Alpha alpha = alphas_[present[i]];
+      uint32_t& number = materials[static_cast<size_t>(alpha)];
+      if (number == no_index) {
+        number = model.materials.size();
+        Material& material = model.materials.emplace_back(baked);
+        material.alpha = alpha;
+        if (!is_avatar_item(baker_.preset_)) material.name += alpha == Alpha::opaque ? "" : alpha == Alpha::cut_out ? "Cutout" : "Glass";
+      }
+      model.materials[number].double_sided |= paint_of(present[i]).double_sided && !is_avatar_item(baker_.preset_);
+      model.parts[i].material = number;
+      if (baked.lighting.normal_map.image == no_index) model.shape[i].tangents.clear();
+    }
+    return model;
+  }
+
+  const Baker& baker_;
+  std::span<const Treatment> treatments_;
+  size_t side_;
+  Model level_;  // As it came, with its old UVs.
+  Shape shape_;
+  std::vector<uint32_t> parts_, first_vertices_;  // Those that are baked, and where they start in `joined_`.
+  Joined joined_;
+  std::optional<Surveyor> surveyor_;
+  std::vector<Alpha> alphas_;  // By part.
+  std::vector<Texels::Triangle> places_;
+  std::vector<std::pair<TriangleTree::Triangle, float>> frames_;  // Each face's tangents, and their sign.
+};
+
+Model Baker::bake(Shape shape, std::span<const Treatment> treatments, size_t side, Repairs& repairs) const {
+  return Bakery(*this, std::move(shape), treatments, side).bake(repairs);
+}
+
+}  // namespace lodchain

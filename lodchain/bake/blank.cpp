@@ -1,0 +1,110 @@
+#include "lodchain/bake/blank.hpp"
+
+#include "lodchain/caps.hpp"
+#include "lodchain/cut/join.hpp"
+#include "lodchain/fit/knob.hpp"
+#include "lodchain/solid/wrap.hpp"
+#include "lodchain/triangle_tree.hpp"
+
+namespace lodchain {
+
+namespace {
+
+bool has_uvs_in_square(const Model& model, uint32_t part) {
+  bool is_so = std::ranges::all_of(model.shape[part].uvs, [](Vec2 uv) {
+    return std::min(uv[0], uv[1]) >= 0 && std::max(uv[0], uv[1]) <= 1;
+  });
+  if (const uint32_t material = model.parts[part].material; material != no_index) {
+    for_each_texture(model.materials[material], [&](const Texture& texture) { is_so &= texture.uv_map == Transform{}; });
+  }
+  return is_so;
+}
+
+Treatment treatment_of(const Model& model, uint32_t part, const Paint& paint, const Settings& settings, bool is_cut) {
+  const bool is_drawn = model.objects[model.parts[part].object].is_shown() &&
+                        std::ranges::count(model.instances_of(part), place_of(model, part)) > 0;
+  if (!is_drawn) return Treatment::left;
+  if (!model.parts[part].is_kept && !paint.has_holes) return is_cut ? Treatment::projected : Treatment::resampled;
+  // A thousand leaves share one picture, which an atlas would hold a thousand times, and real glass beats baked glass.
+  const bool may_stay = !is_avatar_item(settings.preset) && has_uvs_in_square(model, part);
+  return may_stay && (model.parts[part].is_kept || settings.bake != Bake::always) ? Treatment::left : Treatment::resampled;
+}
+
+void append_bare(const Mesh& mesh, Mesh& bare) {
+  const size_t first = bare.positions.size();
+  const auto append = [&](const auto& from, auto& to) {
+    if (from.empty() && to.empty()) return;
+    to.resize(first);
+    to.insert(to.end(), from.begin(), from.end());
+    to.resize(first + mesh.positions.size());
+  };
+  append(mesh.influences, bare.influences);
+  bare.morphs.resize(std::max(bare.morphs.size(), mesh.morphs.size()));
+  for (size_t i = 0; i < bare.morphs.size(); ++i) {
+    append(i < mesh.morphs.size() ? mesh.morphs[i] : std::vector<Vec3>(), bare.morphs[i]);
+  }
+  append(mesh.positions, bare.positions);
+  for (const uint32_t vertex : mesh.indices) bare.indices.push_back(first + vertex);
+}
+
+Blank blank_of(const Model& source, const Palette& palette, const Settings& settings, bool projects_all) {
+  std::vector<Treatment> treatments(source.parts.size(), Treatment::left);
+  for (const auto& [parts, cap] : cap_groups(source, settings)) {
+    const bool is_cut = projects_all || count_triangles(source.shape, parts) > cap;
+    for (const uint32_t part : parts) treatments[part] = treatment_of(source, part, palette.of_part(part), settings, is_cut);
+  }
+  Shape shape(source.shape.size());
+  for (std::vector<uint32_t>& parts : parts_by_object(source)) {
+    for (const uint32_t part : parts) {
+      if (treatments[part] != Treatment::projected) shape[part] = source.shape[part];
+    }
+    std::erase_if(parts, [&](uint32_t part) { return treatments[part] != Treatment::projected; });
+    // The part that takes them all is double-sided if any is.
+    const auto host = std::ranges::max_element(parts, {}, [&](uint32_t part) { return palette.of_part(part).double_sided; });
+    for (const uint32_t part : parts) append_bare(source.shape[part], shape[*host]);
+  }
+  return {with_shape(source, std::move(shape)), std::move(treatments)};
+}
+
+// Each vertex bends as the nearest of `bare` does.
+Mesh wrapped(const Mesh& bare) {
+  Mesh skin = wrap(bare.positions, bare.indices, K(CELLS, 200));
+  if (!bare.bends()) return skin;
+  std::vector<TriangleTree::Triangle> triangles(bare.triangles());
+  for (size_t i = 0; i < bare.indices.size(); ++i) triangles[i / 3][i % 3] = bare.positions[bare.indices[i]];
+  const TriangleTree tree(triangles);
+  for (const Vec3 position : skin.positions) {
+    const auto hit = tree.nearest(position, INFINITY, any_triangle);
+    const size_t corner = 1 - hit.u - hit.v > std::max(hit.u, hit.v) ? 0 : hit.u > hit.v ? 1 : 2;
+    skin.origins.push_back(hit ? bare.indices[size_t{3} * hit.triangle + corner] : 0);
+  }
+  return completed(std::move(skin), bare);
+}
+
+}  // namespace
+
+Blank blank_of(const Model& source, const Palette& palette, const Settings& settings) {
+  return blank_of(source, palette, settings, false);
+}
+
+Blank wrapped_blank_of(const Model& source, const Palette& palette, const Settings& settings) {
+  Blank blank = blank_of(source, palette, settings, true);
+  for (size_t part = 0; part < blank.treatments.size(); ++part) {
+    Mesh& mesh = blank.model.shape[part];
+    if (blank.treatments[part] == Treatment::projected && !mesh.indices.empty()) mesh = wrapped(mesh);
+  }
+  return blank;
+}
+
+Model with_shape(const Model& model, Shape shape) {
+  return {.materials = model.materials,
+          .objects = model.objects,
+          .parts = model.parts,
+          .shape = std::move(shape),
+          .joints = model.joints,
+          .poses = model.poses,
+          .has_animations = model.has_animations,
+          .v_runs_down = model.v_runs_down};
+}
+
+}  // namespace lodchain

@@ -1,0 +1,32 @@
+// What a bake starts from: the source's shape, free of its seams wherever it must be cut.
+#pragma once
+
+#include "lodchain/measure/palette.hpp"
+#include "lodchain/remade.hpp"
+#include "lodchain/settings.hpp"
+
+namespace lodchain {
+
+enum class Treatment {
+  left,       // It keeps its material and UVs.
+  resampled,  // Its old UVs tell each new texel what to show. That is exact, but its seams hinder a cut.
+  projected,  // It is bare, and rays find the source.
+};
+
+struct Blank {
+  // It has the source's parts, so that the source's palette serves. An object's projected parts are all in the mesh of
+  // one, and the others are empty.
+  Model model;
+  std::vector<Treatment> treatments;  // By part.
+};
+
+// The source's own surface.
+Blank blank_of(const Model& source, const Palette& palette, const Settings& settings);
+
+// A new, watertight surface round each object, but for its glass and cut-outs.
+Blank wrapped_blank_of(const Model& source, const Palette& palette, const Settings& settings);
+
+// `model` with another shape, and without images.
+Model with_shape(const Model& model, Shape shape);
+
+}  // namespace lodchain

@@ -1,0 +1,73 @@
+#include "lodchain/bake/projector.hpp"
+
+#include "lodchain/cut/join.hpp"
+
+namespace lodchain {
+
+using Hit = TriangleTree::Hit;
+
+std::vector<const Piece*> largest_pieces(const Model& model, const Scene& scene) {
+  std::vector<const Piece*> pieces(model.parts.size());
+  std::vector<Transform> places(pieces.size());
+  for (uint32_t part = 0; part < places.size(); ++part) places[part] = place_of(model, part);
+  for (const Piece& piece : scene.pieces()) {
+    if (model.instances_of(piece.part)[piece.instance] == places[piece.part]) pieces[piece.part] = &piece;
+  }
+  return pieces;
+}
+
+Projector::Projector(const Model& source, const Palette& palette)
+    : source_(source), frame_(frame_of(source)), scene_({source, palette, nullptr, frame_}, source.shape) {
+  std::vector<TriangleTree::Triangle> triangles;
+  for (const Piece* piece : largest_pieces(source, scene_)) {
+    for (size_t i = 0; piece != nullptr && !piece->paint->has_holes && i < piece->mesh->triangles(); ++i) {
+      const auto [a, b, c] = piece->vertices(piece->first_triangle + i);
+      triangles.push_back({piece->points[a], piece->points[b], piece->points[c]});
+      faces_.emplace_back(piece - scene_.pieces().data(), piece->first_triangle + i);
+    }
+  }
+  tree_ = TriangleTree(triangles);
+}
+
+float Projector::distance(Vec3 point, uint32_t object) const {
+  return tree_.nearest(point, 1, [&](const Hit& hit) { return is_of(hit, object); }).distance;
+}
+
+Vec3 Projector::normal_of(const Hit& hit) const {
+  const Piece& piece = piece_of(hit);
+  const auto [a, b, c] = piece.vertices(faces_[hit.triangle].triangle);
+  return area_vector(piece.points[a], piece.points[b], piece.points[c]);
+}
+
+std::optional<Surfel> Projector::Eye::along(const Probe& probe) {
+  const auto is_seen = [&](const Hit& hit) {
+    return (hit.is_front || projector_.piece_of(hit).paint->double_sided) && projector_.is_of(hit, probe.object);
+  };
+  const Vec3 start = probe.point + probe.normal * probe.above;
+  return surfel_at(projector_.tree_.first_hit(start, probe.normal * -1, probe.above + probe.below, is_seen), probe);
+}
+
+std::optional<Surfel> Projector::Eye::near(const Probe& probe) {
+  if (std::optional<Surfel> surfel = along(probe)) return surfel;
+  // The other side of a thin wall may be nearer.
+  const auto is_own = [&](const Hit& hit) { return projector_.is_of(hit, probe.object); };
+  const auto faces_alike = [&](const Hit& hit) { return is_own(hit) && dot(projector_.normal_of(hit), probe.normal) > 0; };
+  const Hit hit = projector_.tree_.nearest(probe.point, probe.below, faces_alike);
+  return surfel_at(hit ? hit : projector_.tree_.nearest(probe.point, INFINITY, is_own), probe);
+}
+
+std::optional<Surfel> Projector::Eye::surfel_at(const Hit& hit, const Probe& probe) {
+  if (!hit) return std::nullopt;
+  auto& [triangle, sampler] = samplers_[hit.triangle % samplers_.size()];
+  if (!sampler || triangle != hit.triangle) {
+    sampler.emplace(projector_.piece_of(hit), projector_.faces_[triangle = hit.triangle].triangle);
+  }
+  part_ = projector_.faces_[triangle].piece;
+  Surfel surfel = sampler->at(hit.u, hit.v, probe.width);
+  if (dot(surfel.normal, probe.normal) < 0 && dot(projector_.normal_of(hit), probe.normal) < 0) {
+    surfel.normal = surfel.normal * -1;
+  }
+  return surfel;
+}
+
+}  // namespace lodchain

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "lodchain/measure/surfel.hpp"
+#include "lodchain/triangle_tree.hpp"
+
+namespace lodchain {
+
+// Finds what a source shows at a point of a level. It knows each object at its largest instance, without its glass and
+// cut-outs. The model and its palette, which has all maps, must outlive it.
+class Projector {
+ public:
+  // All in the unit sphere of `frame`.
+  struct Probe {
+    Vec3 point, normal;
+    float above, below;  // How far to look on each side.
+    float width;         // Of a texel.
+    uint32_t object;     // `no_index` for any.
+  };
+
+  // For one thread. Neighbouring texels show the same triangles, which it keeps set up.
+  class Eye {
+   public:
+    explicit Eye(const Projector& projector) : projector_(projector) {}
+
+    // The outermost surface along the normal.
+    std::optional<Surfel> along(const Probe& probe);
+    // The same, or else the nearest.
+    std::optional<Surfel> near(const Probe& probe);
+    // Of the last surfel, as a number that differs between parts.
+    uint32_t part() const { return part_; }
+
+   private:
+    std::optional<Surfel> surfel_at(const TriangleTree::Hit& hit, const Probe& probe);
+
+    const Projector& projector_;
+    std::array<std::pair<uint32_t, std::optional<SurfelSampler>>, 64> samplers_;
+    uint32_t part_ = no_index;
+  };
+
+  Projector(const Model& source, const Palette& palette);
+
+  const Frame& frame() const { return frame_; }
+  // From a point to its object.
+  float distance(Vec3 point, uint32_t object) const;
+
+ private:
+  struct Face {
+    uint32_t piece, triangle;  // Of the scene.
+  };
+
+  const Piece& piece_of(const TriangleTree::Hit& hit) const { return scene_.pieces()[faces_[hit.triangle].piece]; }
+  bool is_of(const TriangleTree::Hit& hit, uint32_t object) const {
+    return object == no_index || source_.parts[piece_of(hit).part].object == object;
+  }
+  Vec3 normal_of(const TriangleTree::Hit& hit) const;
+
+  const Model& source_;
+  Frame frame_;
+  Scene scene_;
+  std::vector<Face> faces_;
+  TriangleTree tree_{{}};
+};
+
+// For each part, its piece at the instance where it is cut and baked. Null if it is not drawn.
+std::vector<const Piece*> largest_pieces(const Model& model, const Scene& scene);
+
+}  // namespace lodchain

@@ -1,0 +1,87 @@
+#include "lodchain/bake/surveyor.hpp"
+
+#include "lodchain/fit/knob.hpp"
+
+namespace lodchain {
+
+namespace {
+
+Vec3 blend(std::span<const Vec3> values, const TracedMesh::Face& face, float u, float v) {
+  return point_of({values[face.vertices[0]], values[face.vertices[1]], values[face.vertices[2]]}, u, v);
+}
+
+// What glass looks like with `behind` seen through it.
+Surfel painted_over(Surfel glass, const std::optional<Surfel>& behind) {
+  const Surfel back = behind.value_or(Surfel{{0.2F, 0.2F, 0.2F}, {}, glass.normal, glass.roughness, 0, 1});
+  const float clear = 1 - glass.colour[3];
+  glass.colour += (back.colour - glass.colour) * clear;
+  glass.colour[3] = 1;
+  glass.emission += (back.emission - glass.emission) * clear;
+  glass.metalness += (back.metalness - glass.metalness) * clear;
+  return glass;
+}
+
+}  // namespace
+
+Surveyor::Surveyor(const Model& level, std::span<const Treatment> treatments, const Joined& mesh, std::vector<Vec3> normals,
+                   const Projector& projector, const Palette& palette)
+    : level_(level),
+      treatments_(treatments),
+      traced_(mesh, level, projector.frame()),
+      normals_(std::move(normals)),
+      cage_(normals_.size()),
+      scene_({level, palette, nullptr, projector.frame()}, level.shape),
+      pieces_(largest_pieces(level, scene_)),
+      first_faces_(level.parts.size(), no_index) {
+  std::vector<float> distances{0};
+  const size_t stride = traced_.faces.size() / 500 + 1;
+  for (uint32_t face = 0; face < traced_.faces.size(); ++face) {
+    const uint32_t part = traced_.faces[face].part;
+    first_faces_[part] = std::min(first_faces_[part], face);
+    if (face % stride != 0 || treatments[part] != Treatment::projected) continue;
+    distances.push_back(projector.distance(point_of(traced_.triangles[face], 0.33F, 0.33F), level.parts[part].object));
+  }
+  // Far enough for the details that the cut lost, which stand higher than most of its errors.
+  std::ranges::sort(distances);
+  reach_ = std::max(K(REACH, 5) * distances[distances.size() * 9 / 10], K(LEASTREACH, 0.01F));
+
+  for (size_t i = 0; i < cage_.size(); ++i) cage_[traced_.nodes[i]] = cage_[traced_.nodes[i]] + normals_[i];
+  for (size_t i = cage_.size(); i-- > 0;) cage_[i] = unit_or(unit_or(cage_[traced_.nodes[i]], {}) * K(CAGE, 0) + normals_[i], normals_[i]);
+}
+
+Vec3 Surveyor::normal_at(uint32_t face, float u, float v) const {
+  return blend(normals_, traced_.faces[face], u, v);
+}
+
+Surveyor::Face::Face(const Surveyor& surveyor, Projector::Eye& eye, uint32_t face, float width, bool paints_glass_on)
+    : surveyor_(surveyor), eye_(eye), face_(face), width_(width) {
+  const uint32_t part = surveyor.traced_.faces[face].part;
+  const Piece& piece = *surveyor.pieces_[part];
+  object_ = surveyor.level_.parts[part].object;
+  is_painted_glass_ = paints_glass_on && piece.paint->has_holes && !piece.paint->is_cut_out();
+  if (surveyor.treatments_[part] == Treatment::resampled) {
+    own_.emplace(piece, piece.first_triangle + face - surveyor.first_faces_[part]);
+  }
+}
+
+Surfel Surveyor::Face::at(float u, float v) {
+  u = std::max(u, 0.0F), v = std::max(v, 0.0F);
+  if (const float sum = u + v; sum > 1) u /= sum, v /= sum;
+  if (own_ && !is_painted_glass_) return own_->at(u, v, width_);
+
+  const TracedMesh& traced = surveyor_.traced_;
+  const Vec3 point = point_of(traced.triangles[face_], u, v), facing = traced.faces[face_].normal;
+  const Vec3 normal = unit_or(blend(surveyor_.cage_, traced.faces[face_], u, v) + facing * K(FLAT, 0), facing);
+  if (own_) return painted_over(own_->at(u, v, width_), eye_.along({point, normal, 0, 2, width_, no_index}));
+
+  // What lies beyond half way to the level's next layer is that layer's to show.
+  const float reach = surveyor_.reach_;
+  const auto next = traced.tree.first_hit(point, normal, 2 * reach, [&](const TriangleTree::Hit& hit) {
+    const Piece& piece = *surveyor_.pieces_[traced.faces[hit.triangle].part];
+    return hit.distance > 1e-5F && !piece.paint->has_holes && surveyor_.level_.parts[piece.part].object == object_;
+  });
+  const Projector::Probe probe{point, normal, next ? next.distance * K(HALF, 0.5F) : reach, reach * K(BELOW, 1), width_, object_};
+  return eye_.near(probe).value_or(Surfel{{0, 0, 0, 1}, {}, normal, 1, 0, 1});
+}
+
+}  // namespace lodchain

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "lodchain/bake/blank.hpp"
+#include "lodchain/bake/projector.hpp"
+#include "lodchain/fit/traced_mesh.hpp"
+
+namespace lodchain {
+
+// Tells what each point of a level's baked parts should show.
+class Surveyor {
+ public:
+  // Its faces are those of `mesh`: all of `level`'s baked parts, in order, with `normals` for its vertices.
+  Surveyor(const Model& level, std::span<const Treatment> treatments, const Joined& mesh, std::vector<Vec3> normals,
+           const Projector& projector, const Palette& palette);
+
+  const TracedMesh& traced() const { return traced_; }
+  // In the frame's space, as MikkTSpace wants it: not of length 1.
+  Vec3 normal_at(uint32_t face, float u, float v) const;
+
+  // For one thread and one face.
+  class Face {
+   public:
+    Face(const Surveyor& surveyor, Projector::Eye& eye, uint32_t face, float width, bool paints_glass_on);
+    Surfel at(float u, float v);
+
+   private:
+    const Surveyor& surveyor_;
+    Projector::Eye& eye_;
+    uint32_t face_, object_;
+    float width_;
+    std::optional<SurfelSampler> own_;
+    bool is_painted_glass_;
+  };
+
+ private:
+  const Model& level_;
+  std::span<const Treatment> treatments_;
+  TracedMesh traced_;
+  std::vector<Vec3> normals_, cage_;
+  Scene scene_;
+  std::vector<const Piece*> pieces_;
+  std::vector<uint32_t> first_faces_;  // By part.
+  float reach_ = 0;
+};
+
+}  // namespace lodchain
