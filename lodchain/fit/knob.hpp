@@ -1,3 +1,3 @@
 #pragma once
 #include <cstdlib>
-#define K(name, value) ([] { static const float v = getenv(#name) ? atof(getenv(#name)) : (value); return v; }())
+#define K(name, value) ([] { static const float knob_ = getenv(#name) ? atof(getenv(#name)) : (value); return knob_; }())
