@@ -3,6 +3,8 @@
 #include <utility>
 
 #include <chrono>
+#include "lodchain/measure/photo.hpp"
+#include "lodchain/image/png.hpp"
 #include "lodchain/bake/bake.hpp"
 #include "lodchain/bake/baked_cutter.hpp"
 #include "lodchain/fit/knob.hpp"
@@ -43,6 +45,26 @@ std::vector<Level> make_chain(const Model& source, const LevelWriter& writer, co
     }
     const CloseLook look = CloseUp(original, palette, CloseUp::Zoom::whole).judge(levels[0]);
     lap("judge");
+    if (getenv("PIC")) {
+      const Frame frame = frame_of(original);
+      const Palette own(levels[0], 2048, Palette::Maps::all);
+      const Scene a({original, palette}, original.shape), b({levels[0], own, nullptr, frame}, levels[0].shape);
+      const size_t S = 640;
+      Bitmap pic{3 * S, 2 * S, std::vector<Rgba>(6 * S * S)};
+      auto p = std::make_unique<Photo[]>(2);
+      for (size_t v = 0; v < 2; ++v) for (size_t ty = 0; ty < 5; ++ty) for (size_t tx = 0; tx < 5; ++tx) {
+        const double yaw = K(YAW, 0.6) + v * 2.6, pitch = v ? -0.4 : 0.45;
+        View view = view_from({sin(yaw), cos(yaw)}, {sin(pitch), cos(pitch)});
+        view.scale = 340; view.middle = {320.F - 128 * tx, 320.F - 128 * ty};
+        take_photo(a, {view, 1 / view.scale}, p[0]); take_photo(b, {view, 1 / view.scale}, p[1]);
+        for (size_t i = 0; i < 128 * 128; ++i) {
+          Rgba* o = &pic.pixels[(v * S + ty * 128 + i / 128) * 3 * S + tx * 128 + i % 128];
+          for (size_t k = 0; k < 3; ++k) { o[0][k] = (p[0].lit[0][i][k] + p[0].lit[1][i][k]) / 2; o[S][k] = (p[1].lit[0][i][k] + p[1].lit[1][i][k]) / 2; o[2 * S][k] = std::min(255, 4 * std::abs(o[0][k] - o[S][k])); }
+          o[0][3] = o[S][3] = o[2 * S][3] = 255;
+        }
+      }
+      std::string png = encode_png(pic); FILE* f = fopen(getenv("PIC"), "wb"); fwrite(png.data(), 1, png.size(), f); fclose(f);
+    }
     printf("RESULT %.2f %.2f %zu\n", look.error, look.score, count_triangles(levels[0].shape));
     fflush(stdout);
     if (!getenv("KEEP")) _Exit(0);

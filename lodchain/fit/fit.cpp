@@ -26,14 +26,18 @@ Weights weights_of(float u, float v) {
   return {1 - u - v, u, v};
 }
 
-// About `count` points, with as many on each face as its share of the weights says. Returns the weight of one.
-float spread(std::span<const float> weights, size_t count, std::vector<Sample>& samples) {
+// About `count` points on the faces and ridges of a mesh, as many on each as it matters. Returns the weight of one.
+float spread(const TracedMesh& mesh, std::span<const float> ridges, auto exposure_of, size_t count, std::vector<Sample>& samples) {
+  const auto weight_of = [&](uint32_t face, size_t k) {
+    return exposure_of(face) * (k == 3 ? mesh.faces[face].area : K(RIDGE, 0.05F) * std::max(ridges[3 * face + k], 0.0F));
+  };
   double sum = 1e-30, passed = 0.5;
-  for (const float weight : weights) sum += weight;
-  for (uint32_t face = 0; face < weights.size(); ++face) {
-    for (passed += weights[face] * static_cast<double>(count) / sum; passed >= 1; --passed) {
-      const auto [u, v] = spread_in_triangle(samples.size());
-      samples.push_back({face, u, v});
+  for (uint32_t i = 0; i < 4 * mesh.faces.size(); ++i) sum += weight_of(i / 4, i % 4);
+  for (uint32_t i = 0; i < 4 * mesh.faces.size(); ++i) {
+    for (passed += weight_of(i / 4, i % 4) * static_cast<double>(count) / sum; passed >= 1; --passed) {
+      const float along = static_cast<float>(static_cast<uint32_t>(samples.size()) * 2654435769U >> 8) * 0x1p-24F;
+      const auto [u, v] = std::array{Vec2{along, 0}, Vec2{1 - along, along}, Vec2{0, along}, spread_in_triangle(samples.size())}[i % 4];
+      samples.push_back({i / 4, u, v});
     }
   }
   return static_cast<float>(sum / static_cast<double>(count));
@@ -51,12 +55,11 @@ class Fitter {
   Fitter(Joined& level, const Guide& guide)
       : level_(level), guide_(guide), fine_(guide.traced()), coarse_(level, guide.model(), guide.frame()) {
     for (const Vec3 point : fine_.points) box_.add(point.as<double>());
-    std::vector<float> seen(fine_.faces.size()), areas(fine_.nodes.size());
-    for (size_t face = 0; face < seen.size(); ++face) {
-      seen[face] = fine_.faces[face].area * guide.exposure(face);
+    std::vector<float> areas(fine_.nodes.size());
+    for (size_t face = 0; face < fine_.faces.size(); ++face) {
       areas[fine_shells_.emplace_back(shell_of(guide.mesh(), fine_, face))] += 1.3F * fine_.faces[face].area;
     }
-    guide_weight_ = spread(seen, K(SAMPLES, 6) * level.triangles(), guide_samples_);
+    guide_weight_ = spread(fine_, guide.ridges(), [&](uint32_t face) { return guide.exposure(face); }, K(SAMPLES, 6) * level.triangles(), guide_samples_);
     for (size_t face = 0; face < coarse_.faces.size(); ++face) {
       areas[shells_.emplace_back(shell_of(level, coarse_, face))] -= coarse_.faces[face].area;
     }
@@ -83,7 +86,7 @@ class Fitter {
 
   bool belong_together(uint32_t level_face, uint32_t guide_face) const {
     return shells_[level_face] == fine_shells_[guide_face] &&
-           dot(coarse_.faces[level_face].normal, fine_.faces[guide_face].normal) > K(AGREE, 0);
+           dot(coarse_.faces[level_face].normal, fine_.faces[guide_face].normal) > K(AGREE, -0.5);
   }
 
   Hit nearest_on_level(Sample on_guide) const {
@@ -98,10 +101,8 @@ class Fitter {
   }
 
   std::vector<Pair> pair_up() const {
-    std::vector<float> areas(coarse_.faces.size());
-    std::ranges::transform(coarse_.faces, areas.begin(), &TracedMesh::Face::area);
     std::vector<Sample> samples;
-    const float weight = spread(areas, K(BACKS, 3) * areas.size(), samples);
+    const float weight = K(BACKW, 1) * spread(coarse_, coarse_.ridges(), [](uint32_t) { return 1.0F; }, K(BACKS, 6) * coarse_.faces.size(), samples);
     std::vector<Pair> pairs(guide_samples_.size() + samples.size());
     tbb::parallel_for(size_t{0}, pairs.size(), [&](size_t i) {
       if (i < guide_samples_.size()) {

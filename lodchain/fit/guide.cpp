@@ -124,6 +124,11 @@ void Guide::weigh(const Palette& palette) {
     for (size_t node = 0; node < seen.size(); ++node) seen[node] = sums[node] / areas[node];
   }
 
+  ridges_ = traced_.ridges();
+  std::vector<float> bends(seen.size());
+  for (size_t corner = 0; corner < ridges_.size(); ++corner) {
+    for (size_t k = 0; k < 2; ++k) bends[traced_.node_of(corner / 3, (corner + k) % 3)] += ridges_[corner] * 1.5F;
+  }
   const std::vector<uint32_t> shells = traced_.shells();
   const std::vector<float> contrasts = find_contrasts(traced_, mesh_, model_, palette, exposures_);
   importance_.resize(model_.parts.size());
@@ -134,7 +139,7 @@ void Guide::weigh(const Palette& palette) {
     shells_[part].resize(importance_[part].size(), no_index);
     shells_[part][origin] = shells[i];
     const float exposure = seen[traced_.nodes[i]], contrast = contrasts[shells[i]];
-    importance_[part][origin] = (K(FLOOR, 0.003F) + std::pow(exposure, K(POW, 1))) * (1 + K(CONTRAST, 20) * contrast * contrast) *
+    importance_[part][origin] = (K(FLOOR, 0.003F) + std::pow(exposure, K(POW, 1))) * std::pow(1 + K(BEND, 0.05F) * std::min(std::max(bends[traced_.nodes[i]], 0.0F) / areas[traced_.nodes[i]], K(MOSTBEND, 1000)), K(BENDPOW, 1)) * (1 + K(CONTRAST, 20) * contrast * contrast) *
                                 static_cast<float>(model_.instances_of(part).size());
   }
   mesh_.importance = &importance_;

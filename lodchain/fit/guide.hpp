@@ -21,6 +21,7 @@ class Guide {
   const TracedMesh& traced() const { return traced_; }
   // From 0 to 2, for a face of `traced`.
   float exposure(size_t face) const { return exposures_[face].total(); }
+  std::span<const float> ridges() const { return ridges_; }
   // The same for all vertices that are connected here, also in a level that was cut from `mesh`.
   uint32_t shell_of(Origin origin) const { return shells_[origin.part][origin.vertex]; }
 
@@ -34,6 +35,7 @@ class Guide {
   Frame frame_;
   TracedMesh traced_;
   std::vector<Exposure> exposures_;
+  std::vector<float> ridges_;
   Importance importance_;
   std::vector<std::vector<uint32_t>> shells_;
 };

@@ -54,8 +54,8 @@ Shape GuidedCutter::cut(double share) const {
       for (const uint32_t part : group.parts) shape[part] = model_.shape[part];
     } else if (group.guide) {
       Joined mesh = group.guide->mesh();
-      if (K(SLOW, 0) > 0) {
-        mesh = lodchain::cut(mesh, target * K(SLOW, 0), budget_);
+      if (K(SLOW, 3) > 0) {
+        mesh = lodchain::cut(mesh, target * K(SLOW, 3), budget_);
         collapse(mesh, target, budget_, Rules::strict);
       }
       mesh = cut_to_cap(mesh, target, budget_);

@@ -1,5 +1,8 @@
 #include "lodchain/fit/traced_mesh.hpp"
 
+#include <utility>
+
+#include "lodchain/fit/knob.hpp"
 #include "lodchain/cut/join.hpp"
 #include "lodchain/disjoint_sets.hpp"
 
@@ -31,6 +34,30 @@ std::vector<uint32_t> TracedMesh::shells() const {
   std::vector<uint32_t> roots(nodes.size());
   for (size_t i = 0; i < roots.size(); ++i) roots[i] = sets.root(nodes[i]);
   return roots;
+}
+
+std::vector<float> TracedMesh::ridges() const {
+  constexpr uint32_t most_tries = 64;
+  std::vector<uint32_t> newest(nodes.size(), no_index), older(3 * faces.size());
+  for (uint32_t corner = 0; corner < older.size(); ++corner) {
+    older[corner] = std::exchange(newest[node_of(corner / 3, corner % 3)], corner);
+  }
+  std::vector<float> all(older.size());
+  for (size_t corner = 0; corner < all.size(); ++corner) {
+    const uint32_t from = node_of(corner / 3, corner % 3), to = node_of(corner / 3, (corner + 1) % 3);
+    uint32_t twin = newest[to];
+    for (uint32_t tries = 0; twin != no_index && node_of(twin / 3, (twin + 1) % 3) != from; ++tries) {
+      twin = tries < most_tries ? older[twin] : no_index;
+    }
+    const Vec3 edge = points[to] - points[from], normal = faces[corner / 3].normal;
+    if (twin == no_index) {
+      all[corner] = length(edge) * K(BORDER, 2);
+    } else if (const Vec3 other = faces[twin / 3].normal; normal != Vec3{} && other != Vec3{}) {
+      const float turn = length(normal - other), angle = turn + turn * turn * turn / 8;
+      all[corner] = length(edge) * (dot(cross(normal, other), edge) >= 0 || turn > 1.9F ? angle : -angle) / 2;
+    }
+  }
+  return all;
 }
 
 Frame frame_of(const Joined& mesh) {
