@@ -2,95 +2,209 @@
 
 #include <utility>
 
-#include <chrono>
-#include "lodchain/measure/photo.hpp"
-#include "lodchain/image/png.hpp"
-#include "lodchain/bake/bake.hpp"
-#include "lodchain/bake/baked_cutter.hpp"
-#include "lodchain/fit/knob.hpp"
-#include "lodchain/measure/close_up.hpp"
+#include <fmt/core.h>
+#include <tbb/parallel_invoke.h>
+
+#include "lodchain/bake/resolution.hpp"
 #include "lodchain/caps.hpp"
 #include "lodchain/cut_chain.hpp"
+#include "lodchain/fit/knob.hpp"
 #include "lodchain/formats/scaling.hpp"
 #include "lodchain/repair/repair.hpp"
+#include "lodchain/route.hpp"
 
 namespace lodchain {
 
-std::vector<Level> make_chain(const Model& source, const LevelWriter& writer, const Settings& settings) {
-  if (settings.cap_share > 0) return make_chain(source, writer, with_cap_as_count(settings, source));
-  const Remaking remaking = writer.remaking();
-  if (remaking == Remaking::none) return cut_chain(source, writer, settings);
-  Repairs repairs;
-  const std::optional<Model> objects = repair_objects(source, settings, repairs);
-  const Model& original = objects ? *objects : source;
-  if (K(WAY, 0) > 0) {
-    auto t0 = std::chrono::steady_clock::now();
-    const auto lap = [&](const char* name) { auto t = std::chrono::steady_clock::now(); if (getenv("DBG")) fprintf(stderr, "%s %.0f, ", name, std::chrono::duration<double>(t - t0).count() * 1000); t0 = t; };
-    const Palette palette(original, 2048, Palette::Maps::all);
-    lap("palette");
-    std::vector<Model> levels;
-    if (K(WAY, 0) == 1) {
-      levels.push_back(remade_with(original, GuidedCutter(original, palette, settings).cut(1)));
-    } else if (K(WAY, 0) == 4) {
-      levels.push_back(remade_with(original, cut_chain(original, NoWriter(), settings)[0].shape));
-    } else {
-      const Baker baker(original, palette, settings.preset, remaking);
-      lap("projector");
-      const BlankCutter cutter(K(WAY, 0) == 2 ? blank_of(original, palette, settings) : wrapped_blank_of(original, palette, settings), palette, settings, repairs);
-      lap("guide");
-      Shape shape = cutter.cut(1).shape;
-      lap("cut");
-      levels.push_back(baker.bake(shape, cutter.treatments(), K(SIDE, 1024), repairs));
-      lap("bake");
+namespace {
+
+// Close up, in sRGB steps. Under this nobody would see a gain.
+constexpr double error_of_a_good_cut = 4;
+// What a route's error counts for. One that changes more of the model must look clearly better.
+constexpr double handicap_of_guide = 1.02, handicap_of_bake = 1.12, handicap_of_wrap = 1.18;
+
+// An artist may mean to add the texture in Studio, and it would not fit new UVs.
+bool awaits_texture(const Model& model, const Palette& palette) {
+  bool has_uvs = false, has_texture = false;
+  for (size_t part = 0; part < model.parts.size(); ++part) {
+    if (model.shape[part].uvs.empty() || model.is_helper(part)) continue;
+    const uint32_t material = model.parts[part].material;
+    const bool is_shown = static_cast<bool>(palette.of_part(part).texture);
+    if (!is_shown && material != no_index && model.materials[material].texture.image != no_index) return true;
+    has_uvs = true;
+    has_texture |= is_shown;
+  }
+  return has_uvs && !has_texture;
+}
+
+// Tries the plain cut first, and slower routes only where that leaves something to gain.
+class Chooser {
+ public:
+  Chooser(const Model& original, const LevelWriter& writer, const Settings& settings, Repairs repairs)
+      : original_(original),
+        writer_(writer),
+        settings_(settings),
+        repairs_(std::move(repairs)),
+        judges_(original, settings.preset),
+        can_bake_(settings.bake != Bake::never && writer.remaking() >= Remaking::colour_maps) {}
+
+  std::vector<Level> make() && {
+    if (can_bake_ && settings_.bake == Bake::always && try_bakes("`bake` is `always`")) return finish_route();
+    if (writer_.remaking() != Remaking::none) {
+      surfaces_ = repair_surfaces(original_, settings_, writer_.remaking(), surface_repairs_);
     }
-    const CloseLook look = CloseUp(original, palette, CloseUp::Zoom::whole).judge(levels[0]);
-    lap("judge");
-    if (getenv("PIC")) {
-      const Frame frame = frame_of(original);
-      const Palette own(levels[0], 2048, Palette::Maps::all);
-      const Scene a({original, palette}, original.shape), b({levels[0], own, nullptr, frame}, levels[0].shape);
-      const size_t S = 640;
-      Bitmap pic{3 * S, 2 * S, std::vector<Rgba>(6 * S * S)};
-      auto p = std::make_unique<Photo[]>(2);
-      for (size_t v = 0; v < 2; ++v) for (size_t ty = 0; ty < 5; ++ty) for (size_t tx = 0; tx < 5; ++tx) {
-        const double yaw = K(YAW, 0.6) + v * 2.6, pitch = v ? -0.4 : 0.45;
-        View view = view_from({sin(yaw), cos(yaw)}, {sin(pitch), cos(pitch)});
-        view.scale = 340; view.middle = {320.F - 128 * tx, 320.F - 128 * ty};
-        take_photo(a, {view, 1 / view.scale}, p[0]); take_photo(b, {view, 1 / view.scale}, p[1]);
-        for (size_t i = 0; i < 128 * 128; ++i) {
-          Rgba* o = &pic.pixels[(v * S + ty * 128 + i / 128) * 3 * S + tx * 128 + i % 128];
-          for (size_t k = 0; k < 3; ++k) { o[0][k] = (p[0].lit[0][i][k] + p[0].lit[1][i][k]) / 2; o[S][k] = (p[1].lit[0][i][k] + p[1].lit[1][i][k]) / 2; o[2 * S][k] = std::min(255, 4 * std::abs(o[0][k] - o[S][k])); }
-          o[0][3] = o[S][3] = o[2 * S][3] = 255;
-        }
+    if (can_bake_ && !surfaces_.needs_bake.empty() && try_bakes(surfaces_.needs_bake)) return finish_route();
+
+    const bool is_remade = repaired().is_remade || needs_finish(repaired(), settings_, writer_.remaking());
+    const Judges& judges = surfaces_.model ? repaired_judges_.emplace(repaired(), settings_.preset) : judges_;
+    Settings settings = settings_;
+    settings.report |= is_remade;
+    const NoWriter none;
+    std::vector<Level> chain =
+        cut_chain(judges, is_remade ? none : writer_, settings, [&](const Level& lod0) { return is_best(lod0, judges); });
+    if (best_.route) return finish_route();
+    chain[0].scores = best_.lod0.level.scores;
+    if (!is_remade) return chain;
+    std::vector<Candidate> candidates;
+    for (Level& level : chain) candidates.push_back({std::move(level)});
+    return finished(std::move(candidates), surface_repairs_);
+  }
+
+ private:
+  struct Attempt {
+    std::unique_ptr<Route> route;  // None for the plain cut.
+    Candidate lod0{.is_valid = false};
+    double handicap = 1;
+    Repairs repairs;
+  };
+
+  const Model& repaired() const { return surfaces_.model ? *surfaces_.model : original_; }
+
+  // Lower is better. The error is the truer guide, unless it hides a fault that the scores show.
+  auto rank_of(const Attempt& attempt) const {
+    const Level& level = attempt.lod0.level;
+    const double error = level.scores.close.error * attempt.handicap;
+    return std::tuple(level.triangles == 0, !attempt.lod0.is_valid, !passes(level.scores, settings_), error);
+  }
+
+  void consider(Attempt attempt) {
+    if (getenv("DBG")) fprintf(stderr, "TRY %.2f: error %.2f close %.2f surface %.2f looks %.2f valid %d triangles %zu\n", attempt.handicap, attempt.lod0.level.scores.close.error, attempt.lod0.level.scores.close.score, attempt.lod0.level.scores.surface, attempt.lod0.level.scores.looks, attempt.lod0.is_valid, attempt.lod0.level.triangles);
+    if (attempt.lod0.level.triangles > 0 && rank_of(attempt) < rank_of(best_)) best_ = std::move(attempt);
+  }
+
+  static Attempt attempt(std::unique_ptr<Route> route, double handicap, Repairs repairs) {
+    Candidate lod0 = route->lod0();
+    return {std::move(route), std::move(lod0), handicap, std::move(repairs)};
+  }
+
+  // Whether the plain cut's lod0 stays. `judges` are those of the repaired model.
+  bool is_best(const Level& lod0, const Judges& judges) {
+    const Model& model = repaired();
+    const Shape& shape = lod0.shape.empty() ? model.shape : lod0.shape;
+    best_.lod0 = {{lod0.triangles, lod0.scores}};
+    Scores& scores = best_.lod0.level.scores;
+    if (is_avatar_item(settings_.preset)) {
+      best_.lod0.is_valid = is_watertight(model, shape);
+      // Lids and backs may change how it looks.
+      if (surfaces_.model) scores = judges_.judge_lod0(remade_with(model, shape));
+    }
+    if (getenv("DBG")) fprintf(stderr, "TRY plain: error %.2f close %.2f surface %.2f looks %.2f valid %d\n", scores.close.error, scores.close.score, scores.surface, scores.looks, best_.lod0.is_valid);
+    const bool is_cut = lod0.triangles < drawn_triangles(model, model.shape);
+    const bool may_gain = is_cut && settings_.preset != Preset::none && scores.close.error > error_of_a_good_cut;
+    if (best_.lod0.is_valid && passes(scores, settings_) && !may_gain) return true;
+
+    // Bare white is all that such a bake could store.
+    const bool is_bake_of_use = can_bake_ && (writer_.remaking() == Remaking::all_maps || judges_.palette().has_colour()) &&
+                                !(best_.lod0.is_valid && awaits_texture(original_, judges_.palette()));
+    Attempt guided;
+    tbb::parallel_invoke(
+        [&] {
+          if (!is_cut || writer_.remaking() == Remaking::none) return;
+          guided = attempt(std::make_unique<Route>(model, judges.palette(), judges_, settings_), handicap_of_guide, surface_repairs_);
+        },
+        [&] {
+          if (is_bake_of_use) try_bakes(best_.lod0.is_valid ? "that looks clearly better" : "its own surface cannot be closed");
+        });
+    consider(std::move(guided));
+    return !best_.route;
+  }
+
+  // Whether one is the best so far.
+  bool try_bakes(std::string_view reason) {
+    const size_t side = baked_side(original_, settings_), read_side = side_to_read(original_, side);
+    judges_.expect_close_up();
+    if (read_side > CloseUp::texture_side) sharp_palette_.emplace(original_, read_side, Palette::Maps::all);
+    const Palette& palette = sharp_palette_ ? *sharp_palette_ : judges_.palette();
+    const Baker& baker = baker_.emplace(original_, palette, settings_.preset, writer_.remaking());
+    const std::string baked = fmt::format("baked new UVs and maps of {0} x {0} pixels, as {1}", side, reason);
+    const auto bake = [&](Blank blank, double handicap, Repairs repairs) {
+      repairs.push_back(baked);
+      consider(attempt(std::make_unique<Route>(std::move(blank), baker, side, judges_, settings_), handicap, std::move(repairs)));
+    };
+    if (!is_avatar_item(settings_.preset)) {
+      bake(blank_of(original_, palette, settings_), handicap_of_bake, {});
+      return best_.route != nullptr;
+    }
+    Blank blank = blank_of(original_, palette, settings_);
+    const Repairs closing = blank.was_open ? Repairs{"closed its surface"} : Repairs{};
+    bake(std::move(blank), handicap_of_bake, closing);
+    if (K(WRAP, 0) > 0 || !best_.lod0.is_valid || !passes(best_.lod0.level.scores, settings_)) {
+      bake(wrapped_blank_of(original_, palette, settings_), handicap_of_wrap, {"wrapped it in a new, watertight surface"});
+    }
+    return best_.route != nullptr;
+  }
+
+  std::vector<Level> finish_route() {
+    std::ranges::copy(best_.lod0.level.repairs, std::back_inserter(best_.repairs));
+    return finished(best_.route->chain_from(std::move(best_.lod0)), best_.repairs);
+  }
+
+  std::vector<Level> finished(std::vector<Candidate> candidates, const Repairs& more_repairs) {
+    std::ranges::copy(more_repairs, std::back_inserter(repairs_));
+    const bool is_remade = candidates[0].remade || repaired().is_remade || needs_finish(repaired(), settings_, writer_.remaking());
+    std::vector<Level> chain;
+    std::vector<Model> models;
+    for (auto& [level, remade, is_valid] : candidates) {
+      if (is_remade) {
+        models.push_back(remade ? std::move(*remade) : remade_with(repaired(), std::exchange(level.shape, {})));
+      } else {
+        level.bytes = chain.empty() ? writer_.encode(level.shape) : writer_.encode_later(level.shape, chain.size());
       }
-      std::string png = encode_png(pic); FILE* f = fopen(getenv("PIC"), "wb"); fwrite(png.data(), 1, png.size(), f); fclose(f);
+      chain.push_back(std::move(level));
     }
-    printf("RESULT %.2f %.2f %zu\n", look.error, look.score, count_triangles(levels[0].shape));
-    fflush(stdout);
-    if (!getenv("KEEP")) _Exit(0);
-    std::vector<Level> chain(1);
-    chain[0].bytes = finish(levels, writer, settings, repairs).levels[0];
-    lap("finish");
-    chain[0].remade = std::make_shared<Model>(std::move(levels[0]));
+    if (is_remade) {
+      RemadeFiles files = finish(models, writer_, settings_, repairs_);
+      for (size_t i = 0; i < chain.size(); ++i) {
+        chain[i].bytes = std::move(files.levels[i]);
+        chain[i].triangles = drawn_triangles(models[i], models[i].shape);
+        chain[i].remade = std::make_shared<Model>(std::move(models[i]));
+      }
+      chain[0].companions = std::move(files.companions);
+    }
+    chain[0].repairs = std::move(repairs_);
     return chain;
   }
-  const RepairedSurfaces surfaces = repair_surfaces(original, settings, remaking, repairs);
-  const Model& model = surfaces.model ? *surfaces.model : original;
-  if (!model.is_remade && !needs_finish(model, settings, remaking)) return cut_chain(model, writer, settings);
 
-  Settings with_shapes = settings;
-  with_shapes.report = true;
-  std::vector<Level> chain = cut_chain(model, NoWriter(), with_shapes);
-  std::vector<Model> levels;
-  for (Level& level : chain) levels.push_back(remade_with(model, std::exchange(level.shape, {})));
-  RemadeFiles files = finish(levels, writer, settings, repairs);
-  for (size_t i = 0; i < chain.size(); ++i) {
-    chain[i].bytes = std::move(files.levels[i]);
-    chain[i].remade = std::make_shared<Model>(std::move(levels[i]));
-  }
-  chain[0].repairs = std::move(repairs);
-  chain[0].companions = std::move(files.companions);
-  return chain;
+  const Model& original_;
+  const LevelWriter& writer_;
+  const Settings& settings_;
+  Repairs repairs_, surface_repairs_;
+  RepairedSurfaces surfaces_;
+  Judges judges_;
+  std::optional<Judges> repaired_judges_;
+  bool can_bake_;
+  std::optional<Palette> sharp_palette_;
+  std::optional<Baker> baker_;
+  Attempt best_;
+};
+
+}  // namespace
+
+std::vector<Level> make_chain(const Model& source, const LevelWriter& writer, const Settings& settings) {
+  const Settings counted = with_cap_as_count(settings, source);
+  Repairs repairs;
+  const std::optional<Model> objects =
+      writer.remaking() == Remaking::none ? std::nullopt : repair_objects(source, counted, repairs);
+  return Chooser(objects ? *objects : source, writer, counted, std::move(repairs)).make();
 }
 
 std::vector<Level> make_chain(Source& source, const Settings& settings) {

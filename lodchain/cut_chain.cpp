@@ -24,10 +24,6 @@ size_t minus_or_zero(size_t count, size_t taken) {
   return count - std::min(count, taken);
 }
 
-size_t most_in_level_after(size_t triangles) {
-  return triangles * 4 / 5;
-}
-
 // Each level is cut from the one before and measured against the source. While one is measured and encoded, the next
 // is already being cut, on the guess that it will pass. A wrong guess costs time only.
 class ChainMaker {

@@ -6,6 +6,10 @@
 
 namespace lodchain {
 
+inline size_t most_in_level_after(size_t triangles) {
+  return triangles * 4 / 5;
+}
+
 // `settings.cap` is a count. Nothing is repaired or baked.
 std::vector<Level> cut_chain(const Model& model, const LevelWriter& writer, const Settings& settings);
 

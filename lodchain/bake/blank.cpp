@@ -3,6 +3,9 @@
 #include "lodchain/caps.hpp"
 #include "lodchain/cut/join.hpp"
 #include "lodchain/fit/knob.hpp"
+#include "lodchain/repair/draft.hpp"
+#include "lodchain/solid/closing.hpp"
+#include "lodchain/solid/watertight.hpp"
 #include "lodchain/solid/wrap.hpp"
 #include "lodchain/triangle_tree.hpp"
 
@@ -63,7 +66,11 @@ Blank blank_of(const Model& source, const Palette& palette, const Settings& sett
     const auto host = std::ranges::max_element(parts, {}, [&](uint32_t part) { return palette.of_part(part).double_sided; });
     for (const uint32_t part : parts) append_bare(source.shape[part], shape[*host]);
   }
-  return {with_shape(source, std::move(shape)), std::move(treatments)};
+  Blank blank{with_shape(source, std::move(shape)), std::move(treatments)};
+  if (!is_avatar_item(settings.preset)) return blank;
+  blank.was_open = !is_watertight(blank.model, blank.model.shape);
+  if (blank.was_open && K(PRECLOSE, 1) > 0) close_objects(blank.model, blank.model.shape);
+  return blank;
 }
 
 // Each vertex bends as the nearest of `bare` does.
@@ -94,6 +101,19 @@ Blank wrapped_blank_of(const Model& source, const Palette& palette, const Settin
     if (blank.treatments[part] == Treatment::projected && !mesh.indices.empty()) mesh = wrapped(mesh);
   }
   return blank;
+}
+
+bool is_watertight(const Model& model, const Shape& shape) {
+  return std::ranges::all_of(drawn_objects(model), [&](const auto& parts) { return check_closure(shape, parts).is_sound(); });
+}
+
+bool close_objects(const Model& model, Shape& shape) {
+  bool is_closed = true;
+  for (std::vector<uint32_t>& parts : drawn_objects(model)) {
+    std::erase_if(parts, [&](uint32_t part) { return shape[part].indices.empty(); });
+    if (!parts.empty()) is_closed &= close_surface(shape, parts).has_value();
+  }
+  return is_closed;
 }
 
 Model with_shape(const Model& model, Shape shape) {

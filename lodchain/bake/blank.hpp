@@ -18,13 +18,18 @@ struct Blank {
   // one, and the others are empty.
   Model model;
   std::vector<Treatment> treatments;  // By part.
+  bool was_open = false;              // And has been closed.
 };
 
-// The source's own surface.
+// The source's own surface, closed for an avatar item.
 Blank blank_of(const Model& source, const Palette& palette, const Settings& settings);
 
 // A new, watertight surface round each object, but for its glass and cut-outs.
 Blank wrapped_blank_of(const Model& source, const Palette& palette, const Settings& settings);
+
+bool is_watertight(const Model& model, const Shape& shape);
+// Makes each object watertight in `shape`, whose meshes are complete. False if one stays open.
+bool close_objects(const Model& model, Shape& shape);
 
 // `model` with another shape, and without images.
 Model with_shape(const Model& model, Shape shape);

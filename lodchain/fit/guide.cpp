@@ -139,7 +139,7 @@ void Guide::weigh(const Palette& palette) {
     shells_[part].resize(importance_[part].size(), no_index);
     shells_[part][origin] = shells[i];
     const float exposure = seen[traced_.nodes[i]], contrast = contrasts[shells[i]];
-    importance_[part][origin] = (K(FLOOR, 0.003F) + std::pow(exposure, K(POW, 1))) * std::pow(1 + K(BEND, 0.05F) * std::min(std::max(bends[traced_.nodes[i]], 0.0F) / areas[traced_.nodes[i]], K(MOSTBEND, 1000)), K(BENDPOW, 1)) * (1 + K(CONTRAST, 20) * contrast * contrast) *
+    importance_[part][origin] = (K(FLOOR, 0.003F) + std::pow(exposure, K(POW, 1))) * std::pow(1 + K(BEND, 0) * std::min(std::max(bends[traced_.nodes[i]], 0.0F) / areas[traced_.nodes[i]], K(MOSTBEND, 1000)), K(BENDPOW, 1)) * (1 + K(CONTRAST, 20) * contrast * contrast) *
                                 static_cast<float>(model_.instances_of(part).size());
   }
   mesh_.importance = &importance_;

@@ -25,6 +25,7 @@ GuidedCutter::GuidedCutter(const Model& model, const Palette& palette, const Set
     : model_(model), budget_(settings.budget) {
   for (auto& [parts, cap] : cap_groups(model, settings)) {
     const size_t all = count_triangles(model.shape, parts);
+    first_target_ += std::min(all, cap);
     std::erase_if(parts, [&](uint32_t part) { return model.parts[part].is_kept || model.shape[part].indices.empty(); });
     const size_t kept = all - count_triangles(model.shape, parts);
     if (!parts.empty()) groups_.push_back({std::move(parts), kept, std::min(all, cap)});

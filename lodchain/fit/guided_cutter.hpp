@@ -11,6 +11,7 @@ class GuidedCutter {
  public:
   GuidedCutter(const Model& model, const Palette& palette, const Settings& settings);
 
+  size_t first_target() const { return first_target_; }
   // Has at most this share of lod0's triangles in each cap's group, as far as kept parts and locked borders allow.
   Shape cut(double share) const;
 
@@ -23,6 +24,7 @@ class GuidedCutter {
 
   const Model& model_;
   double budget_;
+  size_t first_target_ = 0;  // The triangles of lod0.
   std::vector<Group> groups_;
 };
 

@@ -1,0 +1,126 @@
+#include "lodchain/route.hpp"
+
+#include <fmt/core.h>
+
+#include "lodchain/cut_chain.hpp"
+#include "lodchain/repair/draft.hpp"
+#include "lodchain/scenes.hpp"
+#include "lodchain/wording.hpp"
+
+namespace lodchain {
+
+namespace {
+
+constexpr size_t smallest_map = 256;
+
+void note_lost_objects(const Model& model, const Shape& shape, Repairs& repairs) {
+  std::vector<std::string> names;
+  for (const std::vector<uint32_t>& parts : drawn_objects(model)) {
+    if (count_triangles(shape, parts) == 0) names.push_back(fmt::format("`{}`", model.objects[model.parts[parts[0]].object].name));
+  }
+  if (!names.empty()) repairs.push_back("left out what is sealed in or too small to see: " + some_of(names));
+}
+
+}  // namespace
+
+Route::Route(const Model& model, const Palette& palette, const Judges& judges, const Settings& settings)
+    : model_(model), judges_(judges), settings_(settings), cutter_(model, palette, settings) {}
+
+Route::Route(Blank blank, const Baker& baker, size_t side, const Judges& judges, const Settings& settings)
+    : blank_(std::move(blank)),
+      model_(blank_->model),
+      baker_(&baker),
+      side_(side),
+      judges_(judges),
+      settings_(settings),
+      cutter_(model_, judges.palette(), settings) {}
+
+Shape Route::complete(Shape shape) const {
+  for (size_t part = 0; part < shape.size(); ++part) shape[part] = completed(std::move(shape[part]), model_.shape[part]);
+  return shape;
+}
+
+// As a share of its cap.
+double Route::fullest_group(const Shape& shape) const {
+  double fullest = 0;
+  for (const auto& [parts, cap] : cap_groups(model_, settings_)) {
+    fullest = std::max(fullest, static_cast<double>(count_triangles(shape, parts)) / static_cast<double>(cap));
+  }
+  return fullest;
+}
+
+// A cut may pinch or flatten a shell, and mending that takes triangles.
+Shape Route::cut_closed(double share, Candidate& candidate) const {
+  constexpr int most_tries = 5;
+  for (int& tries = candidate.level.cuts;; ++tries) {
+    Shape shape = complete(cutter_.cut(share)), closed = shape;
+    candidate.is_valid = close_objects(model_, closed);
+    const double fullest = fullest_group(closed);
+    if (fullest <= 1) return closed;
+    candidate.is_valid = false;
+    if (tries == most_tries) return shape;
+    share /= fullest + 0.002 * tries * tries;
+  }
+}
+
+// The pictures of the whole show only what the file opens with.
+void Route::judge_unshown(const Shape& shape, Scores& scores) const {
+  for (const auto& [parts, cap] : scene_groups(model_, settings_)) {
+    const uint32_t object = model_.parts[parts[0]].object;
+    if (model_.objects[object].is_shown() || count_triangles(shape, parts) == count_triangles(model_.shape, parts)) continue;
+    const Model source = model_of_parts(baker_ != nullptr ? judges_.source() : model_, parts);
+    Model level = source;
+    for (size_t i = 0; i < parts.size(); ++i) level.shape[i] = completed(shape[parts[i]], source.shape[i]);
+    const Scores own = Reference(source).measure(level);
+    if (passes(scores, settings_) && !passes(own, settings_)) scores.failing_object = object;
+    scores.looks = std::min(scores.looks, own.looks);
+    scores.surface = std::min(scores.surface, own.surface);
+  }
+}
+
+Candidate Route::make(double share, size_t number) const {
+  Candidate made;
+  Level& level = made.level;
+  const bool is_solid = is_avatar_item(settings_.preset);
+  const Shape shape = is_solid ? cut_closed(share, made) : cutter_.cut(share);
+  level.cuts = 1;
+  level.triangles = drawn_triangles(model_, shape);
+  if (level.triangles == 0 || fullest_group(shape) > 1) return {.is_valid = false};
+  note_lost_objects(model_, shape, level.repairs);
+  if (baker_ != nullptr) {
+    const size_t side = std::max(side_ >> std::min<size_t>(number, 16), std::min(side_, smallest_map));
+    made.remade = baker_->bake(complete(shape), blank_->treatments, side, level.repairs);
+  } else if (model_.is_remade || is_solid) {
+    made.remade = remade_with(model_, shape);
+  } else {
+    level.shape = shape;
+  }
+  const auto judge = [&](const auto& subject) {
+    if (number == 0) return judges_.judge_lod0(subject);
+    return judges_.reference().measure(subject, [&](const Scores& scores) { return !passes(scores, settings_); });
+  };
+  level.scores = made.remade ? judge(*made.remade) : judge(shape);
+  judge_unshown(shape, level.scores);
+  return made;
+}
+
+std::vector<Candidate> Route::chain_from(Candidate lod0) const {
+  std::vector<Candidate> chain;
+  chain.push_back(std::move(lod0));
+  const auto first_target = static_cast<double>(cutter_.first_target());
+  for (double target = 0.5; target * first_target >= static_cast<double>(settings_.floor) && chain.size() < settings_.levels; target /= 2) {
+    const size_t most = most_in_level_after(chain.back().level.triangles), number = chain.size();
+    double share = std::min(target, static_cast<double>(most) / first_target);
+    for (int cuts = 1; chain.size() == number; ++cuts, share *= 1.25) {
+      if (std::floor(share * first_target) > static_cast<double>(most)) return chain;
+      Candidate next = make(share, number);
+      if (next.level.triangles == 0 || next.level.triangles > most) return chain;
+      next.level.cuts = cuts;
+      next.level.repairs.clear();
+      if (passes(next.level.scores, settings_)) chain.push_back(std::move(next));
+    }
+  }
+  return chain;
+}
+
+}  // namespace lodchain
