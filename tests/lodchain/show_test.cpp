@@ -71,5 +71,24 @@ TEST(Sheet, GlowsOnlyUnderALevelThatDiffers) {
   EXPECT_GT(glowing[1], 1000U);
 }
 
+TEST(Report, MeasuresARemadeLevel) {
+  const std::vector<Level> chain{{.remade = std::make_shared<Model>(model_of(tent(1, 0)))}};
+  const std::vector<std::string> files{"a.lod0.obj"};
+  const auto report = nlohmann::json::parse(report_json(model_of(tent(8, 0.1F)), chain, "a.obj", files));
+  EXPECT_NEAR(report["levels"][0]["error"], 0.1, 0.001);
+}
+
+TEST(Sheet, DrawsARemadeLevelWithItsOwnNormalMap) {
+  const Model model = model_of(test::torus(12));
+  const auto sheet_with = [&](Rgba normal) {
+    Model remade = model;
+    remade.images = {{.pixels = std::make_shared<Bitmap>(Bitmap{1, 1, {normal}})}};
+    remade.materials = {{.lighting = {.normal_map = {0}}}};
+    remade.parts[0].material = 0;
+    return sheet_png(model, std::vector<Level>{{.remade = std::make_shared<Model>(remade)}}, {});
+  };
+  EXPECT_TRUE(sheet_with({128, 128, 255, 255}) != sheet_with({218, 128, 218, 255}));
+}
+
 }  // namespace
 }  // namespace lodchain
