@@ -19,6 +19,8 @@ constexpr double card_weight = 2;
 constexpr double least_for_rest = 0.2;
 // How far a card's own edges may be cut, as a share of the width that it would otherwise grow to.
 constexpr double card_budget = 0.2;
+// The share of their area that cards must keep through that. They grow the rest back.
+constexpr double least_before_growth = 0.75;
 // A card's heir grows towards it, so it may be this many budgets away.
 constexpr double budgets_to_heir = 4;
 
@@ -58,9 +60,17 @@ double mean_width(std::span<const SmallPiece> cards) {
 Joined cut_cards(Joined cards, std::span<const SmallPiece> pieces, size_t triangles, double distance, bool must_fit,
                  const EdgeCutter& cut_edges) {
   const double area = weighted_area(cards);
-  if (const size_t target = std::max(triangles, 2 * pieces.size()); cards.triangles() > target) {
-    const double growth = std::sqrt(static_cast<double>(cards.triangles()) / std::max(triangles, 1UZ));
-    cards = cut_edges(cards, target, std::min(distance, card_budget * mean_width(pieces) * growth) / cards.size());
+  const double growth = std::sqrt(static_cast<double>(cards.triangles()) / std::max(triangles, 1UZ));
+  const double limit = std::min(distance, card_budget * mean_width(pieces) * growth);
+  size_t fewest = 0;
+  for (const SmallPiece& card : pieces) fewest += card.is_sheet ? 2 : 4;
+  // By halves, since slabs fold up all at once.
+  for (fewest = std::max(fewest, triangles); cards.triangles() > fewest;) {
+    const size_t target = std::max(fewest, cards.triangles() / 2);
+    Joined fewer = cut_edges(cards, target, limit / cards.size());
+    if (weighted_area(fewer) < least_before_growth * area) break;
+    cards = std::move(fewer);
+    if (cards.triangles() > target) break;
   }
   const double left = weighted_area(cards);
   halve_plain_quads(cards, triangles);

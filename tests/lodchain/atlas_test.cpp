@@ -133,7 +133,7 @@ TEST(Atlas, GivesASmoothMeshFewChartsAndMostOfTheSquare) {
 }
 
 TEST(Atlas, GivesEveryShardATexelAndAGutter) {
-  for (const int side : {1024, 2100}) {
+  for (const int side : {1024, 1100}) {
     const Unwrapped result(shards(800), side);
     EXPECT_EQ(result.charts_with_texels, 800);
     EXPECT_GT(result.gutter(), 3.999);

@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <random>
+#include <ranges>
 #include <set>
 
 #include "lodchain/cut/cut.hpp"
@@ -120,16 +121,16 @@ TEST_F(Foliage, IsNotBoltsSpokesTilesSlatsOrASoup) {
   EXPECT_EQ(count_cards(), 0) << "bolts";
   scatter(300, 0.01F, 0.5F, 0.01F);
   EXPECT_EQ(count_cards(), 0) << "rods";
-  for (float x = 0; x < 20; ++x) {
-    for (float y = 0; y < 10; ++y) {
+  for (const float x : std::views::iota(0, 20)) {
+    for (const float y : std::views::iota(0, 10)) {
       add_card({x, y, any() / 50}, {0.9F, 0, any() / 20}, {0, 1.2F, 0.2F});
       add_card({-0.2F, y, x}, {0, 0, 0.6F}, {0, 0.6F, 0});
     }
   }
   EXPECT_EQ(count_cards(), 0) << "tiles and windows";
-  for (float i = 0; i < 100; ++i) add_card({0, i / 20, 0}, {1, 0, 0}, {0, 0.05F, 0.1F});
+  for (const float i : std::views::iota(0, 100)) add_card({0, i / 20, 0}, {1, 0, 0}, {0, 0.05F, 0.1F});
   EXPECT_EQ(count_cards(), 0) << "slats";
-  for (float i = 0; i < 80; ++i) {
+  for (const float i : std::views::iota(0, 80)) {
     const Vec3 out{std::cos(i * 0.314159F), std::sin(i * 0.314159F), 0};
     add_card(out * 0.2F + Vec3{3 * std::floor(i / 20), 0, 0}, out, {0, 0, 0.2F});
   }

@@ -53,10 +53,10 @@ bool measure(const Joined& mesh, SmallPiece& piece) {
   piece.normal = normals.main_axis();
   piece.axis = places.main_axis();
   piece.length = std::sqrt(12 * dot(piece.axis, places * piece.axis));
-  const bool is_sheet = length(facing) > least_facing * area;
-  piece.area = is_sheet ? area : area / 2;
+  piece.is_sheet = length(facing) > least_facing * area;
+  piece.area = piece.is_sheet ? area : area / 2;
   piece.width = piece.area / piece.length;
-  piece.is_thin = is_sheet || std::abs(volume) / piece.area < thickest * piece.width;
+  piece.is_thin = piece.is_sheet || std::abs(volume) / piece.area < thickest * piece.width;
   piece.is_flat = 12 * dot(piece.normal, places * piece.normal) < piece.width * piece.width / 16;
   return piece.length > 0;
 }

@@ -24,7 +24,8 @@ struct SmallPiece {
   Vec3d centre{}, normal{}, axis{};  // `axis` is along its length.
   double area = 0;                   // Of one side.
   double length = 0, width = 0;
-  bool is_thin = false;  // A sheet or a slab, and no rod, tube or lump.
+  bool is_sheet = false;  // With one side.
+  bool is_thin = false;   // A sheet or a slab, and no rod, tube or lump.
   bool is_flat = false;
 
   bool is_strip() const { return length > 2.5 * width; }
