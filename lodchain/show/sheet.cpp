@@ -25,7 +25,8 @@ std::string with_commas(size_t number) {
   return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
 }
 
-std::string angle_of(const Scores& scores) {
+std::string basis_of(const Scores& scores) {
+  if (scores.close.score <= scores.surface) return "scored close up, unlike later levels";
   return fmt::format("worst view: turned {}, from {}{}", scores.view / 2 * 45,
                      views[scores.view].towards_eye.y > 0 ? "above" : "below",
                      scores.pose == no_index ? "" : ", posed");
@@ -45,7 +46,7 @@ class Sheet {
     const Scores& scores = level.scores;
     const bool has_worst = scores.surface < 1;
     add_heading(left + gap, number, level);
-    canvas_.write(left + gap, 80, has_worst ? angle_of(scores) : "the same as the source", caption);
+    canvas_.write(left + gap, 80, has_worst ? basis_of(scores) : "the same as the source", caption);
 
     const Stage stage{model_, palette_, pose_of(model_, scores.pose, level.remade != nullptr)};
     const Palette own = level.remade ? portrait_palette(*level.remade, &palette_) : Palette(0);

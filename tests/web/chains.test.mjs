@@ -241,3 +241,10 @@ test("a poor lod0 is marked in the list, with its cure above the pictures", asyn
   await page.getByRole("option", { name: "rock.obj" }).getByText("Needs attention").waitFor();
   assert.match(await page.locator(".mesh-message").innerText(), /it passes with a cap of \d+/);
 });
+
+test("a repaired lod0 is drawn, and its repairs are listed", async (t) => {
+  const studio = studioWith(t, { [rockFile]: rock(32).replace(/^f .*\n/m, "") });
+  setWith(studio, "with: {preset: accessory, size: 2, levels: 1}");
+  const page = await studio.open("chains");
+  await page.locator(".mesh-remarks").getByText("Repair:").first().waitFor();
+});
