@@ -107,7 +107,8 @@ class Checker {
   std::string cure_by_bake(std::string_view by_hand) const {
     if (settings_.bake == Bake::never) return fmt::format("set `bake` to auto, or {}", by_hand);
     return fmt::format(
-        "{}; a bake would, but needs readable maps, OBJ or GLB levels, and in an action `*.lod*.*` under `needs.write`",
+        "{}; a bake could do that, but needs readable maps, OBJ or GLB levels, and in an action `*.lod*.*` under "
+        "`needs.write`",
         by_hand);
   }
 

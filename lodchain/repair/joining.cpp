@@ -96,10 +96,10 @@ class Joiner {
       return parts == best || (has_several && is_named_part(object_of(model(), parts)));
     };
     std::vector<Group> groups;
-    std::vector<Box> boxes;
     for (const Parts& parts : objects | std::views::filter(is_host)) groups.push_back({parts});
     if (groups.size() == objects.size()) return groups;
-    for (const Group& group : groups) boxes.push_back(box_of(model(), group.host));
+    std::vector<Box> boxes(groups.size());
+    std::ranges::transform(groups, boxes.begin(), [&](const Group& group) { return box_of(model(), group.host); });
     for (const Parts& parts : objects | std::views::filter(std::not_fn(is_host))) {
       const Vec3d centre = box_of(model(), parts).centre();
       const auto nearest = std::ranges::min_element(boxes, {}, [&](const Box& box) {
@@ -145,14 +145,15 @@ class Joiner {
   void tell_of(const Group& group, bool moves) {
     const Object& host = object_of(model(), group.host);
     size_t count = host.instances.size();
-    bool has_morphs = false;
+    bool loses_motion = false;
     for (const Parts& guest : group.guests) {
       count += object_of(model(), guest).instances.size();
-      has_morphs |= !model().shape[guest[0]].morphs.empty();
+      loses_motion |=
+          !model().shape[guest[0]].morphs.empty() || (has_skin(model(), guest) && !has_skin(model(), group.host));
     }
     if (count > 1) {
       draft_.say(fmt::format("joined {} objects into {}{}", count, quoted_name(host.name, "one"),
-                             has_morphs && !is_rigid_ ? ", which keeps only its own morph targets" : ""));
+                             loses_motion && !is_rigid_ ? ", which keeps only its own skin and morph targets" : ""));
     }
     if (is_rigid_ && moves) draft_.say("made it rigid, with no skin, morph targets or animation, as it has no cages");
   }

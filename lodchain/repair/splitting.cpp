@@ -76,6 +76,7 @@ std::vector<Key> keys_of(const Model& model) {
   }
   const std::string none = material_names.unique("default");
   std::vector<Key> keys;
+  keys.reserve(model.parts.size());
   for (const Part& part : model.parts) {
     keys.emplace_back(objects[part.object], part.material == no_index ? none : materials[part.material]);
   }

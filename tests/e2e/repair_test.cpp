@@ -72,8 +72,9 @@ TEST_F(Repairs, ARepairedLod0IsValidAndNeedsNoMore) {
     EXPECT_THAT(toy["repairs"].dump(), AllOf(HasSubstr("palette"), HasSubstr("closed its surface")));
     EXPECT_NEAR(std::ranges::max(toy["studs"].get<std::vector<double>>()), 2, 0.01);
 
-    maker.write("Toys/again_" + format + '.' + format, maker.read("Toys/toy.lod0." + format));
-    const json again = report("Toys/again_" + format + '.' + format, {"--preset", "accessory"});
+    const std::string copy = format == "glb" ? "Toys/one.glb" : "Toys/other.obj";
+    maker.write(copy, maker.read("Toys/toy.lod0." + format));
+    const json again = report(copy, {"--preset", "accessory"});
     EXPECT_THAT(again["repairs"], IsEmpty());
     EXPECT_THAT(again["warnings"], IsEmpty());
   }

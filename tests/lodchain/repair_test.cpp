@@ -320,6 +320,7 @@ TEST(Repair, MapsGetASizeAndTypeThatRobloxTakes) {
   EXPECT_THAT(repaired.lines, ElementsAre(HasSubstr("left out `glow`"), "shrank `skin` to 1024 pixels"));
   EXPECT_EQ(repaired.model.materials[0].lighting.emission, Vec3{});
   std::vector<size_t> widths;
+  widths.reserve(repaired.levels.size());
   for (const Model& level : repaired.levels)
     widths.push_back(image_size(level.images.at(0).bytes).value_or(ImageSize{}).width);
   EXPECT_THAT(widths, ElementsAre(1024, 512, 256, 256));
