@@ -6,8 +6,6 @@
 #include "lodchain/caps.hpp"
 #include "lodchain/repair/steps.hpp"
 #include "lodchain/roblox_limits.hpp"
-#include "lodchain/solid/closing.hpp"
-#include "lodchain/solid/watertight.hpp"
 
 namespace lodchain {
 
@@ -29,58 +27,6 @@ void drop_further_attributes(Draft& draft) {
     if (std::ranges::adjacent_find(mesh.variants, std::not_equal_to{}) == mesh.variants.end()) mesh.variants.clear();
   }
   draft.say(fmt::format("kept one UV set of {}, and only the maps that use it", uv_sets));
-}
-
-// An avatar item must be watertight, and any other mesh only needs some thickness.
-bool needs_closing(const Model& model, std::span<const uint32_t> parts, const Settings& settings) {
-  if (is_avatar_item(settings.preset)) {
-    if (!check_closure(model.shape, parts).is_sound()) return true;
-  } else if (settings.lock_borders) {
-    return false;
-  }
-  Box box;
-  for (const Transform& place : model.instances_of(parts[0])) {
-    for (const uint32_t part : parts) {
-      for (const Vec3 position : model.shape[part].positions) box.add(place(position));
-    }
-    if (!is_flat(box)) return false;
-  }
-  return box.extent() > 0;
-}
-
-// False if an object is still open.
-bool close_objects(Draft& draft) {
-  Closing all;
-  bool is_done = true;
-  for (const std::vector<uint32_t>& parts : drawn_objects(draft.model())) {
-    if (!needs_closing(draft.model(), parts, draft.settings())) continue;
-    const std::optional<Closing> closing = close_surface(draft.edit().shape, parts);
-    is_done &= closing.has_value();
-    if (!closing) continue;
-    all = {all.holes + closing->holes, all.sheets + closing->sheets, all.flipped + closing->flipped,
-           all.parted + closing->parted, all.tidied + closing->tidied};
-  }
-  std::vector<std::string> deeds;
-  if (all.holes > 0) deeds.push_back("filled " + count_of(all.holes, "hole"));
-  if (all.sheets > 0) deeds.push_back(fmt::format("gave {} some thickness", count_of(all.sheets, "sheet")));
-  if (all.flipped > 0) deeds.push_back(fmt::format("turned {} outwards", count_of(all.flipped, "face")));
-  if (all.parted > 0) deeds.push_back(fmt::format("parted {} with more than two faces", count_of(all.parted, "edge")));
-  if (all.tidied > 0) deeds.emplace_back("tidied points and faces that were doubled or had no area");
-  if (deeds.empty()) return is_done;
-  drop_empty(draft.edit());
-  draft.say(fmt::format("closed its surface: {}", fmt::join(deeds, ", ")));
-  return is_done;
-}
-
-// A cut can turn a small shell inside out, or flatten it. A mend that takes more triangles would break the cap.
-void close_again(Model& level) {
-  for (const std::vector<uint32_t>& parts : drawn_objects(level)) {
-    if (check_closure(level.shape, parts).is_sound()) continue;
-    Shape mended = level.shape;
-    if (close_surface(mended, parts) && count_triangles(mended) <= count_triangles(level.shape)) {
-      level.shape = std::move(mended);
-    }
-  }
 }
 
 // Without normals a viewer shades each face flat, which shows once the faces are large. Studio would give each piece of
@@ -111,7 +57,10 @@ std::optional<Model> repair_objects(const Model& source, const Settings& setting
   Draft draft(source, settings, repairs);
   // `texture` alone also remakes a model, and what that costs must be said.
   if (has_preset || needs_other_maps(source, settings, Remaking::all_maps)) drop_further_attributes(draft);
-  if (is_avatar_item(settings.preset)) join_objects(draft);
+  if (is_avatar_item(settings.preset)) {
+    join_objects(draft);
+    turn_outwards(draft);
+  }
   if (has_preset) relieve_root_bone(draft);
   return std::move(draft).finish();
 }

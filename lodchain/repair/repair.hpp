@@ -7,8 +7,8 @@
 
 namespace lodchain {
 
-// Before the cut, and whether or not a bake follows: objects and skins. It looks at rest as the source does. Absent
-// where nothing needs to change.
+// Before the cut, and whether or not a bake follows: objects and skins. It looks at rest as the source does, unless
+// that is an avatar item which is inside out. Absent where nothing needs to change.
 std::optional<Model> repair_objects(const Model& source, const Settings& settings, Repairs& repairs);
 
 struct RepairedSurfaces {

@@ -283,6 +283,16 @@ TEST(Repair, AnAvatarItemAsksForABakeOnlyWhereNothingLessWillDo) {
   EXPECT_THAT(rest.warnings, ElementsAre(HasSubstr("set `bake` to auto"), HasSubstr("no vertex colours")));
 }
 
+TEST(Repair, AnItemThatIsInsideOutIsTurnedBeforeItIsMeasured) {
+  Model model = model_of(gem());
+  std::ranges::reverse(model.shape[0].indices);
+  Repairs lines;
+  EXPECT_FALSE(repair_objects(model, as_mesh, lines));
+  const Model turned = repair_objects(model, as_accessory, lines).value_or(model);
+  EXPECT_THAT(lines, ElementsAre("closed its surface: turned 4 faces outwards"));
+  EXPECT_THAT(check_for_roblox(turned, turned.shape, as_accessory).warnings, IsEmpty());
+}
+
 TEST(Repair, OnlyWhatIsCutGetsNormals) {
   const Model model = model_of(test::torus(20));
   EXPECT_FALSE(Repaired(model, as_mesh).model.is_remade);
