@@ -153,6 +153,16 @@ class Chooser {
     return best_.route != nullptr;
   }
 
+  // An avatar item must be closed, so that it hides what showed through the source's holes is no fault.
+  Scores with_holes_excused(const Model& lod0, const Scores& scores) const {
+    if (!is_avatar_item(settings_.preset) || passes(scores, settings_)) return scores;
+    Shape shape = original_.shape;
+    if (is_watertight(original_, shape) || !close_objects(original_, shape)) return scores;
+    const Model closed = remade_with(original_, std::move(shape));
+    const Scores fairer = Judges(closed, settings_.preset).judge_lod0(lod0);
+    return fairer.surface > scores.surface ? fairer : scores;
+  }
+
   std::vector<Level> finish_route() {
     std::ranges::copy(best_.lod0.level.repairs, std::back_inserter(best_.repairs));
     return finished(best_.route->chain_from(std::move(best_.lod0)), best_.repairs);
@@ -172,6 +182,7 @@ class Chooser {
       chain.push_back(std::move(level));
     }
     if (is_remade) {
+      chain[0].scores = with_holes_excused(models[0], chain[0].scores);
       RemadeFiles files = finish(models, writer_, settings_, repairs_);
       for (size_t i = 0; i < chain.size(); ++i) {
         chain[i].bytes = std::move(files.levels[i]);
