@@ -32,7 +32,7 @@ HWY_INLINE Values excess(Values pixel, const uint8_t* other) {
 
 }  // namespace
 
-double count_flaws(std::span<const FlatPicture> first, std::span<const FlatPicture> second) {
+double count_flaws(std::span<const FlatPicture> first, std::span<const FlatPicture> second, bool is_blurred) {
   const Values zero = hn::Zero(bytes), tolerated = hn::Set(bytes, tolerance);
   size_t covered = 0, flawed = 0;
   for (size_t at = margin * picture_size; at < first[0].size() - margin * picture_size; at += hn::Lanes(bytes)) {
@@ -42,7 +42,8 @@ double count_flaws(std::span<const FlatPicture> first, std::span<const FlatPictu
     Values worst = zero;
     for (size_t channel = 0; channel < first.size(); ++channel) {
       const uint8_t *p = &first[channel][at], *q = &second[channel][at];
-      worst = hn::Max(worst, hn::Max(excess(hn::Load(bytes, p), q), excess(hn::Load(bytes, q), p)));
+      worst = hn::Max(worst, excess(hn::Load(bytes, q), p));
+      if (!is_blurred) worst = hn::Max(worst, excess(hn::Load(bytes, p), q));
     }
     const Values flaws = hn::Min(hn::SaturatedSub(worst, tolerated), hn::Set(bytes, whole_flaw));
     if (hn::AllTrue(bytes, flaws == zero)) continue;
@@ -63,8 +64,8 @@ namespace lodchain {
 
 HWY_EXPORT(count_flaws);
 
-double flawed_share(std::span<const FlatPicture> first, std::span<const FlatPicture> second) {
-  return HWY_DYNAMIC_DISPATCH(count_flaws)(first, second);
+double flawed_share(std::span<const FlatPicture> first, std::span<const FlatPicture> second, bool is_blurred) {
+  return HWY_DYNAMIC_DISPATCH(count_flaws)(first, second, is_blurred);
 }
 
 }  // namespace lodchain

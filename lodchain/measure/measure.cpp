@@ -23,6 +23,9 @@ constexpr double share_at_half = 0.05;
 // So does a level with holes of this area, in square radii: that of one which is 2% of the model wide.
 constexpr double holes_at_half = 1.25e-3;
 
+// In radii. Where a cut has turned a shell this thin inside out, players still see its far side, and no hole.
+constexpr float thin_shell = 0.04F;
+
 using Rasters = std::array<Raster, views_at_once>;
 
 // On the heap, which has huge pages, and kept, so that they stay in the cache. Their user must not wait for tasks.
@@ -41,12 +44,12 @@ void spread_grey(Pictures& pictures) {
   pictures.unlit[2] = pictures.unlit[1] = pictures.unlit[0];
 }
 
-Scores compare(const Pictures& source, const Pictures& level, size_t channels, bool at_rest) {
+Scores compare(const Pictures& source, const Pictures& level, size_t channels, bool with_looks, bool is_baked) {
   const PhaseTimer timer(Phase::ssim);
   const std::span first(source.surface.data(), channels), second(level.surface.data(), channels);
-  const double flawed = flawed_share({source.unlit.data(), channels}, {level.unlit.data(), channels});
+  const double flawed = flawed_share({source.unlit.data(), channels}, {level.unlit.data(), channels}, is_baked);
   const double unflawed = 1 / (1 + flawed / share_at_half);
-  return {at_rest ? ssim({&source.looks, 1}, {&level.looks, 1}).everywhere : 1,
+  return {with_looks ? ssim({&source.looks, 1}, {&level.looks, 1}).everywhere : 1,
           std::min(ssim(first, second).where_covered, unflawed)};
 }
 
@@ -101,18 +104,34 @@ Scores Reference::measure_at_rest(const Model& level, const Frame& frame) const 
   return measure({&stage, 1}, level.shape, nullptr);
 }
 
+Scores Reference::score_shot(const Scene& level, const View& view, Raster& raster, const Pictures& source,
+                             bool with_looks, bool is_baked) const {
+  Pictures pictures;
+  develop(level, view, raster, pictures);
+  const size_t own = channels_of(level.palette()), of_source = channels_of(palette_);
+  if (own < of_source) spread_grey(pictures);
+  const auto coloured = own > of_source ? std::make_unique<Pictures>(source) : nullptr;
+  if (coloured) spread_grey(*coloured);
+  return compare(coloured ? *coloured : source, pictures, std::max(own, of_source), with_looks, is_baked);
+}
+
 Scores Reference::measure(std::span<const Stage> stages, const Shape& level, const Rejects& rejects) const {
   std::vector<Scores> scores(first_shot_of(stages.size()));
   std::atomic<bool> is_rejected = false;
+  const Model& model = stages[0].model;
+  // From afar a texture is blurred, while the small parts that it was baked from are not.
+  const bool is_baked = &model != &stages_[0].model &&
+                        std::ranges::any_of(model.images, [](const Image& image) { return image.pixels != nullptr; });
   const auto score = [&](const Scene& scene, size_t stage) {
     for_each_shot(scene, stage, is_rejected, [&](Raster& raster, size_t shot, uint32_t view) {
-      Pictures pictures;
-      develop(scene, views[view], raster, pictures);
-      const size_t own = channels_of(scene.palette()), of_source = channels_of(palette_);
-      if (own < of_source) spread_grey(pictures);
-      const auto coloured = own > of_source ? std::make_unique<Pictures>(pictures_[shot]) : nullptr;
-      if (coloured) spread_grey(*coloured);
-      scores[shot] = compare(coloured ? *coloured : pictures_[shot], pictures, std::max(own, of_source), stage == 0);
+      scores[shot] = score_shot(scene, views[view], raster, pictures_[shot], stage == 0, is_baked);
+      if (model.is_remade) {
+        View biased = views[view];
+        biased.front_bias = thin_shell;
+        draw_solid(scene, {&biased, 1}, {&raster, 1});
+        const double culled = score_shot(scene, biased, raster, pictures_[shot], false, is_baked).surface;
+        scores[shot].surface = std::max(scores[shot].surface, culled);
+      }
       scores[shot].view = view;
       scores[shot].pose = stage == 0 ? no_index : stage - 1;
       if (rejects && rejects(scores[shot])) is_rejected = true;

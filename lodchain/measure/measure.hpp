@@ -29,6 +29,8 @@ class Reference {
 
  private:
   Scores measure(std::span<const Stage> stages, const Shape& level, const Rejects& rejects) const;
+  Scores score_shot(const Scene& level, const View& view, Raster& raster, const Pictures& source, bool with_looks,
+                    bool is_baked) const;
 
   HoleFinder holes_;
   Palette palette_;

@@ -39,7 +39,8 @@ Model street(int rings) {
   add(model, test::grid_mesh(1, 1, [](float u, float v) { return Vec3{200 * u - 20, -3, 200 * v - 100}; }));
   for (int house = 0; house < 8; ++house) {
     Mesh mesh = test::torus(rings);
-    for (Vec3& position : mesh.positions) position = {position.x + static_cast<float>(house) * 20, position.z, -position.y};
+    for (Vec3& position : mesh.positions)
+      position = {position.x + static_cast<float>(house) * 20, position.z, -position.y};
     add(model, std::move(mesh), {.colour = {0.5, 0.1F, 0.1F, 1}});
   }
   return model;
@@ -50,7 +51,8 @@ TEST(CloseUp, ErrorGrowsAsTheCutGetsCoarser) {
   const Judges judges(source, Preset::none);
   EXPECT_EQ(judges.close_up().judge(source).error, 0);
   EXPECT_EQ(judges.close_up().judge(source.shape).score, 1);
-  const CloseLook fine = judges.close_up().judge(Shape{test::torus(40)}), coarse = judges.close_up().judge(Shape{test::torus(6)});
+  const CloseLook fine = judges.close_up().judge(Shape{test::torus(40)}),
+                  coarse = judges.close_up().judge(Shape{test::torus(6)});
   EXPECT_GT(fine.score, 0.7);
   EXPECT_LT(coarse.score, 0.5);
   EXPECT_LT(fine.error, coarse.error);
@@ -68,8 +70,9 @@ TEST(CloseUp, MissesAnEyeThatTheDistantViewsDoNot) {
 
 TEST(CloseUp, SeesEveryMap) {
   const Vec4 grey{0.3F, 0.3F, 0.3F, 1};
-  for (const Lighting& lighting : {Lighting{.normal_map = {0}}, Lighting{.metalness = 1, .metalness_map = {{0}}},
-                                   Lighting{.emission = {1, 1, 1}, .emission_map = {0}}, Lighting{.occlusion_map = {0}}}) {
+  for (const Lighting& lighting :
+       {Lighting{.normal_map = {0}}, Lighting{.metalness = 1, .metalness_map = {{0}}},
+        Lighting{.emission = {1, 1, 1}, .emission_map = {0}}, Lighting{.occlusion_map = {0}}}) {
     Model mapped = wall({.colour = grey, .lighting = lighting});
     mapped.images = {{.pixels = std::make_shared<Bitmap>(Bitmap{1, 1, {{30, 128, 210, 255}}})}};
     EXPECT_GT(look(mapped, wall({.colour = grey})).error, 5);
@@ -87,7 +90,8 @@ TEST(CloseUp, DrawsABackOnlyIfItIsDoubleSided) {
 TEST(CloseUp, SeesThroughGlassAndCutOuts) {
   const auto behind = [](Material::Alpha alpha, float opacity, float brightness) {
     Model model = wall({.colour = {brightness, brightness, brightness, 1}});
-    for (const float z : {0.001F, 0.002F}) add(model, panel({0, 0, z}, 1), {.colour = {1, 0, 0, opacity}, .alpha = alpha});
+    for (const float z : {0.001F, 0.002F})
+      add(model, panel({0, 0, z}, 1), {.colour = {1, 0, 0, opacity}, .alpha = alpha});
     return model;
   };
   const auto shown = [&](Material::Alpha alpha, float opacity) {
@@ -147,6 +151,17 @@ TEST(CloseUp, ACallerSeesItBeforeLaterLevelsAreMade) {
   EXPECT_EQ(cut_chain(Judges(model, Preset::none), NoWriter(), {.cap = 1600}, stop).size(), 1);
   EXPECT_GT(seen.close.error, 0);
   EXPECT_LE(seen.surface, seen.close.score);
+}
+
+TEST(Reference, LetsAThinRemadeShellBeInsideOut) {
+  Model shell = wall();
+  add(shell, turned_over(panel({0, 0, -0.005F}, 1)));
+  Model crossed = wall();
+  add(crossed, turned_over(panel({0, 0, 0.005F}, 1)));
+  const Reference reference(shell);
+  EXPECT_LT(reference.measure(crossed).surface, 0.5);
+  crossed.is_remade = true;
+  EXPECT_GT(reference.measure(crossed).surface, 0.8);
 }
 
 TEST(Reference, SeesAColourThatOnlyARemadeLevelHas) {
