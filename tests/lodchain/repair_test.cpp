@@ -283,6 +283,16 @@ TEST(Repair, AnAvatarItemAsksForABakeOnlyWhereNothingLessWillDo) {
   EXPECT_THAT(rest.warnings, ElementsAre(HasSubstr("set `bake` to auto"), HasSubstr("no vertex colours")));
 }
 
+TEST(Repair, AnItemThatIsInsideOutIsTurnedBeforeItIsMeasured) {
+  Model model = model_of(gem());
+  std::ranges::reverse(model.shape[0].indices);
+  Repairs lines;
+  EXPECT_FALSE(repair_objects(model, as_mesh, lines));
+  const Model turned = repair_objects(model, as_accessory, lines).value_or(model);
+  EXPECT_THAT(lines, ElementsAre("closed its surface: turned 4 faces outwards"));
+  EXPECT_THAT(check_for_roblox(turned, turned.shape, as_accessory).warnings, IsEmpty());
+}
+
 TEST(Repair, OnlyWhatIsCutGetsNormals) {
   const Model model = model_of(test::torus(20));
   EXPECT_FALSE(Repaired(model, as_mesh).model.is_remade);
@@ -320,6 +330,7 @@ TEST(Repair, MapsGetASizeAndTypeThatRobloxTakes) {
   EXPECT_THAT(repaired.lines, ElementsAre(HasSubstr("left out `glow`"), "shrank `skin` to 1024 pixels"));
   EXPECT_EQ(repaired.model.materials[0].lighting.emission, Vec3{});
   std::vector<size_t> widths;
+  widths.reserve(repaired.levels.size());
   for (const Model& level : repaired.levels)
     widths.push_back(image_size(level.images.at(0).bytes).value_or(ImageSize{}).width);
   EXPECT_THAT(widths, ElementsAre(1024, 512, 256, 256));
