@@ -66,6 +66,19 @@ class Darkroom {
     }
   }
 
+  // As on a graphics card, samples in one triangle are lit once. So are those on one smooth stretch of a dense mesh.
+  bool is_like_first_sample(const Scene& scene, const Shot& shot, const Raster& raster, size_t pixel) const {
+    const int32_t triangle = raster.triangles[pixel], front = fronts_[pixel];
+    if (triangle == front) return true;
+    const Raster& first = solids_[0];
+    if (front != first.triangles[pixel] || std::abs(raster.depths[pixel] - first.depths[pixel]) > 2 * shot.pixel)
+      return false;
+    constexpr int32_t crease = 65535 / 12;
+    if (std::abs((raster.faces[pixel] & 0xFFFF) - (first.faces[pixel] & 0xFFFF)) > crease) return false;
+    const Piece& piece = scene.piece_of(triangle);
+    return front - piece.first_triangle < piece.mesh->triangles();
+  }
+
   // Lowers the ceiling to this layer, or ends it. Says whether anything behind can still show.
   bool add_layer(const Scene& scene, const Shot& shot, size_t sample, const Raster& raster, Photo& photo) {
     bool is_open = false;
@@ -88,13 +101,13 @@ class Darkroom {
       const int32_t triangle = raster.triangles[pixel];
       if (triangle == no_triangle || raster.depths[pixel] < shot.far) continue;
       if (has_holes && std::exchange(ceiling_[pixel], no_ceiling) == no_ceiling) continue;
-      // As on a graphics card, samples in one triangle are lit once.
       const size_t place = place_of(pixel);
-      const bool is_bare = photo.lit[sample][place][3] == 0;
-      if (sample == 0 && is_bare) fronts_[pixel] = triangle;
-      if (sample > 0 && is_bare && photo.lit[0][place][3] > 0 && fronts_[pixel] == triangle) {
-        photo.lit[sample][place] = photo.lit[0][place];
-        continue;
+      if (photo.lit[sample][place][3] == 0) {
+        if (sample == 0) fronts_[pixel] = triangle;
+        if (sample > 0 && photo.lit[0][place][3] > 0 && is_like_first_sample(scene, shot, raster, pixel)) {
+          photo.lit[sample][place] = photo.lit[0][place];
+          continue;
+        }
       }
       std::optional<Face>& face = faces_[static_cast<size_t>(triangle) % faces_.size()];
       if (!face || face->triangle != triangle) face.emplace(scene.piece_of(triangle), triangle, shot.view, shot.pixel);
