@@ -12,6 +12,7 @@
 #include "lodchain/formats/scaling.hpp"
 #include "lodchain/repair/repair.hpp"
 #include "lodchain/route.hpp"
+#include "/tmp/pic.hpp"
 
 namespace lodchain {
 
@@ -48,6 +49,13 @@ class Chooser {
         can_bake_(settings.bake != Bake::never && writer.remaking() >= Remaking::colour_maps) {}
 
   std::vector<Level> make() && {
+    if (K(WAY, 0) > 0) {
+      const Baker baker(original_, judges_.palette(), settings_.preset, writer_.remaking());
+      const Candidate c = K(WAY, 0) == 1 ? Route(original_, judges_.palette(), judges_, settings_).lod0() : Route(K(WAY, 0) == 2 ? blank_of(original_, judges_.palette(), settings_) : wrapped_blank_of(original_, judges_.palette(), settings_), baker, K(SIDE, 1024), judges_, settings_).lod0();
+      printf("RESULT %.2f %.2f %.2f %zu\n", c.level.scores.close.error, c.level.scores.close.score, c.level.scores.surface, c.level.triangles); fflush(stdout); // TEMP
+      dump(original_, judges_.palette(), c.remade ? *c.remade : remade_with(original_, c.level.shape));
+      _Exit(0);
+    }
     if (can_bake_ && settings_.bake == Bake::always && try_bakes("`bake` is `always`")) return finish_route();
     if (writer_.remaking() != Remaking::none) {
       surfaces_ = repair_surfaces(original_, settings_, writer_.remaking(), surface_repairs_);

@@ -39,6 +39,7 @@ enum class Hold : uint8_t {
 struct Topology {
   bool has_junction = false;  // An edge with 3, 5 or more faces.
   bool has_hubs = false;      // Many corners are at positions with hundreds of triangles.
+  bool may_lose_handles = false;  // Even where it is closed. Else a disc with many bores keeps triangles for each.
 };
 
 // For each vertex of each part of a source: what an error there costs, beside 1 for an average one.

@@ -46,6 +46,7 @@ Scores compare(const Pictures& source, const Pictures& level, size_t channels, b
   const std::span first(source.surface.data(), channels), second(level.surface.data(), channels);
   const double flawed = flawed_share({source.unlit.data(), channels}, {level.unlit.data(), channels});
   const double unflawed = 1 / (1 + flawed / share_at_half);
+  if (getenv("VIEWS")) fprintf(stderr, "(%.2f %.2f) ", ssim(first, second).where_covered, unflawed); // TEMP
   return {at_rest ? ssim({&source.looks, 1}, {&level.looks, 1}).everywhere : 1,
           std::min(ssim(first, second).where_covered, unflawed)};
 }
@@ -122,6 +123,7 @@ Scores Reference::measure(std::span<const Stage> stages, const Shape& level, con
   score(at_rest, 0);
   for (size_t stage = 1; stage < stages.size() && !is_rejected; ++stage) score(Scene(stages[stage], level), stage);
   const double holes = is_rejected ? 0 : holes_.area_in(stages_[0], at_rest);
+  if (getenv("VIEWS")) fprintf(stderr, "holes %.2f\n", 1 / (1 + holes / holes_at_half)); // TEMP
   Scores worst = std::ranges::min(scores, {}, &Scores::surface);
   worst.surface = std::min(worst.surface, 1 / (1 + holes / holes_at_half));
   worst.looks = std::ranges::min(scores, {}, &Scores::looks).looks;
