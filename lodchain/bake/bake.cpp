@@ -263,19 +263,20 @@ class Baker::Bakery {
     }
     Model model = remade_with(baker_.source_, std::move(shape_));
     const Material baked = std::move(maps).finish(texels, model);
-    std::array<uint32_t, 3> materials{no_index, no_index, no_index};
+    std::map<std::pair<Alpha, bool>, uint32_t> materials;
     for (size_t i = 0; i < present.size(); ++i) {
       if (treatments_[present[i]] == Treatment::left) continue;
       const Alpha alpha = alphas_[present[i]];
-      uint32_t& number = materials[static_cast<size_t>(alpha)];
-      if (number == no_index) {
-        number = model.materials.size();
+      const bool is_double_sided = paint_of(present[i]).double_sided && !is_avatar_item(baker_.preset_);
+      const auto [known, is_new] = materials.try_emplace({alpha, is_double_sided}, model.materials.size());
+      if (is_new) {
         Material& material = model.materials.emplace_back(baked);
         material.alpha = alpha;
-        if (!is_avatar_item(baker_.preset_)) material.name += alpha == Alpha::opaque ? "" : alpha == Alpha::cut_out ? "Cutout" : "Glass";
+        material.double_sided = is_double_sided;
+        material.name += std::array{"", "Cutout", "Glass"}[static_cast<size_t>(alpha)];
+        if (is_double_sided && alpha == Alpha::opaque) material.name += "DoubleSided";
       }
-      model.materials[number].double_sided |= paint_of(present[i]).double_sided && !is_avatar_item(baker_.preset_);
-      model.parts[i].material = number;
+      model.parts[i].material = known->second;
       if (baked.lighting.normal_map.image == no_index) model.shape[i].tangents.clear();
     }
     return model;

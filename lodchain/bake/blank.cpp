@@ -62,14 +62,18 @@ Blank blank_of(const Model& source, const Palette& palette, const Settings& sett
       if (treatments[part] != Treatment::projected) shape[part] = source.shape[part];
     }
     std::erase_if(parts, [&](uint32_t part) { return treatments[part] != Treatment::projected; });
-    // The part that takes them all is double-sided if any is.
-    const auto host = std::ranges::max_element(parts, {}, [&](uint32_t part) { return palette.of_part(part).double_sided; });
-    for (const uint32_t part : parts) append_bare(source.shape[part], shape[*host]);
+    std::array<uint32_t, 2> hosts{no_index, no_index};
+    for (const uint32_t part : parts) {
+      uint32_t& host = hosts[palette.of_part(part).double_sided && !is_avatar_item(settings.preset) ? 1 : 0];
+      host = std::min(host, part);
+      append_bare(source.shape[part], shape[host]);
+    }
   }
   Blank blank{with_shape(source, std::move(shape)), std::move(treatments)};
   if (!is_avatar_item(settings.preset)) return blank;
   blank.was_open = !is_watertight(blank.model, blank.model.shape);
-  if (blank.was_open && K(PRECLOSE, 1) > 0) close_objects(blank.model, blank.model.shape);
+  // What is cut is better closed afterwards, but a wrap would creep in through holes.
+  if (blank.was_open && projects_all) close_objects(blank.model, blank.model.shape);
   return blank;
 }
 

@@ -15,13 +15,13 @@ enum class Treatment {
 
 struct Blank {
   // It has the source's parts, so that the source's palette serves. An object's projected parts are all in the mesh of
-  // one, and the others are empty.
+  // one, or two if only some are double-sided, and the others are empty.
   Model model;
   std::vector<Treatment> treatments;  // By part.
-  bool was_open = false;              // And has been closed.
+  bool was_open = false;              // Of an avatar item.
 };
 
-// The source's own surface, closed for an avatar item.
+// The source's own surface.
 Blank blank_of(const Model& source, const Palette& palette, const Settings& settings);
 
 // A new, watertight surface round each object, but for its glass and cut-outs.

@@ -46,13 +46,15 @@ class Exposer {
   }
 
   std::vector<Exposure> expose(bool may_be_entered) const {
-    const bool is_interior = may_be_entered && has_rooms();
+    // A teapot has a room too, but less of it than a house.
+    const float rooms = may_be_entered ? share_in_rooms() : 0;
+    const float indoors = rooms < 0.04F ? 0 : std::clamp((rooms - 0.2F) * 4, K(INDOORS, 0.03F), 1.0F);
     std::vector<Exposure> all(bodies_.size());
     tbb::parallel_for(size_t{0}, all.size(), [&](size_t face) {
       Exposure& exposure = all[face];
-      exposure.front = look(face, 1, is_interior ? room_width : far, exposure);
-      if (paint_of(face).double_sided) exposure.back = look(face, -1, is_interior ? 4 * room_width : far, exposure);
-      if (is_interior) exposure = {std::max(exposure.front, least_indoors), exposure.back, true};
+      exposure.front = look(face, 1, indoors, exposure);
+      if (paint_of(face).double_sided) exposure.back = look(face, -1, 0, exposure);
+      if (indoors > 0) exposure = {exposure.front + indoors * least_indoors, exposure.back, true};
     });
     return all;
   }
@@ -90,7 +92,7 @@ class Exposer {
             unit_or(normal + directions()[number % directions().size()], normal)};
   }
 
-  float look(size_t face, float side, float reach, Exposure& exposure) const {
+  float look(size_t face, float side, float indoors, Exposure& exposure) const {
     if (traced_.faces[face].area == 0) return 0;
     // The eye is at the ray's end, so a face whose front the ray meets has its back to the eye, and is not drawn.
     const auto blocks = [&](const Hit& hit) {
@@ -103,13 +105,15 @@ class Exposer {
     uint32_t rays = 0;
     for (; rays < wanted || (seen + exposure.front == 0 && rays < wanted + rays_to_call_unseen); ++rays) {
       const auto [from, direction] = ray_from(face, side, rays);
-      const Hit hit = traced_.tree.any_hit(from, direction, reach, blocks);
+      const Hit hit = traced_.tree.any_hit(from, direction, far, blocks);
       if (!hit) {
         seen += 1;
         exposure.is_in_the_open = true;
-      } else if (!always_blocks(hit) && !traced_.tree.any_hit(from, direction, reach, always_blocks)) {
-        seen += share_if_moved;
+        continue;
       }
+      const bool may_open = !always_blocks(hit) && !traced_.tree.any_hit(from, direction, far, always_blocks);
+      const bool crosses_room = indoors > 0 && hit.distance > room_width && !traced_.tree.any_hit(from, direction, room_width, blocks);
+      seen += std::max(may_open ? share_if_moved : 0, crosses_room ? indoors : 0);
     }
     return seen / static_cast<float>(rays);
   }
@@ -128,8 +132,8 @@ class Exposer {
     return misses <= most_misses && way > rays * room_width;
   }
 
-  bool has_rooms() const {
-    constexpr size_t probes = 1000, enough = probes / 25;
+  float share_in_rooms() const {
+    constexpr size_t probes = 500;
     size_t found = 0, taken = 0;
     double passed = 0;
     for (size_t face = 0; face < bodies_.size(); ++face) {
@@ -138,7 +142,7 @@ class Exposer {
       taken = due;
     }
     if (getenv("PARTS")) fprintf(stderr, "rooms %zu\n", found); // TEMP
-    return found >= enough;
+    return static_cast<float>(found) / probes;
   }
 
   const TracedMesh& traced_;
