@@ -48,6 +48,13 @@ class Chooser {
         judges_(original, settings.preset),
         can_bake_(settings.bake != Bake::never && writer.remaking() >= Remaking::colour_maps) {}
 
+  // Roblox leaves no choice, so this is no fault of lod0's. But its scores would not show it.
+  void tell_if_unlike(const Model& open) {
+    judges_.expect_close_up();
+    if (judges_.close_up().judge(open).score >= Settings{}.surface) return;
+    repairs_.emplace_back("once closed it hides some of what showed through its holes and the backs of its faces, so look at lod0");
+  }
+
   std::vector<Level> make() && {
     if (K(WAY, 0) > 0) {
       const Baker baker(original_, judges_.palette(), settings_.preset, writer_.remaking());
@@ -70,7 +77,6 @@ class Chooser {
     std::vector<Level> chain =
         cut_chain(judges, is_remade ? none : writer_, settings, [&](const Level& lod0) { return is_best(lod0, judges); });
     if (best_.route) return finish_route();
-    chain[0].scores = best_.lod0.level.scores;
     if (!is_remade) return chain;
     std::vector<Candidate> candidates;
     for (Level& level : chain) candidates.push_back({std::move(level)});
@@ -108,13 +114,8 @@ class Chooser {
   bool is_best(const Level& lod0, const Judges& judges) {
     const Model& model = repaired();
     const Shape& shape = lod0.shape.empty() ? model.shape : lod0.shape;
-    best_.lod0 = {{lod0.triangles, lod0.scores}};
-    Scores& scores = best_.lod0.level.scores;
-    if (is_avatar_item(settings_.preset)) {
-      best_.lod0.is_valid = is_watertight(model, shape);
-      // Lids and backs may change how it looks.
-      if (surfaces_.model) scores = judges_.judge_lod0(remade_with(model, shape));
-    }
+    const Scores& scores = lod0.scores;
+    best_.lod0 = {.level{lod0.triangles, scores}, .is_valid = !is_avatar_item(settings_.preset) || is_watertight(model, shape)};
     if (getenv("DBG")) fprintf(stderr, "TRY plain: error %.2f close %.2f surface %.2f looks %.2f valid %d\n", scores.close.error, scores.close.score, scores.surface, scores.looks, best_.lod0.is_valid);
     const bool is_cut = lod0.triangles < drawn_triangles(model, model.shape);
     const bool may_gain = is_cut && settings_.preset != Preset::none && scores.close.error > error_of_a_good_cut;
@@ -148,27 +149,11 @@ class Chooser {
       repairs.push_back(baked);
       consider(attempt(std::make_unique<Route>(std::move(blank), baker, side, judges_, settings_), handicap, std::move(repairs)));
     };
-    if (!is_avatar_item(settings_.preset)) {
-      bake(blank_of(original_, palette, settings_), handicap_of_bake, {});
-      return best_.route != nullptr;
-    }
-    Blank blank = blank_of(original_, palette, settings_);
-    const Repairs closing = blank.was_open ? Repairs{"closed its surface"} : Repairs{};
-    bake(std::move(blank), handicap_of_bake, closing);
-    if (K(WRAP, 0) > 0 || !best_.lod0.is_valid || !passes(best_.lod0.level.scores, settings_)) {
+    bake(blank_of(original_, palette, settings_), handicap_of_bake, {});
+    if (is_avatar_item(settings_.preset) && (K(WRAP, 0) > 0 || !best_.lod0.is_valid || !passes(best_.lod0.level.scores, settings_))) {
       bake(wrapped_blank_of(original_, palette, settings_), handicap_of_wrap, {"wrapped it in a new, watertight surface"});
     }
     return best_.route != nullptr;
-  }
-
-  // An avatar item must be closed, so that it hides what showed through the source's holes is no fault.
-  Scores with_holes_excused(const Model& lod0, const Scores& scores) const {
-    if (!is_avatar_item(settings_.preset) || passes(scores, settings_)) return scores;
-    Shape shape = original_.shape;
-    if (is_watertight(original_, shape) || !close_objects(original_, shape)) return scores;
-    const Model closed = remade_with(original_, std::move(shape));
-    const Scores fairer = Judges(closed, settings_.preset).judge_lod0(lod0);
-    return fairer.surface > scores.surface ? fairer : scores;
   }
 
   std::vector<Level> finish_route() {
@@ -190,7 +175,6 @@ class Chooser {
       chain.push_back(std::move(level));
     }
     if (is_remade) {
-      chain[0].scores = with_holes_excused(models[0], chain[0].scores);
       RemadeFiles files = finish(models, writer_, settings_, repairs_);
       for (size_t i = 0; i < chain.size(); ++i) {
         chain[i].bytes = std::move(files.levels[i]);
@@ -221,9 +205,13 @@ class Chooser {
 std::vector<Level> make_chain(const Model& source, const LevelWriter& writer, const Settings& settings) {
   const Settings counted = with_cap_as_count(settings, source);
   Repairs repairs;
-  const std::optional<Model> objects =
-      writer.remaking() == Remaking::none ? std::nullopt : repair_objects(source, counted, repairs);
-  return Chooser(objects ? *objects : source, writer, counted, std::move(repairs)).make();
+  const bool may_repair = writer.remaking() != Remaking::none;
+  const std::optional<Model> objects = may_repair ? repair_objects(source, counted, repairs) : std::nullopt;
+  const Model& open = objects ? *objects : source;
+  const std::optional<Model> shaped = may_repair ? repair_shape(open, counted, repairs) : std::nullopt;
+  Chooser chooser(shaped ? *shaped : open, writer, counted, std::move(repairs));
+  if (shaped && is_avatar_item(settings.preset)) chooser.tell_if_unlike(open);
+  return std::move(chooser).make();
 }
 
 std::vector<Level> make_chain(Source& source, const Settings& settings) {

@@ -4,6 +4,7 @@
 
 #include "lodchain/cut_chain.hpp"
 #include "lodchain/repair/draft.hpp"
+#include "lodchain/repair/repair.hpp"
 #include "lodchain/scenes.hpp"
 #include "lodchain/wording.hpp"
 

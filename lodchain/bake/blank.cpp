@@ -3,9 +3,6 @@
 #include "lodchain/caps.hpp"
 #include "lodchain/cut/join.hpp"
 #include "lodchain/fit/knob.hpp"
-#include "lodchain/repair/draft.hpp"
-#include "lodchain/solid/closing.hpp"
-#include "lodchain/solid/watertight.hpp"
 #include "lodchain/solid/wrap.hpp"
 #include "lodchain/triangle_tree.hpp"
 
@@ -69,12 +66,7 @@ Blank blank_of(const Model& source, const Palette& palette, const Settings& sett
       append_bare(source.shape[part], shape[host]);
     }
   }
-  Blank blank{with_shape(source, std::move(shape)), std::move(treatments)};
-  if (!is_avatar_item(settings.preset)) return blank;
-  blank.was_open = !is_watertight(blank.model, blank.model.shape);
-  // What is cut is better closed afterwards, but a wrap would creep in through holes.
-  if (blank.was_open && projects_all) close_objects(blank.model, blank.model.shape);
-  return blank;
+  return {with_shape(source, std::move(shape)), std::move(treatments)};
 }
 
 // Each vertex bends as the nearest of `bare` does.
@@ -105,19 +97,6 @@ Blank wrapped_blank_of(const Model& source, const Palette& palette, const Settin
     if (blank.treatments[part] == Treatment::projected && !mesh.indices.empty()) mesh = wrapped(mesh);
   }
   return blank;
-}
-
-bool is_watertight(const Model& model, const Shape& shape) {
-  return std::ranges::all_of(drawn_objects(model), [&](const auto& parts) { return check_closure(shape, parts).is_sound(); });
-}
-
-bool close_objects(const Model& model, Shape& shape) {
-  bool is_closed = true;
-  for (std::vector<uint32_t>& parts : drawn_objects(model)) {
-    std::erase_if(parts, [&](uint32_t part) { return shape[part].indices.empty(); });
-    if (!parts.empty()) is_closed &= close_surface(shape, parts).has_value();
-  }
-  return is_closed;
 }
 
 Model with_shape(const Model& model, Shape shape) {

@@ -18,7 +18,6 @@ struct Blank {
   // one, or two if only some are double-sided, and the others are empty.
   Model model;
   std::vector<Treatment> treatments;  // By part.
-  bool was_open = false;              // Of an avatar item.
 };
 
 // The source's own surface.
@@ -26,10 +25,6 @@ Blank blank_of(const Model& source, const Palette& palette, const Settings& sett
 
 // A new, watertight surface round each object, but for its glass and cut-outs.
 Blank wrapped_blank_of(const Model& source, const Palette& palette, const Settings& settings);
-
-bool is_watertight(const Model& model, const Shape& shape);
-// Makes each object watertight in `shape`, whose meshes are complete. False if one stays open.
-bool close_objects(const Model& model, Shape& shape);
 
 // `model` with another shape, and without images.
 Model with_shape(const Model& model, Shape shape);

@@ -57,11 +57,16 @@ std::optional<Model> repair_objects(const Model& source, const Settings& setting
   Draft draft(source, settings, repairs);
   // `texture` alone also remakes a model, and what that costs must be said.
   if (has_preset || needs_other_maps(source, settings, Remaking::all_maps)) drop_further_attributes(draft);
-  if (is_avatar_item(settings.preset)) {
-    join_objects(draft);
-    turn_outwards(draft);
-  }
+  if (is_avatar_item(settings.preset)) join_objects(draft);
   if (has_preset) relieve_root_bone(draft);
+  return std::move(draft).finish();
+}
+
+std::optional<Model> repair_shape(const Model& model, const Settings& settings, Repairs& repairs) {
+  if (settings.preset == Preset::none) return std::nullopt;
+  Draft draft(model, settings, repairs);
+  close_objects(draft);
+  smooth_what_is_cut(draft);
   return std::move(draft).finish();
 }
 
@@ -75,8 +80,6 @@ RepairedSurfaces repair_surfaces(const Model& model, const Settings& settings, R
   if (remaking >= Remaking::colour_maps) paint_from_palette(draft);
   if (is_avatar && has_mixed_object(draft.model())) reasons.emplace_back("it has several materials");
   if (!fit_uvs(draft, remaking)) reasons.emplace_back("its UVs are tiled");
-  if (!close_objects(draft) && is_avatar) reasons.emplace_back("its holes cannot be filled");
-  smooth_what_is_cut(draft);
   return {std::move(draft).finish(), fmt::to_string(fmt::join(reasons, " and "))};
 }
 

@@ -11,12 +11,20 @@ namespace lodchain {
 // that is an avatar item which is inside out. Absent where nothing needs to change.
 std::optional<Model> repair_objects(const Model& source, const Settings& settings, Repairs& repairs);
 
+// Next, and likewise: holes, thickness and normals. Levels are baked from the result, and measured against it.
+std::optional<Model> repair_shape(const Model& model, const Settings& settings, Repairs& repairs);
+
+// Whether each object of a level is as an avatar item must be.
+bool is_watertight(const Model& model, const Shape& level);
+// Makes it so, in a level whose meshes are complete. False if an object stays open.
+bool close_objects(const Model& model, Shape& level);
+
 struct RepairedSurfaces {
   std::optional<Model> model;  // Absent where nothing needs to change.
   std::string needs_bake;      // Why only a bake can mend the rest, such as "its UVs are tiled". Empty if none is left.
 };
 
-// Before a cut that keeps the source's textures: materials, UVs, vertex colours, normals and holes.
+// Before a cut that keeps the source's textures: materials, UVs and vertex colours. It looks the same.
 RepairedSurfaces repair_surfaces(const Model& model, const Settings& settings, Remaking remaking, Repairs& repairs);
 
 // Whether `finish` may have work, or a remade model lacks something that the preset forbids.

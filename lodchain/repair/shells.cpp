@@ -1,6 +1,7 @@
 // Decides which objects are closed, and when.
 #include <fmt/ranges.h>
 
+#include "lodchain/repair/repair.hpp"
 #include "lodchain/repair/steps.hpp"
 #include "lodchain/roblox_limits.hpp"
 #include "lodchain/solid/closing.hpp"
@@ -27,20 +28,6 @@ bool needs_closing(const Model& model, std::span<const uint32_t> parts, const Se
   return box.extent() > 0;
 }
 
-// Exact for a closed surface, and near enough for one with a few holes.
-bool has_negative_volume(const Shape& shape, std::span<const uint32_t> parts) {
-  const Vec3d apex = shape[parts[0]].positions[0].as<double>();
-  double volume = 0;
-  for (const uint32_t part : parts) {
-    const Mesh& mesh = shape[part];
-    for (size_t i = 0; i < mesh.indices.size(); i += 3) {
-      const auto corner = [&](size_t k) { return mesh.positions[mesh.indices[i + k]].as<double>() - apex; };
-      volume += dot(corner(0), cross(corner(1), corner(2)));
-    }
-  }
-  return volume < 0;
-}
-
 Closing operator+(const Closing& a, const Closing& b) {
   return {a.holes + b.holes, a.sheets + b.sheets, a.flipped + b.flipped, a.parted + b.parted, a.tidied + b.tidied};
 }
@@ -59,42 +46,33 @@ void conclude(Draft& draft, const Closing& all) {
 
 }  // namespace
 
-void turn_outwards(Draft& draft) {
+void close_objects(Draft& draft) {
   Closing all;
   for (const std::vector<uint32_t>& parts : drawn_objects(draft.model())) {
-    if (!has_negative_volume(draft.model().shape, parts)) continue;
-    Shape closed(draft.model().shape.size());
-    for (const uint32_t part : parts) closed[part] = draft.model().shape[part];
-    const size_t triangles = count_triangles(closed);
-    const Closing closing = close_surface(closed, parts).value_or(Closing{});
-    if (2 * closing.flipped <= triangles) continue;
-    for (const uint32_t part : parts) draft.edit().shape[part] = std::move(closed[part]);
-    all = all + closing;
+    if (!needs_closing(draft.model(), parts, draft.settings())) continue;
+    all = all + close_surface(draft.edit().shape, parts).value_or(Closing{});
   }
   conclude(draft, all);
 }
 
-bool close_objects(Draft& draft) {
-  Closing all;
-  bool is_done = true;
-  for (const std::vector<uint32_t>& parts : drawn_objects(draft.model())) {
-    if (!needs_closing(draft.model(), parts, draft.settings())) continue;
-    const std::optional<Closing> closing = close_surface(draft.edit().shape, parts);
-    is_done &= closing.has_value();
-    all = all + closing.value_or(Closing{});
+bool is_watertight(const Model& model, const Shape& level) {
+  return std::ranges::all_of(drawn_objects(model), [&](const auto& parts) { return check_closure(level, parts).is_sound(); });
+}
+
+bool close_objects(const Model& model, Shape& level) {
+  bool is_closed = true;
+  for (std::vector<uint32_t>& parts : drawn_objects(model)) {
+    std::erase_if(parts, [&](uint32_t part) { return level[part].indices.empty(); });
+    if (!parts.empty()) is_closed &= close_surface(level, parts).has_value();
   }
-  conclude(draft, all);
-  return is_done;
+  return is_closed;
 }
 
 // A cut can turn a small shell inside out, or flatten it. A mend that takes more triangles would break the cap.
 void close_again(Model& level) {
-  for (const std::vector<uint32_t>& parts : drawn_objects(level)) {
-    if (check_closure(level.shape, parts).is_sound()) continue;
-    Shape mended = level.shape;
-    if (close_surface(mended, parts) && count_triangles(mended) <= count_triangles(level.shape)) {
-      level.shape = std::move(mended);
-    }
+  Shape mended = level.shape;
+  if (close_objects(level, mended) && count_triangles(mended) <= count_triangles(level.shape)) {
+    level.shape = std::move(mended);
   }
 }
 

@@ -21,10 +21,8 @@ void paint_from_palette(Draft& draft);
 // uvs.cpp. False if a map that could be baked is still tiled.
 bool fit_uvs(Draft& draft, Remaking remaking);
 
-// shells.cpp. The first closes only objects that are mostly inside out. It comes early, since levels are baked from,
-// and measured against, the model that `repair_objects` gives. The second is false if an object stays open.
-void turn_outwards(Draft& draft);
-bool close_objects(Draft& draft);
+// shells.cpp
+void close_objects(Draft& draft);
 void close_again(Model& level);
 
 // splitting.cpp
