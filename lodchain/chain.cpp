@@ -37,6 +37,13 @@ bool awaits_texture(const Model& model, const Palette& palette) {
   return has_uvs && !has_texture;
 }
 
+bool has_glass(const Model& model, const Palette& palette) {
+  for (size_t part = 0; part < model.parts.size(); ++part) {
+    if (palette.of_part(part).has_holes && !palette.of_part(part).is_cut_out()) return true;
+  }
+  return false;
+}
+
 // Tries the plain cut first, and slower routes only where that leaves something to gain.
 class Chooser {
  public:
@@ -149,8 +156,16 @@ class Chooser {
       repairs.push_back(baked);
       consider(attempt(std::make_unique<Route>(std::move(blank), baker, side, judges_, settings_), handicap, std::move(repairs)));
     };
+    const auto needs_more = [&] {
+      return is_avatar_item(settings_.preset) && !(best_.lod0.is_valid && passes(best_.lod0.level.scores, settings_));
+    };
     bake(blank_of(original_, palette, settings_), handicap_of_bake, {});
-    if (is_avatar_item(settings_.preset) && (K(WRAP, 0) > 0 || !best_.lod0.is_valid || !passes(best_.lod0.level.scores, settings_))) {
+    if (needs_more() && has_glass(original_, palette)) {
+      Blank blank = blank_of(original_, palette, settings_);
+      blank.paints_glass_on = false;
+      bake(std::move(blank), handicap_of_bake, {});
+    }
+    if (needs_more()) {
       bake(wrapped_blank_of(original_, palette, settings_), handicap_of_wrap, {"wrapped it in a new, watertight surface"});
     }
     return best_.route != nullptr;

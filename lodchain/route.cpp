@@ -90,7 +90,7 @@ Candidate Route::make(double share, size_t number) const {
   note_lost_objects(model_, shape, level.repairs);
   if (baker_ != nullptr) {
     const size_t side = std::max(side_ >> std::min<size_t>(number, 16), std::min(side_, smallest_map));
-    made.remade = baker_->bake(complete(shape), blank_->treatments, side, level.repairs);
+    made.remade = baker_->bake(complete(shape), *blank_, side, level.repairs);
   } else if (model_.is_remade || is_solid) {
     made.remade = remade_with(model_, shape);
   } else {

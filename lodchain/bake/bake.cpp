@@ -1,6 +1,7 @@
 #include "lodchain/bake/bake.hpp"
 
 #include <map>
+#include <numeric>
 
 #include <meshoptimizer.h>
 #include <tbb/parallel_for.h>
@@ -60,15 +61,15 @@ float difference(const Surfel& a, const Surfel& b) {
 
 class Baker::Bakery {
  public:
-  Bakery(const Baker& baker, Shape shape, std::span<const Treatment> treatments, size_t side)
-      : baker_(baker), treatments_(treatments), side_(side), level_(with_shape(baker.source_, shape)), shape_(std::move(shape)) {
+  Bakery(const Baker& baker, Shape shape, const Blank& blank, size_t side)
+      : baker_(baker), treatments_(blank.treatments), paints_glass_on_(blank.paints_glass_on), side_(side), level_(with_shape(baker.source_, shape)), shape_(std::move(shape)) {
     std::vector<Vec3> normals;
     for (uint32_t part = 0; part < shape_.size(); ++part) {
-      if (treatments[part] == Treatment::left || shape_[part].indices.empty()) continue;
+      if (treatments_[part] == Treatment::left || shape_[part].indices.empty()) continue;
       parts_.push_back(part);
       add_to_joined(part, shape_[part] = without_seams(std::move(shape_[part])), normals);
     }
-    surveyor_.emplace(level_, treatments, joined_, std::move(normals), baker.projector_, baker.palette_);
+    surveyor_.emplace(level_, treatments_, joined_, std::move(normals), baker.projector_, baker.palette_);
   }
 
   Model bake(Repairs& repairs) && {
@@ -87,6 +88,7 @@ class Baker::Bakery {
     const PhaseTimer timer(Phase::bake);
     const Texels texels(std::move(places_), side_);
     fill(texels, maps);
+    order_for_blending(exposures);
     return dressed(std::move(maps), texels);
   }
 
@@ -110,8 +112,6 @@ class Baker::Bakery {
     first_vertices_.push_back(first);
   }
 
-  // An avatar item's object has one material. Blending all of it would spoil the order in which it is drawn, so a
-  // little glass is painted on instead.
   void choose_alphas(std::span<const Exposure> exposures, Repairs& repairs) {
     alphas_.resize(shape_.size());
     for (const uint32_t part : parts_) {
@@ -129,7 +129,7 @@ class Baker::Bakery {
       const auto [opaque, cut_out, glass] = areas[level_.parts[part].object];
       const bool is_accessory = baker_.preset_ == Preset::accessory ||
                                 asset_of(level_.objects[level_.parts[part].object].name).first == Preset::accessory;
-      const bool blends = is_accessory && glass > 0.15F * (opaque + cut_out + glass);
+      const bool blends = is_accessory && glass > (paints_glass_on_ ? 0.15F * (opaque + cut_out + glass) : 0);
       has_painted |= alphas_[part] == Alpha::blended && !blends;
       alphas_[part] = blends ? Alpha::blended : cut_out > 0 ? Alpha::cut_out : Alpha::opaque;
     }
@@ -256,6 +256,21 @@ class Baker::Bakery {
     });
   }
 
+  // Many viewers draw blended triangles in order and without depth, so those that are least seen should come first.
+  void order_for_blending(std::span<const Exposure> exposures) {
+    for (const uint32_t part : parts_) {
+      std::vector<uint32_t>& indices = shape_[part].indices;
+      const std::span own = exposures.first(indices.size() / 3);
+      exposures = exposures.subspan(own.size());
+      if (alphas_[part] != Alpha::blended) continue;
+      std::vector<uint32_t> order(own.size());
+      std::iota(order.begin(), order.end(), 0);
+      std::ranges::stable_sort(order, {}, [&](uint32_t face) { return own[face].total(); });
+      const std::vector<uint32_t> old = indices;
+      for (size_t corner = 0; corner < old.size(); ++corner) indices[corner] = old[size_t{3} * order[corner / 3] + corner % 3];
+    }
+  }
+
   Model dressed(BakedMaps maps, const Texels& texels) {
     std::vector<uint32_t> present;
     for (uint32_t part = 0; part < shape_.size(); ++part) {
@@ -284,6 +299,7 @@ class Baker::Bakery {
 
   const Baker& baker_;
   std::span<const Treatment> treatments_;
+  bool paints_glass_on_;
   size_t side_;
   Model level_;  // As it came, with its old UVs.
   Shape shape_;
@@ -295,8 +311,8 @@ class Baker::Bakery {
   std::vector<std::pair<TriangleTree::Triangle, float>> frames_;  // Each face's tangents, and their sign.
 };
 
-Model Baker::bake(Shape shape, std::span<const Treatment> treatments, size_t side, Repairs& repairs) const {
-  return Bakery(*this, std::move(shape), treatments, side).bake(repairs);
+Model Baker::bake(Shape shape, const Blank& blank, size_t side, Repairs& repairs) const {
+  return Bakery(*this, std::move(shape), blank, side).bake(repairs);
 }
 
 }  // namespace lodchain

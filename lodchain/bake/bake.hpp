@@ -14,7 +14,7 @@ class Baker {
       : source_(source), palette_(palette), preset_(preset), remaking_(remaking), projector_(source, palette) {}
 
   // `shape` is a level of the blank's model, with complete meshes. The result is remade from the source.
-  Model bake(Shape shape, std::span<const Treatment> treatments, size_t side, Repairs& repairs) const;
+  Model bake(Shape shape, const Blank& blank, size_t side, Repairs& repairs) const;
 
  private:
   class Bakery;

@@ -18,6 +18,9 @@ struct Blank {
   // one, or two if only some are double-sided, and the others are empty.
   Model model;
   std::vector<Treatment> treatments;  // By part.
+  // An avatar item's object has one material. Blending all of it spoils the order in which some viewers draw it, so a
+  // little glass is better painted on, with what lies behind it.
+  bool paints_glass_on = true;
 };
 
 // The source's own surface.

@@ -64,7 +64,7 @@ class Cells {
     };
     tbb::parallel_for(size_t{0}, count_, cut_piece, tbb::simple_partitioner());
 
-    Joined whole{.layout = mesh_.layout, .topology = mesh_.topology, .importance = mesh_.importance};
+    Joined whole{.layout = mesh_.layout, .topology = mesh_.topology, .is_guided = mesh_.is_guided, .importance = mesh_.importance};
     std::ranges::fill(numbers_, no_index);
     for (const Joined& piece : pieces) {
       for (const uint32_t local : piece.indices) {
@@ -94,7 +94,7 @@ class Cells {
 
   // Its origins are vertices of the whole mesh.
   Joined piece_of(size_t cell) {
-    Joined piece{mesh_.layout};
+    Joined piece{.layout = mesh_.layout, .is_guided = mesh_.is_guided};
     piece.indices.reserve(3 * (triangles_per_cell + 1));
     std::unordered_map<uint32_t, uint32_t> shared;
     for_each_corner(cell, [&](uint32_t vertex) {

@@ -39,7 +39,6 @@ enum class Hold : uint8_t {
 struct Topology {
   bool has_junction = false;  // An edge with 3, 5 or more faces.
   bool has_hubs = false;      // Many corners are at positions with hundreds of triangles.
-  bool may_lose_handles = false;  // Even where it is closed. Else a disc with many bores keeps triangles for each.
 };
 
 // For each vertex of each part of a source: what an error there costs, beside 1 for an average one.
@@ -55,6 +54,8 @@ struct Joined {
   std::vector<Hold> holds;
   // The corners of a triangle are of one part.
   std::vector<uint32_t> indices;
+  // The cut of a `GuidedCutter` takes time to spare the rims of thin slabs, and may close a closed mesh's handles.
+  bool is_guided = false;
   const Importance* importance = nullptr;
 
   float importance_of(size_t vertex) const {

@@ -142,7 +142,6 @@ void Guide::weigh(const Palette& palette) {
     importance_[part][origin] = (K(FLOOR, 0.003F) + std::pow(exposure, K(POW, 1))) * std::pow(1 + K(BEND, 0) * std::min(std::max(bends[traced_.nodes[i]], 0.0F) / areas[traced_.nodes[i]], K(MOSTBEND, 1000)), K(BENDPOW, 1)) * (1 + K(CONTRAST, 20) * contrast * contrast) *
                                 static_cast<float>(model_.instances_of(part).size());
   }
-  mesh_.topology.may_lose_handles = K(HANDLES, 1) > 0;
   mesh_.importance = &importance_;
 }
 

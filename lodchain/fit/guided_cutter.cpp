@@ -35,6 +35,7 @@ GuidedCutter::GuidedCutter(const Model& model, const Palette& palette, const Set
   if (groups_.size() > 1 || std::ranges::any_of(model.parts, is_apart)) contacts.emplace(model);
   tbb::parallel_for_each(groups_, [&](Group& group) {
     Joined mesh = join(model, model.shape, group.parts);
+    mesh.is_guided = true;
     if (contacts) contacts->lock(mesh, group.parts);
     if (settings.lock_borders) lock_borders(mesh);
     const size_t size = guide_size(group.first_target);

@@ -1,4 +1,5 @@
 #include "lodchain/cut/contract/weighing.hpp"
+#include "lodchain/fit/knob.hpp"
 
 namespace lodchain {
 
@@ -44,6 +45,21 @@ void weigh_seams(std::span<Patch> patches, const Fans& fans, const Wedges& wedge
     if (!wedges.is_split(from) || fans.of(from).size() > widest_fan) continue;
     for (const Fans::Blade blade : fans.of(from)) {
       if (wedges.is_seam(fans, from, blade.next)) add_wall(patches, from, blade, seam_height);
+    }
+  }
+}
+
+void weigh_folds(std::span<Patch> patches, const Fans& fans) {
+  for (uint32_t from = 0; from < patches.size(); ++from) {
+    const auto fan = fans.of(from);
+    if (fan.size() > widest_fan) continue;
+    std::array<Vec3, widest_fan> normals;
+    for (size_t i = 0; i < fan.size(); ++i) {
+      normals[i] = unit_or(area_vector(patches[from].point, patches[fan[i].next].point, patches[fan[i].last].point), {});
+    }
+    for (size_t i = 0; i < fan.size(); ++i) {
+      const size_t twin = std::ranges::find(fan, fan[i].next, &Fans::Blade::last) - fan.begin();
+      if (twin < fan.size() && dot(normals[i], normals[twin]) < K(FOLD, -0.7F)) add_wall(patches, from, fan[i], K(FOLDH, 0.01F));
     }
   }
 }

@@ -8,6 +8,8 @@ namespace lodchain {
 // `indices` are of nodes. `wedges` is null for a bare mesh.
 void weigh_faces(std::span<Patch> patches, std::span<const uint32_t> indices, Wedges* wedges);
 void weigh_borders(std::span<Patch> patches, const Fans& fans, const std::vector<bool>& is_open);
+// Where two faces lie nearly back to back, their edge is an outline like a border.
+void weigh_folds(std::span<Patch> patches, const Fans& fans);
 void weigh_importance(std::span<Patch> patches, const Joined& mesh);
 void weigh_seams(std::span<Patch> patches, const Fans& fans, const Wedges& wedges);
 // Comes last, as it scales the others.
