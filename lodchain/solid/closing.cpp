@@ -47,11 +47,12 @@ void close(Surface& surface, bool is_last_resort, Closing& closing) {
   std::vector<bool> is_two_sided(surface.faces());
   for (size_t face = 0; face < surface.faces(); ++face) is_two_sided[face] = surface.is_two_sided(face);
   closing.parted += pair_edges(surface, is_two_sided);
-  closing.flipped += surface.flip(find_flipped(surface));
+  const std::vector<bool> is_flipped = find_flipped(surface);
+  closing.flipped += surface.flip(is_flipped);
   if (is_last_resort) take_apart_flat_shells(surface);
   split_fans(surface);
   if (std::ranges::count(surface.twins, no_index) > 0) {
-    close_openings(surface, closing);
+    close_openings(surface, is_flipped, closing);
     pair_edges(surface);
     split_fans(surface);
   }

@@ -11,6 +11,7 @@ namespace {
 
 // Weighing every pair takes time by the square of the faces at an edge.
 constexpr size_t most_weighed = 16;
+constexpr double most_overlap = 500;
 
 // How far `other`'s face is turned from `edge`'s, through the back of that one: from 0 to 4 for a full turn.
 float turn_between(const HalfEdges& mesh, uint32_t edge, uint32_t other) {
@@ -206,9 +207,24 @@ std::vector<Piece> pieces_of(const HalfEdges& mesh) {
   return pieces;
 }
 
+double overlap_of(std::span<const TriangleTree::Triangle> triangles) {
+  Box whole;
+  double sum = 0;
+  for (const TriangleTree::Triangle& triangle : triangles) {
+    Box box;
+    for (const Vec3 corner : triangle) box.add(corner.as<double>());
+    const auto [x, y, z] = box.high - box.low;
+    sum += x * y + y * z + z * x;
+    whole.add(box.low);
+    whole.add(box.high);
+  }
+  return sum > 0 ? sum / (3 * whole.extent() * whole.extent()) : 0;
+}
+
 TriangleTree tree_of(const HalfEdges& mesh) {
   std::vector<TriangleTree::Triangle> triangles(mesh.faces());
   for (size_t face = 0; face < triangles.size(); ++face) triangles[face] = mesh.triangle(face);
+  if (overlap_of(triangles) > most_overlap) triangles.clear();
   return TriangleTree(triangles);
 }
 

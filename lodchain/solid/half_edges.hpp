@@ -61,6 +61,10 @@ struct Piece {
 
 std::vector<Piece> pieces_of(const HalfEdges& mesh);
 
+// About how many of the triangles' boxes a ray passes through, which is what it costs. Under 30 for most models.
+double overlap_of(std::span<const TriangleTree::Triangle> triangles);
+
+// Has no triangles if they are such a tangle that a ray from each would take quadratic time.
 TriangleTree tree_of(const HalfEdges& mesh);
 
 // The pieces of a closed surface that face inwards, and are not the wall of a hollow in another.

@@ -87,38 +87,55 @@ void weigh(Opening& opening, const Surface& surface, double area_per_face) {
   }
 }
 
-// What one view of one point of a lid spoils, as 1 over the share that it may have.
-double harm_of(const TriangleTree& tree, Vec3 point, Vec3 to_viewer, float gap) {
-  constexpr float far = 8;
-  if (tree.any_hit(point, to_viewer, far, any_triangle)) return 0;
-  const TriangleTree::Hit hidden = tree.first_hit(point, to_viewer * -1, far, any_triangle);
-  if (!hidden) return 1 / over_nothing;
-  return hidden.is_front ? (hidden.distance < 16 * gap ? 1 / over_back : 1 / over_front) : 1 / over_back;
-}
+// Looks at lids from all round, and at what they would hide.
+class LidJudge {
+ public:
+  LidJudge(const Surface& surface, const TriangleTree& tree, const std::vector<bool>& was_flipped, double area)
+      : surface_(surface), tree_(tree), was_flipped_(was_flipped), area_(area), gap_(surface.tolerances.gap) {}
 
-bool are_lids_harmless(const Opening& opening, const Surface& surface, const TriangleTree& tree) {
-  const float gap = surface.tolerances.gap;
-  const double step = opening.area / std::min<size_t>(24 + opening.piece->faces.size() / 2, 2000);
-  double harm = 0, passed = step / 2;
-  uint64_t number = 0;
-  for (const Lid& lid : opening.lids) {
-    for (size_t i = 0; i < lid.triangles.size(); ++i) {
-      const TriangleTree::Triangle triangle = lid.triangle(surface, i);
-      const Vec3 normal = unit_or(area_vector(triangle), {});
-      for (passed += length(area_vector(triangle)) / 2; passed > step; passed -= step) {
-        // The squares of a random direction's parts add up to 1, and the sum of two directions is spread as views are.
-        const Vec3 weights = random_direction(++number).as<float>();
-        const Vec3 point = point_of(triangle, weights.x * weights.x, weights.y * weights.y) + normal * (2 * gap);
-        harm += step * harm_of(tree, point, unit_or(normal + random_direction(++number).as<float>(), normal), gap);
+  bool accepts(const Opening& opening) const {
+    const double views = 16 + views_per_area * std::min(opening.area / area_, 1.0), step = opening.area / views;
+    double harm = 0, passed = step / 2;
+    uint64_t number = 0;
+    for (const Lid& lid : opening.lids) {
+      for (size_t i = 0; i < lid.triangles.size() && harm <= opening.allowed; ++i) {
+        const TriangleTree::Triangle triangle = lid.triangle(surface_, i);
+        const Vec3 normal = unit_or(area_vector(triangle), {});
+        for (passed += length(area_vector(triangle)) / 2; passed > step; passed -= step) {
+          // The squares of a direction's parts add up to 1, and the sum of two directions is spread as views are.
+          const Vec3 weights = random_direction(++number).as<float>();
+          const Vec3 point = point_of(triangle, weights.x * weights.x, weights.y * weights.y) + normal * (2 * gap_);
+          harm += step * harm_of(point, unit_or(normal + random_direction(++number).as<float>(), normal));
+        }
       }
     }
+    return harm <= opening.allowed;
   }
-  return harm <= opening.allowed;
-}
+
+ private:
+  static constexpr double views_per_area = 8000;  // For lids as large as the whole surface.
+
+  // What one view of one point spoils, as 1 over the share that it may have.
+  double harm_of(Vec3 point, Vec3 to_viewer) const {
+    constexpr float far = 8;
+    if (tree_.any_hit(point, to_viewer, far, any_triangle)) return 0;
+    const TriangleTree::Hit hidden = tree_.first_hit(point, to_viewer * -1, far, any_triangle);
+    if (!hidden) return 1 / over_nothing;
+    // Either side of a face that was turned over may have been meant to show.
+    const bool was_seen = hidden.is_front || was_flipped_[hidden.triangle] || surface_.is_two_sided(hidden.triangle);
+    return was_seen ? 1 / over_front : 1 / over_back;
+  }
+
+  const Surface& surface_;
+  const TriangleTree& tree_;
+  const std::vector<bool>& was_flipped_;
+  double area_;
+  float gap_;
+};
 
 }  // namespace
 
-void close_openings(Surface& surface, Closing& closing) {
+void close_openings(Surface& surface, const std::vector<bool>& was_flipped, Closing& closing) {
   const std::vector<Piece> pieces = pieces_of(surface);
   Borders borders(surface);
   std::vector<Opening> openings;
@@ -136,9 +153,10 @@ void close_openings(Surface& surface, Closing& closing) {
 
   if (std::ranges::any_of(openings, [](const Opening& opening) { return opening.cure != Opening::Cure::lids; })) {
     const TriangleTree tree = tree_of(surface);
+    const LidJudge judge(surface, tree, was_flipped, area);
     tbb::parallel_for(0UZ, openings.size(), [&](size_t i) {
       if (openings[i].cure != Opening::Cure::unknown) return;
-      openings[i].cure = are_lids_harmless(openings[i], surface, tree) ? Opening::Cure::lids : Opening::Cure::back;
+      openings[i].cure = judge.accepts(openings[i]) ? Opening::Cure::lids : Opening::Cure::back;
     });
     std::vector<const Piece*> sheets;
     for (const Opening& opening : openings) {

@@ -28,23 +28,20 @@ class SparsePoints {
     head = entries_.size() - 1;
   }
 
-  // The lowest number within the distance, but for `own`.
+  // The number of one within the distance, other than `own`.
   uint32_t find(Vec3 point, uint32_t own) const {
     const Cell low = cell_of(point, -distance_), high = cell_of(point, distance_);
-    uint32_t found = no_index;
     for (int64_t z = low.z; z <= high.z; ++z) {
       for (int64_t y = low.y; y <= high.y; ++y) {
         for (int64_t x = low.x; x <= high.x; ++x) {
           for (uint32_t i = heads_[slot_of({x, y, z})]; i != no_index; i = entries_[i].next) {
             const Vec3d way = entries_[i].point.as<double>() - point.as<double>();
-            if (dot(way, way) < distance_ * distance_ && entries_[i].number != own) {
-              found = std::min(found, entries_[i].number);
-            }
+            if (dot(way, way) < distance_ * distance_ && entries_[i].number != own) return entries_[i].number;
           }
         }
       }
     }
-    return found;
+    return no_index;
   }
 
  private:
@@ -116,9 +113,10 @@ size_t spread(std::span<Vec3> points, std::span<const uint32_t> indices, const T
   size_t moves = 0;
   const auto move = [&](uint32_t i, Vec3 preferred) {
     const Vec3d from = points[i].as<double>();
-    Vec3d direction = unit_or(preferred, random_direction(++moves).as<float>()).as<double>();
+    ++moves;
+    Vec3d direction = unit_or(preferred, random_direction(moves).as<float>()).as<double>();
     // The steps grow, so that a heap of points in one place takes few tries each.
-    for (double step = 1.2 * tolerances.gap;; step *= 1.1) {
+    for (double step = 1.2 * tolerances.gap;; step *= 1.3) {
       points[i] = (from + direction * step).as<float>();
       if (taken.find(points[i], i) == no_index) break;
       direction = random_direction(std::bit_cast<uint64_t>(step) + moves);

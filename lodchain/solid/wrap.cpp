@@ -4,6 +4,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include "lodchain/solid/half_edges.hpp"
 #include "lodchain/solid/spacing.hpp"
 #include "lodchain/solid/voxels.hpp"
 
@@ -13,8 +14,9 @@ namespace {
 
 using namespace solid;
 
-// Keeps the grid within about 128 MB.
-constexpr size_t most_cells = 500;
+// These keep it within a few hundred megabytes and a few seconds. An ordinary model at 200 cells is far from them.
+constexpr size_t most_cells = 500, most_squares = 1'000'000;
+constexpr double most_work = 4e6;
 
 using Square = std::array<uint32_t, 4>;
 
@@ -97,42 +99,60 @@ std::vector<uint32_t> triangulate(std::span<const Square> squares, std::span<con
   return indices;
 }
 
+// From a model's space to that of voxels. The sides of its box run through their middles.
+struct Grid {
+  Grid(const Box& box, double cells)
+      : cell(box.extent() / cells), origin(box.low - Vec3d{1, 1, 1} * ((Voxels::margin + 0.5) * cell)) {}
+
+  Vec3 operator()(Vec3d point) const { return ((point - origin) * (1 / cell)).as<float>(); }
+
+  std::vector<TriangleTree::Triangle> triangles_of(std::span<const Vec3> positions,
+                                                   std::span<const uint32_t> indices) const {
+    std::vector<TriangleTree::Triangle> triangles;
+    triangles.reserve(indices.size() / 3);
+    for (size_t i = 0; i < indices.size(); i += 3) {
+      const auto at = [&](size_t k) { return (*this)(positions[indices[i + k]].as<double>()); };
+      const TriangleTree::Triangle triangle{at(0), at(1), at(2)};
+      if (area_vector(triangle) != Vec3{}) triangles.push_back(triangle);
+    }
+    return triangles;
+  }
+
+  double cell;
+  Vec3d origin;
+};
+
 }  // namespace
 
 Mesh wrap(std::span<const Vec3> positions, std::span<const uint32_t> indices, size_t cells) {
   Box box;
   for (const uint32_t vertex : indices) box.add(positions[vertex].as<double>());
   if (!(box.extent() > 0)) return {};
-  // The sides of the box run through the middles of voxels.
-  const double cell = box.extent() / std::clamp<size_t>(cells, 1, most_cells);
-  const Vec3d origin = box.low - Vec3d{1, 1, 1} * ((Voxels::margin + 0.5) * cell);
-  std::vector<TriangleTree::Triangle> triangles;
-  triangles.reserve(indices.size() / 3);
-  for (size_t i = 0; i < indices.size(); i += 3) {
-    const auto at = [&](size_t k) {
-      return ((positions[indices[i + k]].as<double>() - origin) * (1 / cell)).as<float>();
-    };
-    const TriangleTree::Triangle triangle{at(0), at(1), at(2)};
-    if (area_vector(triangle) != Vec3{}) triangles.push_back(triangle);
-  }
+  cells = std::clamp<size_t>(cells, 1, most_cells);
+  const Grid grid(box, cells);
+  const std::vector<TriangleTree::Triangle> triangles = grid.triangles_of(positions, indices);
   if (triangles.empty()) return {};
+  const double work = overlap_of(triangles) * cells * cells;
+  if (work > most_work && cells > 1) return wrap(positions, indices, 0.9 * cells * std::sqrt(most_work / work));
 
   std::vector<Square> squares;
   Mesh mesh;
   {
-    const Voxels voxels(triangles, ((box.high - origin) * (1 / cell)).as<float>());
+    const Voxels voxels(triangles, grid(box.high));
     squares = voxels.squares();
     mesh.positions = number_corners(squares, voxels);
   }
+  if (squares.size() > most_squares)
+    return wrap(positions, indices, 0.9 * cells * std::sqrt(1.0 * most_squares / squares.size()));
   std::vector<Landing> landings = project(mesh.positions, triangles);
   relax(landings, squares);
   mesh.indices = triangulate(squares, landings);
 
   const Tolerances tolerances(std::array{box.low.as<float>(), box.high.as<float>()});
-  const double short_by = std::max(4 * tolerances.gap, 0.05 * cell);
+  const double short_by = std::max(4 * tolerances.gap, 0.05 * grid.cell);
   for (size_t i = 0; i < landings.size(); ++i) {
-    mesh.positions[i] =
-        (origin + landings[i].point.as<double>() * cell + landings[i].normal.as<double>() * short_by).as<float>();
+    const auto& [point, normal] = landings[i];
+    mesh.positions[i] = (grid.origin + point.as<double>() * grid.cell + normal.as<double>() * short_by).as<float>();
   }
   spread(mesh.positions, mesh.indices, tolerances);
   return mesh;

@@ -273,6 +273,17 @@ TEST(Closing, ClosesAnySoupAndAnyTornSurface) {
   }
 }
 
+TEST(Closing, ClosesATangleOfTrianglesThatShareAnEdge) {
+  std::mt19937 random(1);
+  Mesh book{.positions = {{0, 0, 0}, {1000, 1000, 1000}}};
+  for (uint32_t page = 2; page < 1500; ++page) {
+    book.positions.push_back(Vector3{random() % 1000, random() % 1000, random() % 1000}.as<float>());
+    book.indices.insert(book.indices.end(), {page % 2, 1 - page % 2, page});
+  }
+  closed(book);
+  wrapped(book, 200);
+}
+
 TEST(Wrap, LiesOnTheOuterSurfaceOfAHeap) {
   const Mesh skin = wrapped(cube({}, 2) + cube({1, 1, 1}, 2) + cube({0.5F, 0.5F, 0.5F}, 0.3F), 40);
   EXPECT_NEAR(volume_of({skin}), 15, 0.25);
