@@ -20,13 +20,25 @@ inline bool has_object(const Model& model, std::string_view name) {
   return std::ranges::any_of(model.objects, [&](const Object& object) { return object.name.starts_with(name); });
 }
 
-// With them an accessory is layered clothing, and without them it is rigid.
 inline bool has_cages(const Model& model) {
   return std::ranges::any_of(model.objects, &Object::is_helper);
 }
 
+// With cages it is layered clothing.
+inline bool is_rigid_accessory(const Model& model, const Settings& settings) {
+  return settings.preset == Preset::accessory && !has_cages(model);
+}
+
 inline bool is_root_bone(const Joint& joint) {
   return joint.parent == no_index && (joint.name == "Root" || joint.name == "root");
+}
+
+inline bool is_in_square(Vec2 uv) {
+  return std::min(uv[0], uv[1]) >= -uv_slack && std::max(uv[0], uv[1]) <= 1 + uv_slack;
+}
+
+inline Vec2 pressed_into_square(Vec2 uv) {
+  return {std::clamp(uv[0], 0.0F, 1.0F), std::clamp(uv[1], 0.0F, 1.0F)};
 }
 
 // The other formats drop further bone influences and UV sets.

@@ -50,7 +50,11 @@ class Joiner {
   explicit Joiner(Draft& draft)
       : draft_(draft),
         preset_(draft.settings().preset),
-        is_rigid_(preset_ == Preset::accessory && !has_cages(draft.model())) {}
+        is_rigid_(is_rigid_accessory(draft.model(), draft.settings())) {
+    for (const Object& object : draft.model().objects) {
+      if (object.is_helper) helpers_.push_back(object.name);
+    }
+  }
 
   void run() && {
     std::vector<Parts> shown, hidden;
@@ -79,9 +83,8 @@ class Joiner {
   // The object that gives the whole its name. An edit to a small piece does not change which it is.
   auto rank_of(const Parts& parts) const {
     const Object& object = object_of(model(), parts);
-    const bool is_caged = std::ranges::any_of(model().objects, [&](const Object& cage) {
-      return cage.is_helper && cage.name.starts_with(object.name + '_');
-    });
+    const bool is_caged =
+        std::ranges::any_of(helpers_, [&](const std::string& name) { return name.starts_with(object.name + '_'); });
     return std::tuple(is_caged, is_named_part(object) && is_body_mesh(object), is_named_part(object),
                       !is_rigid_ && has_skin(model(), parts), count_triangles(model().shape, parts));
   }
@@ -93,10 +96,10 @@ class Joiner {
       return parts == best || (has_several && is_named_part(object_of(model(), parts)));
     };
     std::vector<Group> groups;
-    std::vector<Box> boxes;
     for (const Parts& parts : objects | std::views::filter(is_host)) groups.push_back({parts});
     if (groups.size() == objects.size()) return groups;
-    for (const Group& group : groups) boxes.push_back(box_of(model(), group.host));
+    std::vector<Box> boxes(groups.size());
+    std::ranges::transform(groups, boxes.begin(), [&](const Group& group) { return box_of(model(), group.host); });
     for (const Parts& parts : objects | std::views::filter(std::not_fn(is_host))) {
       const Vec3d centre = box_of(model(), parts).centre();
       const auto nearest = std::ranges::min_element(boxes, {}, [&](const Box& box) {
@@ -142,14 +145,15 @@ class Joiner {
   void tell_of(const Group& group, bool moves) {
     const Object& host = object_of(model(), group.host);
     size_t count = host.instances.size();
-    bool has_morphs = false;
+    bool loses_motion = false;
     for (const Parts& guest : group.guests) {
       count += object_of(model(), guest).instances.size();
-      has_morphs |= !model().shape[guest[0]].morphs.empty();
+      loses_motion |=
+          !model().shape[guest[0]].morphs.empty() || (has_skin(model(), guest) && !has_skin(model(), group.host));
     }
     if (count > 1) {
       draft_.say(fmt::format("joined {} objects into {}{}", count, quoted_name(host.name, "one"),
-                             has_morphs && !is_rigid_ ? ", which keeps only its own morph targets" : ""));
+                             loses_motion && !is_rigid_ ? ", which keeps only its own skin and morph targets" : ""));
     }
     if (is_rigid_ && moves) draft_.say("made it rigid, with no skin, morph targets or animation, as it has no cages");
   }
@@ -176,6 +180,7 @@ class Joiner {
   Draft& draft_;
   Preset preset_;
   bool is_rigid_;
+  std::vector<std::string> helpers_;  // The names of cages and attachments.
   bool has_changed_ = false;
 };
 

@@ -1,12 +1,11 @@
 #include "lodchain/repair/repair.hpp"
 
 #include <fmt/ranges.h>
+#include <tbb/parallel_for_each.h>
 
 #include "lodchain/caps.hpp"
 #include "lodchain/repair/steps.hpp"
 #include "lodchain/roblox_limits.hpp"
-#include "lodchain/solid/closing.hpp"
-#include "lodchain/solid/watertight.hpp"
 
 namespace lodchain {
 
@@ -16,7 +15,7 @@ namespace {
 void drop_further_attributes(Draft& draft) {
   if (!keeps_all_attributes(draft.settings())) return;
   const size_t influences = draft.model().most_influences, uv_sets = draft.model().uv_sets;
-  if (influences > most_influences) {
+  if (influences > most_influences && !is_rigid_accessory(draft.model(), draft.settings())) {
     draft.edit();
     draft.say(fmt::format("kept the {} strongest bones of each vertex, of up to {}", most_influences, influences));
   }
@@ -30,53 +29,14 @@ void drop_further_attributes(Draft& draft) {
   draft.say(fmt::format("kept one UV set of {}, and only the maps that use it", uv_sets));
 }
 
-// An avatar item must be watertight, and any other mesh only needs some thickness.
-bool needs_closing(const Model& model, std::span<const uint32_t> parts, const Settings& settings) {
-  if (is_avatar_item(settings.preset)) {
-    if (!check_closure(model.shape, parts).is_sound()) return true;
-  } else if (settings.lock_borders) {
-    return false;
-  }
-  Box box;
-  for (const Transform& place : model.instances_of(parts[0])) {
-    for (const uint32_t part : parts) {
-      for (const Vec3 position : model.shape[part].positions) box.add(place(position));
-    }
-    if (!is_flat(box)) return false;
-  }
-  return box.extent() > 0;
-}
-
-// False if an object is still open.
-bool close_objects(Draft& draft) {
-  Closing all;
-  bool is_done = true;
-  for (const std::vector<uint32_t>& parts : drawn_objects(draft.model())) {
-    if (!needs_closing(draft.model(), parts, draft.settings())) continue;
-    const std::optional<Closing> closing = close_surface(draft.edit().shape, parts);
-    is_done &= closing.has_value();
-    if (!closing) continue;
-    all = {all.holes + closing->holes, all.sheets + closing->sheets, all.flipped + closing->flipped,
-           all.parted + closing->parted, all.tidied + closing->tidied};
-  }
-  std::vector<std::string> deeds;
-  if (all.holes > 0) deeds.push_back("filled " + count_of(all.holes, "hole"));
-  if (all.sheets > 0) deeds.push_back(fmt::format("gave {} some thickness", count_of(all.sheets, "sheet")));
-  if (all.flipped > 0) deeds.push_back(fmt::format("turned {} outwards", count_of(all.flipped, "face")));
-  if (all.parted > 0) deeds.push_back(fmt::format("parted {} with more than two faces", count_of(all.parted, "edge")));
-  if (all.tidied > 0) deeds.emplace_back("welded close points and dropped faces that were doubled or had no area");
-  if (deeds.empty()) return is_done;
-  drop_empty(draft.edit());
-  draft.say(fmt::format("closed its surface: {}", fmt::join(deeds, ", ")));
-  return is_done;
-}
-
-// Without normals a viewer shades each face flat, which shows once the faces are large.
+// Without normals a viewer shades each face flat, which shows once the faces are large. Studio would give each piece of
+// a split object its own, with a seam between them.
 void smooth_what_is_cut(Draft& draft) {
   bool has_smoothed = false;
   for (const CapGroup& group : cap_groups(draft.model(), draft.settings())) {
-    if (count_triangles(draft.model().shape, group.parts) <= group.cap) continue;
+    const bool is_cut = count_triangles(draft.model().shape, group.parts) > group.cap;
     for (const uint32_t part : group.parts) {
+      if (!is_cut && draft.model().shape[part].triangles() <= cap_of(Preset::mesh)) continue;
       if (draft.model().parts[part].is_kept || !draft.model().shape[part].normals.empty()) continue;
       add_normals(draft.edit().shape[part]);
       has_smoothed = true;
@@ -93,11 +53,15 @@ bool has_mixed_object(const Model& model) {
 }  // namespace
 
 std::optional<Model> repair_objects(const Model& source, const Settings& settings, Repairs& repairs) {
-  if (settings.preset == Preset::none) return std::nullopt;
+  const bool has_preset = settings.preset != Preset::none;
   Draft draft(source, settings, repairs);
-  drop_further_attributes(draft);
-  if (is_avatar_item(settings.preset)) join_objects(draft);
-  relieve_root_bone(draft);
+  // `texture` alone also remakes a model, and what that costs must be said.
+  if (has_preset || needs_other_maps(source, settings, Remaking::all_maps)) drop_further_attributes(draft);
+  if (is_avatar_item(settings.preset)) {
+    join_objects(draft);
+    turn_outwards(draft);
+  }
+  if (has_preset) relieve_root_bone(draft);
   return std::move(draft).finish();
 }
 
@@ -122,6 +86,7 @@ bool needs_finish(const Model& model, const Settings& settings, Remaking remakin
 }
 
 RemadeFiles finish(std::vector<Model>& levels, const LevelWriter& writer, const Settings& settings, Repairs& repairs) {
+  if (is_avatar_item(settings.preset)) tbb::parallel_for_each(levels, close_again);
   split_objects(levels, settings, writer.remaking(), repairs);
   return encode_with_maps(levels, writer, settings, repairs);
 }
