@@ -42,7 +42,8 @@ bool has_negative_volume(const Shape& shape, std::span<const uint32_t> parts) {
 }
 
 Closing operator+(const Closing& a, const Closing& b) {
-  return {a.holes + b.holes, a.sheets + b.sheets, a.flipped + b.flipped, a.parted + b.parted, a.tidied + b.tidied};
+  return {a.holes + b.holes,   a.sheets + b.sheets, a.flipped + b.flipped,
+          a.parted + b.parted, a.tidied + b.tidied, a.outlines + b.outlines};
 }
 
 void conclude(Draft& draft, const Closing& all) {
@@ -52,6 +53,8 @@ void conclude(Draft& draft, const Closing& all) {
   if (all.sheets > 0) deeds.push_back(fmt::format("gave {} some thickness", count_of(all.sheets, "sheet")));
   if (all.flipped > 0) deeds.push_back(fmt::format("turned {} outwards", count_of(all.flipped, "face")));
   if (all.parted > 0) deeds.push_back(fmt::format("parted {} with more than two faces", count_of(all.parted, "edge")));
+  if (all.outlines > 0)
+    deeds.push_back(fmt::format("dropped {} that faced inwards", count_of(all.outlines, "outline")));
   if (all.tidied > 0) deeds.emplace_back("tidied points and faces that were doubled or had no area");
   drop_empty(draft.edit());
   draft.say(fmt::format("closed its surface: {}", fmt::join(deeds, ", ")));
