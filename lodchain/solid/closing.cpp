@@ -6,6 +6,7 @@
 #include "lodchain/remade.hpp"
 #include "lodchain/solid/backs.hpp"
 #include "lodchain/solid/openings.hpp"
+#include "lodchain/solid/outlines.hpp"
 #include "lodchain/solid/watertight.hpp"
 
 namespace lodchain {
@@ -43,13 +44,21 @@ void take_apart_flat_shells(Surface& surface) {
   }
 }
 
-void close(Surface& surface, bool is_last_resort, Closing& closing) {
+size_t pair_like_faces(Surface& surface) {
   std::vector<bool> is_two_sided(surface.faces());
   for (size_t face = 0; face < surface.faces(); ++face) is_two_sided[face] = surface.is_two_sided(face);
-  closing.parted += pair_edges(surface, is_two_sided);
+  return pair_edges(surface, is_two_sided);
+}
+
+void close(Surface& surface, int round, Closing& closing) {
+  closing.parted += pair_like_faces(surface);
+  if (round == 0) {
+    closing.outlines = drop_outlines(surface);
+    if (closing.outlines > 0) pair_like_faces(surface);
+  }
   const std::vector<bool> is_flipped = find_flipped(surface);
   closing.flipped += surface.flip(is_flipped);
-  if (is_last_resort) take_apart_flat_shells(surface);
+  if (round >= 2) take_apart_flat_shells(surface);
   split_fans(surface);
   if (std::ranges::count(surface.twins, no_index) > 0) {
     close_openings(surface, is_flipped, closing);
@@ -78,7 +87,7 @@ std::optional<Closing> close_surface(Shape& shape, std::span<const uint32_t> par
     {
       Surface surface(closed, all);
       if (surface.faces() == 0) break;
-      close(surface, round >= 2, closing);
+      close(surface, round, closing);
       surface.store(closed, all);
     }
     if (!check_closure(closed, all).is_sound()) continue;

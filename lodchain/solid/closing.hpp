@@ -8,11 +8,12 @@
 namespace lodchain {
 
 struct Closing {
-  size_t holes = 0;    // Filled.
-  size_t sheets = 0;   // Given a back and some thickness.
-  size_t flipped = 0;  // Faces turned outwards.
-  size_t parted = 0;   // Edges that had more than two faces.
-  size_t tidied = 0;   // Points that were welded or moved a little, and triangles that were doubled or had no area.
+  size_t holes = 0;     // Filled.
+  size_t sheets = 0;    // Given a back and some thickness.
+  size_t flipped = 0;   // Faces turned outwards.
+  size_t parted = 0;    // Edges that had more than two faces.
+  size_t tidied = 0;    // Points that were welded or moved a little, and triangles that were doubled or had no area.
+  size_t outlines = 0;  // Dropped: shells that face inwards just round the model, as a cartoon's outline does.
   bool operator==(const Closing&) const = default;
 };
 

@@ -90,6 +90,10 @@ void Surface::drop_needless_faces() {
     }
   });
   tidied += std::ranges::count(is_dropped, true);
+  drop(is_dropped);
+}
+
+void Surface::drop(const std::vector<bool>& is_dropped) {
   for (std::vector<uint32_t>* stream : {&nodes, &corner_wedges, &back_wedges_}) {
     size_t kept = 0;
     for (size_t corner = 0; corner < stream->size(); ++corner) {

@@ -40,8 +40,9 @@ class Surface : public HalfEdges {
   // Replaces the parts that it was made from.
   void store(Shape& shape, std::span<const uint32_t> parts) const;
 
-  // Leaves the twins to `pair_edges`.
+  // These two leave the twins to `pair_edges`.
   void add(const Face& face);
+  void drop(const std::vector<bool>& is_dropped);
   uint32_t add_wedge(const Wedge& wedge);
   // A face as it is seen from behind.
   Face back_of(uint32_t face);

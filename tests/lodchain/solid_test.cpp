@@ -152,6 +152,17 @@ TEST(Closing, TurnsFacesOutwardsButNotTheWallOfAHollow) {
   EXPECT_NEAR(volume_of({mesh}), 1 - 0.125 + 8, 1e-5);
 }
 
+TEST(Closing, DropsACartoonOutlineButNotARoom) {
+  for (const float share : {1.0F, 0.5F}) {
+    Mesh hull = reversed(ball(share));
+    for (Vec3& point : hull.positions) point = point * 1.05F;
+    const auto [mesh, closing] = closed(ball(share) + hull);
+    EXPECT_EQ(closing.outlines, 1);
+    EXPECT_NEAR(box_of({mesh}).extent(), 2, 0.01);
+  }
+  EXPECT_EQ(closed(reversed(cube({}, 1)) + cube({0.01F, 0.01F, 0.01F}, 0.3F)).second.outlines, 0);
+}
+
 TEST(Closing, FillsASmallHoleWithOnePlaceOfTheTexture) {
   const auto [mesh, closing] = closed(ball(0.85F));
   EXPECT_EQ(closing.holes, 1);
