@@ -1,5 +1,7 @@
 #include "lodchain/cut/cards/pieces.hpp"
 
+#include <meshoptimizer.h>
+
 #include "lodchain/disjoint_sets.hpp"
 
 namespace lodchain {
@@ -115,11 +117,17 @@ std::vector<SmallPiece> find_small_pieces(const Joined& mesh, size_t least) {
 }
 
 std::vector<std::vector<uint32_t>> find_nearest(std::span<const Vec3d> places, size_t count) {
+  if (places.empty()) return {};
   Box box;
   for (const Vec3d place : places) box.add(place);
   const double scale = box.extent() > 0 ? 1 / box.extent() : 1;
+  std::vector<Vec3> scaled(places.size());
+  std::ranges::transform(places, scaled.begin(), [&](Vec3d place) { return ((place - box.low) * scale).as<float>(); });
+  // Searches in spatial order find the tree's nodes in the cache.
+  std::vector<uint32_t> ranks(places.size()), originals(places.size());
+  meshopt_spatialSortRemap(ranks.data(), &scaled[0].x, scaled.size(), sizeof(Vec3));
   std::vector<PointTree::Point> points(places.size());
-  for (uint32_t i = 0; i < places.size(); ++i) points[i] = {((places[i] - box.low) * scale).as<float>(), i};
+  for (uint32_t i = 0; i < places.size(); ++i) points[ranks[i]] = {scaled[i], ranks[i]}, originals[ranks[i]] = i;
   const PointTree tree(points);
   std::vector<std::vector<uint32_t>> nearest(places.size());
   std::vector<std::pair<float, uint32_t>> found;
@@ -133,8 +141,9 @@ std::vector<std::vector<uint32_t>> find_nearest(std::span<const Vec3d> places, s
       if (found.size() > count) found.pop_back();
       if (found.size() == count) search.reach = found.back().first;
     });
-    nearest[point.number].reserve(found.size());
-    for (const auto& [distance, other] : found) nearest[point.number].push_back(other);
+    std::vector<uint32_t>& own = nearest[originals[point.number]];
+    own.reserve(found.size());
+    for (const auto& [distance, other] : found) own.push_back(originals[other]);
   }
   return nearest;
 }
