@@ -152,6 +152,17 @@ TEST(Closing, TurnsFacesOutwardsButNotTheWallOfAHollow) {
   EXPECT_NEAR(volume_of({mesh}), 1 - 0.125 + 8, 1e-5);
 }
 
+TEST(Closing, DropsACartoonOutlineButNotARoom) {
+  for (const float share : {1.0F, 0.5F}) {
+    Mesh hull = reversed(ball(share));
+    for (Vec3& point : hull.positions) point = point * 1.05F;
+    const auto [mesh, closing] = closed(ball(share) + hull);
+    EXPECT_EQ(closing.outlines, 1);
+    EXPECT_NEAR(box_of({mesh}).extent(), 2, 0.01);
+  }
+  EXPECT_EQ(closed(reversed(cube({}, 1)) + cube({0.01F, 0.01F, 0.01F}, 0.3F)).second.outlines, 0);
+}
+
 TEST(Closing, FillsASmallHoleWithOnePlaceOfTheTexture) {
   const auto [mesh, closing] = closed(ball(0.85F));
   EXPECT_EQ(closing.holes, 1);
@@ -271,6 +282,17 @@ TEST(Closing, ClosesAnySoupAndAnyTornSurface) {
     }
     closed(torn);
   }
+}
+
+TEST(Closing, ClosesATangleOfTrianglesThatShareAnEdge) {
+  std::mt19937 random(1);
+  Mesh book{.positions = {{0, 0, 0}, {1000, 1000, 1000}}};
+  for (uint32_t page = 2; page < 1500; ++page) {
+    book.positions.push_back(Vector3{random() % 1000, random() % 1000, random() % 1000}.as<float>());
+    book.indices.insert(book.indices.end(), {page % 2, 1 - page % 2, page});
+  }
+  closed(book);
+  wrapped(book, 200);
 }
 
 TEST(Wrap, LiesOnTheOuterSurfaceOfAHeap) {
