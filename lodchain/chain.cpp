@@ -12,6 +12,7 @@
 #include "lodchain/formats/scaling.hpp"
 #include "lodchain/repair/repair.hpp"
 #include "lodchain/route.hpp"
+#include "/tmp/pic.hpp"
 
 namespace lodchain {
 
@@ -36,6 +37,13 @@ bool awaits_texture(const Model& model, const Palette& palette) {
   return has_uvs && !has_texture;
 }
 
+bool has_glass(const Model& model, const Palette& palette) {
+  for (size_t part = 0; part < model.parts.size(); ++part) {
+    if (palette.of_part(part).has_holes && !palette.of_part(part).is_cut_out()) return true;
+  }
+  return false;
+}
+
 // Tries the plain cut first, and slower routes only where that leaves something to gain.
 class Chooser {
  public:
@@ -47,7 +55,21 @@ class Chooser {
         judges_(original, settings.preset),
         can_bake_(settings.bake != Bake::never && writer.remaking() >= Remaking::colour_maps) {}
 
+  // Roblox leaves no choice, so this is no fault of lod0's. But its scores would not show it.
+  void tell_if_unlike(const Model& open) {
+    judges_.expect_close_up();
+    if (judges_.close_up().judge(open).score >= Settings{}.surface) return;
+    repairs_.emplace_back("once closed it hides some of what showed through its holes and the backs of its faces, so look at lod0");
+  }
+
   std::vector<Level> make() && {
+    if (K(WAY, 0) > 0) {
+      const Baker baker(original_, judges_.palette(), settings_.preset, writer_.remaking());
+      const Candidate c = K(WAY, 0) == 1 ? Route(original_, judges_.palette(), judges_, settings_).lod0() : Route(K(WAY, 0) == 2 ? blank_of(original_, judges_.palette(), settings_) : wrapped_blank_of(original_, judges_.palette(), settings_), baker, K(SIDE, 1024), judges_, settings_).lod0();
+      printf("RESULT %.2f %.2f %.2f %zu\n", c.level.scores.close.error, c.level.scores.close.score, c.level.scores.surface, c.level.triangles); fflush(stdout); // TEMP
+      dump(original_, judges_.palette(), c.remade ? *c.remade : remade_with(original_, c.level.shape));
+      _Exit(0);
+    }
     if (can_bake_ && settings_.bake == Bake::always && try_bakes("`bake` is `always`")) return finish_route();
     if (writer_.remaking() != Remaking::none) {
       surfaces_ = repair_surfaces(original_, settings_, writer_.remaking(), surface_repairs_);
@@ -62,7 +84,6 @@ class Chooser {
     std::vector<Level> chain =
         cut_chain(judges, is_remade ? none : writer_, settings, [&](const Level& lod0) { return is_best(lod0, judges); });
     if (best_.route) return finish_route();
-    chain[0].scores = best_.lod0.level.scores;
     if (!is_remade) return chain;
     std::vector<Candidate> candidates;
     for (Level& level : chain) candidates.push_back({std::move(level)});
@@ -100,13 +121,8 @@ class Chooser {
   bool is_best(const Level& lod0, const Judges& judges) {
     const Model& model = repaired();
     const Shape& shape = lod0.shape.empty() ? model.shape : lod0.shape;
-    best_.lod0 = {{lod0.triangles, lod0.scores}};
-    Scores& scores = best_.lod0.level.scores;
-    if (is_avatar_item(settings_.preset)) {
-      best_.lod0.is_valid = is_watertight(model, shape);
-      // Lids and backs may change how it looks.
-      if (surfaces_.model) scores = judges_.judge_lod0(remade_with(model, shape));
-    }
+    const Scores& scores = lod0.scores;
+    best_.lod0 = {.level{lod0.triangles, scores}, .is_valid = !is_avatar_item(settings_.preset) || is_watertight(model, shape)};
     if (getenv("DBG")) fprintf(stderr, "TRY plain: error %.2f close %.2f surface %.2f looks %.2f valid %d\n", scores.close.error, scores.close.score, scores.surface, scores.looks, best_.lod0.is_valid);
     const bool is_cut = lod0.triangles < drawn_triangles(model, model.shape);
     const bool may_gain = is_cut && settings_.preset != Preset::none && scores.close.error > error_of_a_good_cut;
@@ -140,27 +156,19 @@ class Chooser {
       repairs.push_back(baked);
       consider(attempt(std::make_unique<Route>(std::move(blank), baker, side, judges_, settings_), handicap, std::move(repairs)));
     };
-    if (!is_avatar_item(settings_.preset)) {
-      bake(blank_of(original_, palette, settings_), handicap_of_bake, {});
-      return best_.route != nullptr;
+    const auto needs_more = [&] {
+      return is_avatar_item(settings_.preset) && !(best_.lod0.is_valid && passes(best_.lod0.level.scores, settings_));
+    };
+    bake(blank_of(original_, palette, settings_), handicap_of_bake, {});
+    if (needs_more() && has_glass(original_, palette)) {
+      Blank blank = blank_of(original_, palette, settings_);
+      blank.paints_glass_on = false;
+      bake(std::move(blank), handicap_of_bake, {});
     }
-    Blank blank = blank_of(original_, palette, settings_);
-    const Repairs closing = blank.was_open ? Repairs{"closed its surface"} : Repairs{};
-    bake(std::move(blank), handicap_of_bake, closing);
-    if (K(WRAP, 0) > 0 || !best_.lod0.is_valid || !passes(best_.lod0.level.scores, settings_)) {
+    if (needs_more()) {
       bake(wrapped_blank_of(original_, palette, settings_), handicap_of_wrap, {"wrapped it in a new, watertight surface"});
     }
     return best_.route != nullptr;
-  }
-
-  // An avatar item must be closed, so that it hides what showed through the source's holes is no fault.
-  Scores with_holes_excused(const Model& lod0, const Scores& scores) const {
-    if (!is_avatar_item(settings_.preset) || passes(scores, settings_)) return scores;
-    Shape shape = original_.shape;
-    if (is_watertight(original_, shape) || !close_objects(original_, shape)) return scores;
-    const Model closed = remade_with(original_, std::move(shape));
-    const Scores fairer = Judges(closed, settings_.preset).judge_lod0(lod0);
-    return fairer.surface > scores.surface ? fairer : scores;
   }
 
   std::vector<Level> finish_route() {
@@ -182,7 +190,6 @@ class Chooser {
       chain.push_back(std::move(level));
     }
     if (is_remade) {
-      chain[0].scores = with_holes_excused(models[0], chain[0].scores);
       RemadeFiles files = finish(models, writer_, settings_, repairs_);
       for (size_t i = 0; i < chain.size(); ++i) {
         chain[i].bytes = std::move(files.levels[i]);
@@ -213,9 +220,13 @@ class Chooser {
 std::vector<Level> make_chain(const Model& source, const LevelWriter& writer, const Settings& settings) {
   const Settings counted = with_cap_as_count(settings, source);
   Repairs repairs;
-  const std::optional<Model> objects =
-      writer.remaking() == Remaking::none ? std::nullopt : repair_objects(source, counted, repairs);
-  return Chooser(objects ? *objects : source, writer, counted, std::move(repairs)).make();
+  const bool may_repair = writer.remaking() != Remaking::none;
+  const std::optional<Model> objects = may_repair ? repair_objects(source, counted, repairs) : std::nullopt;
+  const Model& open = objects ? *objects : source;
+  const std::optional<Model> shaped = may_repair ? repair_shape(open, counted, repairs) : std::nullopt;
+  Chooser chooser(shaped ? *shaped : open, writer, counted, std::move(repairs));
+  if (shaped && is_avatar_item(settings.preset)) chooser.tell_if_unlike(open);
+  return std::move(chooser).make();
 }
 
 std::vector<Level> make_chain(Source& source, const Settings& settings) {

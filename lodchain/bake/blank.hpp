@@ -15,21 +15,19 @@ enum class Treatment {
 
 struct Blank {
   // It has the source's parts, so that the source's palette serves. An object's projected parts are all in the mesh of
-  // one, and the others are empty.
+  // one, or two if only some are double-sided, and the others are empty.
   Model model;
   std::vector<Treatment> treatments;  // By part.
-  bool was_open = false;              // And has been closed.
+  // An avatar item's object has one material. Blending all of it spoils the order in which some viewers draw it, so a
+  // little glass is better painted on, with what lies behind it.
+  bool paints_glass_on = true;
 };
 
-// The source's own surface, closed for an avatar item.
+// The source's own surface.
 Blank blank_of(const Model& source, const Palette& palette, const Settings& settings);
 
 // A new, watertight surface round each object, but for its glass and cut-outs.
 Blank wrapped_blank_of(const Model& source, const Palette& palette, const Settings& settings);
-
-bool is_watertight(const Model& model, const Shape& shape);
-// Makes each object watertight in `shape`, whose meshes are complete. False if one stays open.
-bool close_objects(const Model& model, Shape& shape);
 
 // `model` with another shape, and without images.
 Model with_shape(const Model& model, Shape shape);

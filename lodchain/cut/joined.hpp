@@ -54,6 +54,8 @@ struct Joined {
   std::vector<Hold> holds;
   // The corners of a triangle are of one part.
   std::vector<uint32_t> indices;
+  // The cut of a `GuidedCutter` takes time to spare the rims of thin slabs, and may close a closed mesh's handles.
+  bool is_guided = false;
   const Importance* importance = nullptr;
 
   float importance_of(size_t vertex) const {
