@@ -61,6 +61,18 @@ struct Piece {
 
 std::vector<Piece> pieces_of(const HalfEdges& mesh);
 
+// Shares points out among triangles in turn, one for each `step` of area.
+struct AreaSampler {
+  double step, passed = step / 2;
+
+  size_t count_in(const TriangleTree::Triangle& triangle) {
+    passed += length(area_vector(triangle)) / 2;
+    const size_t count = passed > step ? static_cast<size_t>(passed / step) : 0;
+    passed -= count * step;
+    return count;
+  }
+};
+
 // About how many of the triangles' boxes a ray passes through, which is what it costs. Under 30 for most models.
 double overlap_of(std::span<const TriangleTree::Triangle> triangles);
 

@@ -95,13 +95,14 @@ class LidJudge {
 
   bool accepts(const Opening& opening) const {
     const double views = 16 + views_per_area * std::min(opening.area / area_, 1.0), step = opening.area / views;
-    double harm = 0, passed = step / 2;
+    AreaSampler sampler{step};
+    double harm = 0;
     uint64_t number = 0;
     for (const Lid& lid : opening.lids) {
       for (size_t i = 0; i < lid.triangles.size() && harm <= opening.allowed; ++i) {
         const TriangleTree::Triangle triangle = lid.triangle(surface_, i);
         const Vec3 normal = unit_or(area_vector(triangle), {});
-        for (passed += length(area_vector(triangle)) / 2; passed > step; passed -= step) {
+        for (size_t left = sampler.count_in(triangle); left > 0; --left) {
           // The squares of a direction's parts add up to 1, and the sum of two directions is spread as views are.
           const Vec3 weights = random_direction(++number).as<float>();
           const Vec3 point = point_of(triangle, weights.x * weights.x, weights.y * weights.y) + normal * (2 * gap_);

@@ -42,15 +42,14 @@ std::vector<bool> find_inward(const Surface& surface, std::span<const Piece> pie
 std::map<uint32_t, Tally> tally_parts(const Surface& surface, const std::vector<bool>& is_inward, double area) {
   const TriangleTree tree = tree_of(surface);
   const float gap = surface.tolerances.gap;
-  const double step = area / samples;
   std::map<uint32_t, Tally> tallies;
-  double passed = step / 2;
+  AreaSampler sampler{area / samples};
   for (size_t face = 0; face < surface.faces(); ++face) {
     const TriangleTree::Triangle triangle = surface.triangle(face);
     const Vec3 normal = unit_or(area_vector(triangle), {}), middle = point_of(triangle, 1 / 3.0F, 1 / 3.0F);
     const auto is_clear = [&](Vec3 way) { return !tree.any_hit(middle + way * gap, way, 8, any_triangle); };
     const auto faces_it = [&](const TriangleTree::Hit& hit) { return hit.is_front && !is_inward[hit.triangle]; };
-    for (passed += length(area_vector(triangle)) / 2; passed > step; passed -= step) {
+    for (size_t left = sampler.count_in(triangle); left > 0; --left) {
       const bool shows_back = is_clear(normal * -1);
       if (!shows_back && !is_clear(normal)) continue;
       ++tallies[part_of(surface, face)].outermost;

@@ -51,7 +51,7 @@ class Shadow {
 
 // For the eight voxels round a corner, as bits: one to fill if two solid or two empty ones meet only at an edge or at
 // the corner, or else -1. Latecki, "3D well-composed pictures", 1997.
-constexpr std::array<int8_t, 256> mends = [] {
+constexpr std::array<int, 256> mends = [] {
   const auto is_critical = [](unsigned bits) {
     const auto at = [&](unsigned voxel) { return bits >> voxel & 1; };
     for (unsigned voxel = 0; voxel < 8; ++voxel) {
@@ -65,12 +65,12 @@ constexpr std::array<int8_t, 256> mends = [] {
   };
   // The fewest voxels that mend each case. Those with more voxels come first.
   std::array<int, 256> costs{};
-  std::array<int8_t, 256> first{};
+  std::array<int, 256> first{};
   for (unsigned bits = 256; bits-- > 0;) {
     first[bits] = -1;
     if (!is_critical(bits)) continue;
     costs[bits] = 8;
-    for (int8_t voxel = 0; voxel < 8; ++voxel) {
+    for (int voxel = 0; voxel < 8; ++voxel) {
       const unsigned more = bits | 1U << voxel;
       if (more == bits || costs[more] + 1 >= costs[bits]) continue;
       costs[bits] = costs[more] + 1;
@@ -177,9 +177,9 @@ void Voxels::plug_gaps() {
 void Voxels::make_well_composed() {
   std::array<uint32_t, 8> offsets;
   for (uint32_t k = 0; k < 8; ++k) offsets[k] = (k & 1) + (k >> 1 & 1) * steps_[1] + (k >> 2) * steps_[2];
-  for (size_t i = 0; i < solids_.size(); ++i) {
+  for (size_t next = 0; next < solids_.size();) {
     // The 27 voxels round this one, as 3 bits of each row.
-    const uint32_t lowest = solids_[i] - offsets[7];
+    const uint32_t lowest = solids_[next++] - offsets[7];
     std::array<uint32_t, 9> rows;
     for (uint32_t row = 0; row < 9; ++row) {
       const State* at = &states_[lowest + row % 3 * steps_[1] + row / 3 * steps_[2]];
