@@ -35,6 +35,7 @@ GuidedCutter::GuidedCutter(const Model& model, const Palette& palette, const Set
   if (groups_.size() > 1 || std::ranges::any_of(model.parts, is_apart)) contacts.emplace(model);
   tbb::parallel_for_each(groups_, [&](Group& group) {
     Joined mesh = join(model, model.shape, group.parts);
+    mesh.is_guided = true;
     if (contacts) contacts->lock(mesh, group.parts);
     if (settings.lock_borders) lock_borders(mesh);
     const size_t size = guide_size(group.first_target);
@@ -55,9 +56,12 @@ Shape GuidedCutter::cut(double share) const {
       for (const uint32_t part : group.parts) shape[part] = model_.shape[part];
     } else if (group.guide) {
       Joined mesh = group.guide->mesh();
+      const auto show = [&](const char* name) { if (!getenv("PARTS")) return; std::vector<int> n(model_.parts.size()); for (size_t t = 0; t < mesh.triangles(); ++t) ++n[mesh.part_of_triangle(t)]; fprintf(stderr, "%s %zu:", name, mesh.triangles()); for (int k : n) fprintf(stderr, " %d", k); fprintf(stderr, "\n"); }; show("guide"); // TEMP
       if (K(SLOW, 3) > 0) {
         mesh = lodchain::cut(mesh, target * K(SLOW, 3), budget_);
+        show("quick"); // TEMP
         collapse(mesh, target, budget_, Rules::strict);
+        show("slow"); // TEMP
       }
       mesh = cut_to_cap(mesh, target, budget_);
       if (mesh.triangles() < group.guide->mesh().triangles()) fit(mesh, *group.guide);
