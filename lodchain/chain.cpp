@@ -44,6 +44,13 @@ bool has_glass(const Model& model, const Palette& palette) {
   return false;
 }
 
+// An image's damage shows only when it is decoded, and the verdict looks for it in the source.
+void hand_back_faults(const Model& copy, const Model& source) {
+  for (const Image& image : copy.images) {
+    if (!image.fault.empty() && image.origin != no_index) source.images[image.origin].fault = image.fault;
+  }
+}
+
 // Tries the plain cut first, and slower routes only where that leaves something to gain.
 class Chooser {
  public:
@@ -55,6 +62,9 @@ class Chooser {
         judges_(original, settings.preset),
         can_bake_(settings.bake != Bake::never && writer.remaking() >= Remaking::colour_maps) {}
 
+  const Model& original() const { return original_; }
+  const Model& repaired() const { return surfaces_.model ? *surfaces_.model : original_; }
+
   // Roblox leaves no choice, so this is no fault of lod0's. But its scores would not show it.
   void tell_if_unlike(const Model& open) {
     judges_.expect_close_up();
@@ -62,7 +72,7 @@ class Chooser {
     repairs_.emplace_back("once closed it hides some of what showed through its holes and the backs of its faces, so look at lod0");
   }
 
-  std::vector<Level> make() && {
+  std::vector<Level> make() {
     if (K(WAY, 0) > 0) {
       const Baker baker(original_, judges_.palette(), settings_.preset, writer_.remaking());
       const Candidate c = K(WAY, 0) == 1 ? Route(original_, judges_.palette(), judges_, settings_).lod0() : Route(K(WAY, 0) == 2 ? blank_of(original_, judges_.palette(), settings_) : wrapped_blank_of(original_, judges_.palette(), settings_), baker, K(SIDE, 1024), judges_, settings_).lod0();
@@ -97,8 +107,6 @@ class Chooser {
     double handicap = 1;
     Repairs repairs;
   };
-
-  const Model& repaired() const { return surfaces_.model ? *surfaces_.model : original_; }
 
   // Lower is better. The error is the truer guide, unless it hides a fault that the scores show.
   auto rank_of(const Attempt& attempt) const {
@@ -226,7 +234,9 @@ std::vector<Level> make_chain(const Model& source, const LevelWriter& writer, co
   const std::optional<Model> shaped = may_repair ? repair_shape(open, counted, repairs) : std::nullopt;
   Chooser chooser(shaped ? *shaped : open, writer, counted, std::move(repairs));
   if (shaped && is_avatar_item(settings.preset)) chooser.tell_if_unlike(open);
-  return std::move(chooser).make();
+  std::vector<Level> chain = chooser.make();
+  for (const Model* copy : {&open, &chooser.original(), &chooser.repaired()}) hand_back_faults(*copy, source);
+  return chain;
 }
 
 std::vector<Level> make_chain(Source& source, const Settings& settings) {

@@ -25,7 +25,7 @@ using Alpha = Material::Alpha;
 
 // The same triangles with normals, and with no seams but those of the normals and the rig.
 Mesh without_seams(Mesh mesh) {
-  if (mesh.normals.empty()) mesh = completed(with_normals(mesh, K(CREASE, 0.4F)), mesh);
+  if (mesh.normals.empty()) mesh = completed(with_normals(mesh, K(CREASE, 0.65F)), mesh);
   mesh.uvs.clear(), mesh.colours.clear(), mesh.tangents.clear(), mesh.variants.clear();
   const auto is_same = [&](uint32_t a, uint32_t b) {
     const auto moves_alike = [&](const std::vector<Vec3>& morph) { return morph.empty() || morph[a] == morph[b]; };
@@ -174,7 +174,7 @@ class Baker::Bakery {
         for (const uint32_t vertex : traced().faces[face].vertices) needs[face] += sums[vertex][0] / sums[vertex][1] / 3;
       }
     }
-    for (float& need : needs) need = std::pow(need, K(DENSITY, 0.25F));
+    for (float& need : needs) need = std::sqrt(std::sqrt(need));
     return needs;
   }
 
@@ -238,17 +238,9 @@ class Baker::Bakery {
         texels.list(face, listed);
         const auto [per_x, per_y] = texels.steps(face);
         const float width = std::sqrt(2 * traced().faces[face].area * std::abs(per_x[0] * per_y[1] - per_x[1] * per_y[0]));
-        Surveyor::Face surveyed = survey(eye, face, width * K(WIDTH, 1));
+        Surveyor::Face surveyed = survey(eye, face, width);
         for (const auto [index, u, v] : listed) {
           Surfel surfel = surveyed.at(u, v);
-          if (K(SS, 0) > 0) {
-            Surfel sum{};
-            for (const auto& [dx, dy] : {Vec2{-0.125F, -0.375F}, {0.375F, -0.125F}, {0.125F, 0.375F}, {-0.375F, 0.125F}}) {
-              const Surfel one = surveyed.at(u + per_x[0] * dx + per_y[0] * dy, v + per_x[1] * dx + per_y[1] * dy);
-              sum = {sum.colour + one.colour / 4, sum.emission + one.emission / 4, sum.normal + one.normal * 0.25F, sum.roughness + one.roughness / 4, sum.metalness + one.metalness / 4, sum.occlusion + one.occlusion / 4, one.is_unlit};
-            }
-            surfel = sum;
-          }
           if (maps.has_normals()) surfel.normal = in_tangent_space(surfel.normal, face, u, v);
           maps.store(index, surfel);
         }

@@ -3,6 +3,8 @@
 #include "lodchain/caps.hpp"
 #include "lodchain/cut/join.hpp"
 #include "lodchain/fit/knob.hpp"
+#include "lodchain/repair/draft.hpp"
+#include "lodchain/roblox_limits.hpp"
 #include "lodchain/solid/wrap.hpp"
 #include "lodchain/triangle_tree.hpp"
 
@@ -11,9 +13,7 @@ namespace lodchain {
 namespace {
 
 bool has_uvs_in_square(const Model& model, uint32_t part) {
-  bool is_so = std::ranges::all_of(model.shape[part].uvs, [](Vec2 uv) {
-    return std::min(uv[0], uv[1]) >= 0 && std::max(uv[0], uv[1]) <= 1;
-  });
+  bool is_so = std::ranges::all_of(model.shape[part].uvs, is_in_square);
   if (const uint32_t material = model.parts[part].material; material != no_index) {
     for_each_texture(model.materials[material], [&](const Texture& texture) { is_so &= texture.uv_map == Transform{}; });
   }
@@ -28,23 +28,6 @@ Treatment treatment_of(const Model& model, uint32_t part, const Paint& paint, co
   // A thousand leaves share one picture, which an atlas would hold a thousand times, and real glass beats baked glass.
   const bool may_stay = !is_avatar_item(settings.preset) && has_uvs_in_square(model, part);
   return may_stay && (model.parts[part].is_kept || settings.bake != Bake::always) ? Treatment::left : Treatment::resampled;
-}
-
-void append_bare(const Mesh& mesh, Mesh& bare) {
-  const size_t first = bare.positions.size();
-  const auto append = [&](const auto& from, auto& to) {
-    if (from.empty() && to.empty()) return;
-    to.resize(first);
-    to.insert(to.end(), from.begin(), from.end());
-    to.resize(first + mesh.positions.size());
-  };
-  append(mesh.influences, bare.influences);
-  bare.morphs.resize(std::max(bare.morphs.size(), mesh.morphs.size()));
-  for (size_t i = 0; i < bare.morphs.size(); ++i) {
-    append(i < mesh.morphs.size() ? mesh.morphs[i] : std::vector<Vec3>(), bare.morphs[i]);
-  }
-  append(mesh.positions, bare.positions);
-  for (const uint32_t vertex : mesh.indices) bare.indices.push_back(first + vertex);
 }
 
 Blank blank_of(const Model& source, const Palette& palette, const Settings& settings, bool projects_all) {
@@ -63,7 +46,8 @@ Blank blank_of(const Model& source, const Palette& palette, const Settings& sett
     for (const uint32_t part : parts) {
       uint32_t& host = hosts[palette.of_part(part).double_sided && !is_avatar_item(settings.preset) ? 1 : 0];
       host = std::min(host, part);
-      append_bare(source.shape[part], shape[host]);
+      const Mesh& mesh = source.shape[part];
+      append(shape[host], {.positions = mesh.positions, .indices = mesh.indices, .influences = mesh.influences, .morphs = mesh.morphs});
     }
   }
   return {with_shape(source, std::move(shape)), std::move(treatments)};

@@ -29,7 +29,6 @@ Surveyor::Surveyor(const Model& level, std::span<const Treatment> treatments, co
       treatments_(treatments),
       traced_(mesh, level, projector.frame()),
       normals_(std::move(normals)),
-      cage_(normals_.size()),
       scene_({level, palette, nullptr, projector.frame()}, level.shape),
       pieces_(largest_pieces(level, scene_)),
       first_faces_(level.parts.size(), no_index) {
@@ -43,10 +42,7 @@ Surveyor::Surveyor(const Model& level, std::span<const Treatment> treatments, co
   }
   // Far enough for the details that the cut lost, which stand higher than most of its errors.
   std::ranges::sort(distances);
-  reach_ = std::max(K(REACH, 5) * distances[distances.size() * 9 / 10], K(LEASTREACH, 0.01F));
-
-  for (size_t i = 0; i < cage_.size(); ++i) cage_[traced_.nodes[i]] = cage_[traced_.nodes[i]] + normals_[i];
-  for (size_t i = cage_.size(); i-- > 0;) cage_[i] = unit_or(unit_or(cage_[traced_.nodes[i]], {}) * K(CAGE, 0) + normals_[i], normals_[i]);
+  reach_ = std::max(K(REACH, 8) * distances[distances.size() * 9 / 10], K(LEASTREACH, 0.01F));
 }
 
 Vec3 Surveyor::normal_at(uint32_t face, float u, float v) const {
@@ -71,7 +67,7 @@ Surfel Surveyor::Face::at(float u, float v) {
 
   const TracedMesh& traced = surveyor_.traced_;
   const Vec3 point = point_of(traced.triangles[face_], u, v), facing = traced.faces[face_].normal;
-  const Vec3 normal = unit_or(blend(surveyor_.cage_, traced.faces[face_], u, v) + facing * K(FLAT, 0), facing);
+  const Vec3 normal = unit_or(surveyor_.normal_at(face_, u, v), facing);
   if (own_) return painted_over(own_->at(u, v, width_), eye_.along({point, normal, 0, 2, width_, no_index}));
 
   // What lies beyond half way to the level's next layer is that layer's to show.
@@ -80,7 +76,7 @@ Surfel Surveyor::Face::at(float u, float v) {
     const Piece& piece = *surveyor_.pieces_[traced.faces[hit.triangle].part];
     return hit.distance > 1e-5F && !piece.paint->has_holes && surveyor_.level_.parts[piece.part].object == object_;
   });
-  const Projector::Probe probe{point, normal, next ? next.distance * K(HALF, 0.5F) : reach, reach * K(BELOW, 1), width_, object_};
+  const Projector::Probe probe{point, normal, next ? next.distance * K(HALF, 0.5F) : reach, reach, width_, object_};
   return eye_.near(probe).value_or(Surfel{{0, 0, 0, 1}, {}, normal, 1, 0, 1});
 }
 

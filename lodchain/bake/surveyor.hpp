@@ -36,7 +36,7 @@ class Surveyor {
   const Model& level_;
   std::span<const Treatment> treatments_;
   TracedMesh traced_;
-  std::vector<Vec3> normals_, cage_;
+  std::vector<Vec3> normals_;
   Scene scene_;
   std::vector<const Piece*> pieces_;
   std::vector<uint32_t> first_faces_;  // By part.

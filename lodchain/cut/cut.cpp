@@ -51,7 +51,8 @@ std::optional<Joined> thin(const Joined& mesh, size_t triangles, double budget) 
 // As far towards `triangles` as `simplify` does well, which for a mesh with few seams is all the way.
 Joined cut_quickly(const Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
   const size_t knots = count_knots(mesh);
-  const size_t wanted = knots * ample_per_knot > triangles ? 2 * triangles : triangles;
+  // `collapse` spares thin parts, which matter most where a bake or a fit restores the rest.
+  const size_t wanted = mesh.importance || knots * ample_per_knot > triangles ? 2 * triangles : triangles;
   // Short of the whole way, it must take an eighth to pay for itself.
   const auto is_worth_it = [&](size_t target) {
     return target + (target > triangles ? target / 8 : 0) < mesh.triangles();

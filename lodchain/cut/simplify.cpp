@@ -45,7 +45,7 @@ void simplify(Joined& mesh, size_t triangles, double budget, const OutlineCount&
   }
   if (mesh.topology.has_hubs) return;
   // It cannot weigh vertices by importance, so it leaves the choice to what follows.
-  if (mesh.importance) triangles *= 3;
+  if (mesh.importance) triangles *= 2;
   if (triangles >= mesh.triangles()) return;
   // It moves vertices only at the end of a call, so the last few edges are better taken in a second one.
   if (triangles <= coarse && mesh.triangles() > triangles + triangles / 2) {

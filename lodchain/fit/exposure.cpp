@@ -141,7 +141,6 @@ class Exposer {
       if (due > taken && is_in_room(face)) found += due - taken;
       taken = due;
     }
-    if (getenv("PARTS")) fprintf(stderr, "rooms %zu\n", found); // TEMP
     return static_cast<float>(found) / probes;
   }
 

@@ -27,9 +27,9 @@ Weights weights_of(float u, float v) {
 }
 
 // About `count` points on the faces and ridges of a mesh, as many on each as it matters. Returns the weight of one.
-float spread(const TracedMesh& mesh, std::span<const float> ridges, auto exposure_of, size_t count, std::vector<Sample>& samples) {
+float spread(const TracedMesh& mesh, std::span<const float> ridges, auto exposure_of, auto ridge_width_of, size_t count, std::vector<Sample>& samples) {
   const auto weight_of = [&](uint32_t face, size_t k) {
-    return exposure_of(face) * (k == 3 ? mesh.faces[face].area : K(RIDGE, 0.05F) * std::max(ridges[3 * face + k], 0.0F));
+    return exposure_of(face) * (k == 3 ? mesh.faces[face].area : ridge_width_of(mesh.faces[face].part) * std::max(ridges[3 * face + k], 0.0F));
   };
   double sum = 1e-30, passed = 0.5;
   for (uint32_t i = 0; i < 4 * mesh.faces.size(); ++i) sum += weight_of(i / 4, i % 4);
@@ -51,6 +51,16 @@ struct Pair {
 };
 
 class Fitter {
+  // A part without UVs and normals gets its look from a bake afterwards, so only its outline counts.
+  bool is_bare(uint32_t part) const {
+    return guide_.model().shape[part].uvs.empty() && guide_.model().shape[part].normals.empty();
+  }
+
+  // How wide a strip of surface a ridge is worth.
+  auto ridge_widths() const {
+    return [this](uint32_t part) { return is_bare(part) ? K(RIDGE, 0.15F) : K(UVRIDGE, 0.02F); };
+  }
+
  public:
   Fitter(Joined& level, const Guide& guide)
       : level_(level), guide_(guide), fine_(guide.traced()), coarse_(level, guide.model(), guide.frame()) {
@@ -59,7 +69,7 @@ class Fitter {
     for (size_t face = 0; face < fine_.faces.size(); ++face) {
       areas[fine_shells_.emplace_back(shell_of(guide.mesh(), fine_, face))] += 1.3F * fine_.faces[face].area;
     }
-    guide_weight_ = spread(fine_, guide.ridges(), [&](uint32_t face) { return guide.exposure(face); }, K(SAMPLES, 6) * level.triangles(), guide_samples_);
+    guide_weight_ = spread(fine_, guide.ridges(), [&](uint32_t face) { return guide.exposure(face); }, ridge_widths(), K(SAMPLES, 6) * level.triangles(), guide_samples_);
     for (size_t face = 0; face < coarse_.faces.size(); ++face) {
       areas[shells_.emplace_back(shell_of(level, coarse_, face))] -= coarse_.faces[face].area;
     }
@@ -85,8 +95,9 @@ class Fitter {
   static Vec3 point_on(const TracedMesh& mesh, Sample at) { return point_of(mesh.triangles[at.face], at.u, at.v); }
 
   bool belong_together(uint32_t level_face, uint32_t guide_face) const {
+    const TracedMesh::Face& face = coarse_.faces[level_face];
     return shells_[level_face] == fine_shells_[guide_face] &&
-           dot(coarse_.faces[level_face].normal, fine_.faces[guide_face].normal) > K(AGREE, -0.5);
+           (is_bare(face.part) || dot(face.normal, fine_.faces[guide_face].normal) > 0);
   }
 
   Hit nearest_on_level(Sample on_guide) const {
@@ -102,7 +113,7 @@ class Fitter {
 
   std::vector<Pair> pair_up() const {
     std::vector<Sample> samples;
-    const float weight = K(BACKW, 1) * spread(coarse_, coarse_.ridges(), [](uint32_t) { return 1.0F; }, K(BACKS, 6) * coarse_.faces.size(), samples);
+    const float weight = spread(coarse_, coarse_.ridges(), [](uint32_t) { return 1.0F; }, ridge_widths(), K(BACKS, 6) * coarse_.faces.size(), samples);
     std::vector<Pair> pairs(guide_samples_.size() + samples.size());
     tbb::parallel_for(size_t{0}, pairs.size(), [&](size_t i) {
       if (i < guide_samples_.size()) {
@@ -122,8 +133,6 @@ class Fitter {
   // How far each node should move, by Jacobi's method. A node is as stiff as all the pairs of its faces, so no step
   // overshoots.
   std::vector<Vec3> solve(std::span<const Pair> pairs) const {
-    // A vertex that slides takes its texture along.
-    const double spring = level_.layout.uv == 0 ? K(SPRING, 0.05) : K(UVSPRING, 0.5);
     std::vector<Transform> stiffness(coarse_.nodes.size(), {{}, {}, {}});
     for (const Pair& pair : pairs) {
       const Vec3d way = pair.way.as<double>();
@@ -135,7 +144,10 @@ class Fitter {
       }
     }
     std::vector<Vec3> moves(stiffness.size());
-    for (auto& matrix : stiffness) {
+    for (size_t node = 0; node < moves.size(); ++node) {
+      Transform& matrix = stiffness[node];
+      // A vertex that slides takes its texture along.
+      const double spring = is_bare(level_.origins[node].part) ? K(SPRING, 0.02) : K(UVSPRING, 1);
       const double extra = spring * (matrix.x.x + matrix.y.y + matrix.z.z) + K(ANCHOR, 0.1) * guide_weight_ + 1e-30;
       matrix.x.x += extra, matrix.y.y += extra, matrix.z.z += extra;
       matrix = matrix.inverse();

@@ -7,7 +7,9 @@ namespace lodchain {
 
 namespace {
 
-// Nothing for a part that has no colours yet, as a bake will give it those.
+constexpr float least_importance = 0.003F, contrast_weight = 20;
+
+// Roughly in sRGB.
 Quad colour_at(const Joined& mesh, const Model& model, const Palette& palette, uint32_t vertex) {
   const uint32_t part = mesh.origins[vertex].part;
   const Paint& paint = palette.of_part(part);
@@ -92,15 +94,13 @@ void Guide::drop_unseen(Preset preset, std::span<const uint32_t> shells) {
   if (std::ranges::count(stays, true) == 0) return;
 
   const auto place_of = [&](size_t face, size_t k) {
-    return is_avatar_item(preset) || K(WHOLE, 0) > 0 ? shells[traced_.node_of(face, k)] : traced_.node_of(face, k);
+    return is_avatar_item(preset) ? shells[traced_.node_of(face, k)] : traced_.node_of(face, k);
   };
-  for (int ring = 0; ring < K(RINGS, 1); ++ring) {
-    for (size_t corner = 0; corner < 3 * stays.size(); ++corner) {
-      if (stays[corner / 3]) is_near[place_of(corner / 3, corner % 3)] = true;
-    }
-    for (size_t corner = 0; corner < 3 * stays.size(); ++corner) {
-      if (is_near[place_of(corner / 3, corner % 3)]) stays[corner / 3] = true;
-    }
+  for (size_t corner = 0; corner < 3 * stays.size(); ++corner) {
+    if (stays[corner / 3]) is_near[place_of(corner / 3, corner % 3)] = true;
+  }
+  for (size_t corner = 0; corner < 3 * stays.size(); ++corner) {
+    if (is_near[place_of(corner / 3, corner % 3)]) stays[corner / 3] = true;
   }
   mesh_.drop_triangles([&](size_t face) { return !stays[face]; });
   size_t face = 0;
@@ -125,10 +125,6 @@ void Guide::weigh(const Palette& palette) {
   }
 
   ridges_ = traced_.ridges();
-  std::vector<float> bends(seen.size());
-  for (size_t corner = 0; corner < ridges_.size(); ++corner) {
-    for (size_t k = 0; k < 2; ++k) bends[traced_.node_of(corner / 3, (corner + k) % 3)] += ridges_[corner] * 1.5F;
-  }
   const std::vector<uint32_t> shells = traced_.shells();
   const std::vector<float> contrasts = find_contrasts(traced_, mesh_, model_, palette, exposures_);
   importance_.resize(model_.parts.size());
@@ -139,7 +135,8 @@ void Guide::weigh(const Palette& palette) {
     shells_[part].resize(importance_[part].size(), no_index);
     shells_[part][origin] = shells[i];
     const float exposure = seen[traced_.nodes[i]], contrast = contrasts[shells[i]];
-    importance_[part][origin] = (K(FLOOR, 0.003F) + std::pow(exposure, K(POW, 1))) * std::pow(1 + K(BEND, 0) * std::min(std::max(bends[traced_.nodes[i]], 0.0F) / areas[traced_.nodes[i]], K(MOSTBEND, 1000)), K(BENDPOW, 1)) * (1 + K(CONTRAST, 20) * contrast * contrast) *
+    importance_[part][origin] = (least_importance + std::sqrt(exposure * std::sqrt(exposure))) *
+                                (1 + contrast_weight * contrast * contrast) *
                                 static_cast<float>(model_.instances_of(part).size());
   }
   mesh_.importance = &importance_;

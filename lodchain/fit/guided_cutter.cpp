@@ -2,7 +2,6 @@
 
 #include <tbb/parallel_for_each.h>
 
-#include "lodchain/cut/collapse/collapse.hpp"
 #include "lodchain/cut/contacts.hpp"
 #include "lodchain/cut/cut.hpp"
 #include "lodchain/cut/holds.hpp"
@@ -55,15 +54,7 @@ Shape GuidedCutter::cut(double share) const {
     if (target >= count_triangles(model_.shape, group.parts)) {
       for (const uint32_t part : group.parts) shape[part] = model_.shape[part];
     } else if (group.guide) {
-      Joined mesh = group.guide->mesh();
-      const auto show = [&](const char* name) { if (!getenv("PARTS")) return; std::vector<int> n(model_.parts.size()); for (size_t t = 0; t < mesh.triangles(); ++t) ++n[mesh.part_of_triangle(t)]; fprintf(stderr, "%s %zu:", name, mesh.triangles()); for (int k : n) fprintf(stderr, " %d", k); fprintf(stderr, "\n"); }; show("guide"); // TEMP
-      if (K(SLOW, 3) > 0) {
-        mesh = lodchain::cut(mesh, target * K(SLOW, 3), budget_);
-        show("quick"); // TEMP
-        collapse(mesh, target, budget_, Rules::strict);
-        show("slow"); // TEMP
-      }
-      mesh = cut_to_cap(mesh, target, budget_);
+      Joined mesh = cut_to_cap(group.guide->mesh(), target, budget_);
       if (mesh.triangles() < group.guide->mesh().triangles()) fit(mesh, *group.guide);
       split(mesh, model_, group.parts, shape);
     }

@@ -44,6 +44,12 @@ void conclude(Draft& draft, const Closing& all) {
     deeds.push_back(fmt::format("dropped {} that faced inwards", count_of(all.outlines, "outline")));
   if (all.tidied > 0) deeds.emplace_back("tidied points and faces that were doubled or had no area");
   drop_empty(draft.edit());
+  // With a back of its own, a sheet of glass would be drawn twice.
+  for (Material& material : draft.edit().materials) {
+    if (all.sheets == 0 || !is_avatar_item(draft.settings().preset)) break;
+    if (material.double_sided && material.alpha == Material::Alpha::blended) material.origin = no_index;
+    if (material.origin == no_index) material.double_sided = false;
+  }
   draft.say(fmt::format("closed its surface: {}", fmt::join(deeds, ", ")));
 }
 
