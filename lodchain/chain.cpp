@@ -76,7 +76,7 @@ class Chooser {
     if (K(WAY, 0) > 0) {
       const Baker baker(original_, judges_.palette(), settings_.preset, writer_.remaking());
       const Candidate c = K(WAY, 0) == 1 ? Route(original_, judges_.palette(), judges_, settings_).lod0() : Route(K(WAY, 0) == 2 ? blank_of(original_, judges_.palette(), settings_) : wrapped_blank_of(original_, judges_.palette(), settings_), baker, K(SIDE, 1024), judges_, settings_).lod0();
-      printf("RESULT %.2f %.2f %.2f %zu\n", c.level.scores.close.error, c.level.scores.close.score, c.level.scores.surface, c.level.triangles); fflush(stdout); // TEMP
+      printf("RESULT %.2f %.2f %.2f %zu\n", fine_error(original_, judges_.palette(), c.remade ? *c.remade : remade_with(original_, c.level.shape)), c.level.scores.close.score, c.level.scores.surface, c.level.triangles); fflush(stdout); // TEMP
       dump(original_, judges_.palette(), c.remade ? *c.remade : remade_with(original_, c.level.shape));
       _Exit(0);
     }

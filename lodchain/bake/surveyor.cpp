@@ -60,6 +60,20 @@ Surveyor::Face::Face(const Surveyor& surveyor, Projector::Eye& eye, uint32_t fac
   }
 }
 
+// What lies beyond half way to the level's next layer is that layer's to show.
+float Surveyor::Face::room_above(Vec3 point, Vec3 normal) {
+  constexpr float texels_that_are_alike = 4.5F;
+  const float reach = surveyor_.reach_;
+  if (last_open_point_ && length(point - *last_open_point_) < texels_that_are_alike * width_) return reach;
+  const TracedMesh& traced = surveyor_.traced_;
+  const auto next = traced.tree.first_hit(point, normal, 2 * reach, [&](const TriangleTree::Hit& hit) {
+    const Piece& piece = *surveyor_.pieces_[traced.faces[hit.triangle].part];
+    return hit.distance > 1e-5F && !piece.paint->has_holes && surveyor_.level_.parts[piece.part].object == object_;
+  });
+  last_open_point_ = next ? std::nullopt : std::optional(point);
+  return next ? next.distance / 2 : reach;
+}
+
 Surfel Surveyor::Face::at(float u, float v) {
   u = std::max(u, 0.0F), v = std::max(v, 0.0F);
   if (const float sum = u + v; sum > 1) u /= sum, v /= sum;
@@ -70,13 +84,7 @@ Surfel Surveyor::Face::at(float u, float v) {
   const Vec3 normal = unit_or(surveyor_.normal_at(face_, u, v), facing);
   if (own_) return painted_over(own_->at(u, v, width_), eye_.along({point, normal, 0, 2, width_, no_index}));
 
-  // What lies beyond half way to the level's next layer is that layer's to show.
-  const float reach = surveyor_.reach_;
-  const auto next = traced.tree.first_hit(point, normal, 2 * reach, [&](const TriangleTree::Hit& hit) {
-    const Piece& piece = *surveyor_.pieces_[traced.faces[hit.triangle].part];
-    return hit.distance > 1e-5F && !piece.paint->has_holes && surveyor_.level_.parts[piece.part].object == object_;
-  });
-  const Projector::Probe probe{point, normal, next ? next.distance * K(HALF, 0.5F) : reach, reach, width_, object_};
+  const Projector::Probe probe{point, normal, room_above(point, normal), surveyor_.reach_, width_, object_};
   return eye_.near(probe).value_or(Surfel{{0, 0, 0, 1}, {}, normal, 1, 0, 1});
 }
 

@@ -24,12 +24,15 @@ class Surveyor {
     Surfel at(float u, float v);
 
    private:
+    float room_above(Vec3 point, Vec3 normal);
+
     const Surveyor& surveyor_;
     Projector::Eye& eye_;
     uint32_t face_, object_;
     float width_;
     std::optional<SurfelSampler> own_;
     bool is_painted_glass_;
+    std::optional<Vec3> last_open_point_;
   };
 
  private:

@@ -17,8 +17,8 @@ using Hit = TriangleTree::Hit;
 constexpr float lift = 1e-4F, far = 4;
 // A ray that goes this far has crossed a room.
 constexpr float room_width = 0.06F;
-constexpr float rays_by_area = 60'000;
-constexpr uint32_t least_rays = 4, rays_to_call_unseen = 20;
+constexpr float most_rays_by_area = 50'000;
+constexpr uint32_t least_rays = 2, rays_to_call_unseen = 16;
 constexpr float share_if_moved = 0.15F, least_indoors = 0.02F;
 
 // Evenly over the sphere. Drawn by rejection, as the C library's sines differ from one processor to the next.
@@ -50,11 +50,24 @@ class Exposer {
     const float rooms = may_be_entered ? share_in_rooms() : 0;
     const float indoors = rooms < 0.04F ? 0 : std::clamp((rooms - 0.2F) * 4, K(INDOORS, 0.03F), 1.0F);
     std::vector<Exposure> all(bodies_.size());
-    tbb::parallel_for(size_t{0}, all.size(), [&](size_t face) {
+    const float rays_by_area = std::min(most_rays_by_area, 6.0F * static_cast<float>(all.size())) / area_;
+    const auto look_at = [&](size_t face, uint32_t more_rays) {
+      const uint32_t rays = more_rays + static_cast<uint32_t>(rays_by_area * traced_.faces[face].area);
       Exposure& exposure = all[face];
-      exposure.front = look(face, 1, indoors, exposure);
-      if (paint_of(face).double_sided) exposure.back = look(face, -1, 0, exposure);
+      exposure.front = look(face, 1, rays, indoors, exposure);
+      if (paint_of(face).double_sided) exposure.back = look(face, -1, (rays + 1) / 2, 0, exposure);
       if (indoors > 0) exposure = {exposure.front + indoors * least_indoors, exposure.back, true};
+    };
+    tbb::parallel_for(size_t{0}, all.size(), [&](size_t face) { look_at(face, least_rays); });
+
+    // Before a whole patch counts as unseen, it gets a closer look.
+    std::vector<bool> is_seen(traced_.nodes.size());
+    for (size_t corner = 0; corner < 3 * all.size(); ++corner) {
+      if (all[corner / 3].total() > 0) is_seen[traced_.node_of(corner / 3, corner % 3)] = true;
+    }
+    tbb::parallel_for(size_t{0}, all.size(), [&](size_t face) {
+      const auto is_seen_at = [&](size_t corner) { return is_seen[traced_.node_of(face, corner)]; };
+      if (!is_seen_at(0) && !is_seen_at(1) && !is_seen_at(2)) look_at(face, rays_to_call_unseen);
     });
     return all;
   }
@@ -92,7 +105,7 @@ class Exposer {
             unit_or(normal + directions()[number % directions().size()], normal)};
   }
 
-  float look(size_t face, float side, float indoors, Exposure& exposure) const {
+  float look(size_t face, float side, uint32_t rays, float indoors, Exposure& exposure) const {
     if (traced_.faces[face].area == 0) return 0;
     // The eye is at the ray's end, so a face whose front the ray meets has its back to the eye, and is not drawn.
     const auto blocks = [&](const Hit& hit) {
@@ -100,11 +113,9 @@ class Exposer {
       return !paint.has_holes && (!hit.is_front || paint.double_sided);
     };
     const auto always_blocks = [&](const Hit& hit) { return bodies_[hit.triangle] == bodies_[face] && blocks(hit); };
-    const uint32_t wanted = least_rays + static_cast<uint32_t>(rays_by_area * traced_.faces[face].area / area_);
     float seen = 0;
-    uint32_t rays = 0;
-    for (; rays < wanted || (seen + exposure.front == 0 && rays < wanted + rays_to_call_unseen); ++rays) {
-      const auto [from, direction] = ray_from(face, side, rays);
+    for (uint32_t ray = 0; ray < rays; ++ray) {
+      const auto [from, direction] = ray_from(face, side, ray);
       const Hit hit = traced_.tree.any_hit(from, direction, far, blocks);
       if (!hit) {
         seen += 1;

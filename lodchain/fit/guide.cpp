@@ -135,7 +135,7 @@ void Guide::weigh(const Palette& palette) {
     shells_[part].resize(importance_[part].size(), no_index);
     shells_[part][origin] = shells[i];
     const float exposure = seen[traced_.nodes[i]], contrast = contrasts[shells[i]];
-    importance_[part][origin] = (least_importance + std::sqrt(exposure * std::sqrt(exposure))) *
+    importance_[part][origin] = (least_importance + std::pow(exposure, K(POW, 0.75))) *
                                 (1 + contrast_weight * contrast * contrast) *
                                 static_cast<float>(model_.instances_of(part).size());
   }
