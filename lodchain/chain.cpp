@@ -8,11 +8,9 @@
 #include "lodchain/bake/resolution.hpp"
 #include "lodchain/caps.hpp"
 #include "lodchain/cut_chain.hpp"
-#include "lodchain/fit/knob.hpp"
 #include "lodchain/formats/scaling.hpp"
 #include "lodchain/repair/repair.hpp"
 #include "lodchain/route.hpp"
-#include "/tmp/pic.hpp"
 
 namespace lodchain {
 
@@ -69,17 +67,11 @@ class Chooser {
   void tell_if_unlike(const Model& open) {
     judges_.expect_close_up();
     if (judges_.close_up().judge(open).score >= Settings{}.surface) return;
-    repairs_.emplace_back("once closed it hides some of what showed through its holes and the backs of its faces, so look at lod0");
+    repairs_.emplace_back(
+        "once closed it hides some of what showed through its holes and the backs of its faces, so look at lod0");
   }
 
   std::vector<Level> make() {
-    if (K(WAY, 0) > 0) {
-      const Baker baker(original_, judges_.palette(), settings_.preset, writer_.remaking());
-      const Candidate c = K(WAY, 0) == 1 ? Route(original_, judges_.palette(), judges_, settings_).lod0() : Route(K(WAY, 0) == 2 ? blank_of(original_, judges_.palette(), settings_) : wrapped_blank_of(original_, judges_.palette(), settings_), baker, K(SIDE, 1024), judges_, settings_).lod0();
-      printf("RESULT %.2f %.2f %.2f %zu\n", fine_error(original_, judges_.palette(), c.remade ? *c.remade : remade_with(original_, c.level.shape)), c.level.scores.close.score, c.level.scores.surface, c.level.triangles); fflush(stdout); // TEMP
-      dump(original_, judges_.palette(), c.remade ? *c.remade : remade_with(original_, c.level.shape));
-      _Exit(0);
-    }
     if (can_bake_ && settings_.bake == Bake::always && try_bakes("`bake` is `always`")) return finish_route();
     if (writer_.remaking() != Remaking::none) {
       surfaces_ = repair_surfaces(original_, settings_, writer_.remaking(), surface_repairs_);
@@ -91,8 +83,8 @@ class Chooser {
     Settings settings = settings_;
     settings.report |= is_remade;
     const NoWriter none;
-    std::vector<Level> chain =
-        cut_chain(judges, is_remade ? none : writer_, settings, [&](const Level& lod0) { return is_best(lod0, judges); });
+    std::vector<Level> chain = cut_chain(judges, is_remade ? none : writer_, settings,
+                                         [&](const Level& lod0) { return is_best(lod0, judges); });
     if (best_.route) return finish_route();
     if (!is_remade) return chain;
     std::vector<Candidate> candidates;
@@ -116,7 +108,11 @@ class Chooser {
   }
 
   void consider(Attempt attempt) {
-    if (getenv("DBG")) fprintf(stderr, "TRY %.2f: error %.2f close %.2f surface %.2f looks %.2f valid %d triangles %zu\n", attempt.handicap, attempt.lod0.level.scores.close.error, attempt.lod0.level.scores.close.score, attempt.lod0.level.scores.surface, attempt.lod0.level.scores.looks, attempt.lod0.is_valid, attempt.lod0.level.triangles);
+    if (getenv("DBG"))
+      fprintf(stderr, "TRY %.2f: error %.2f close %.2f surface %.2f looks %.2f valid %d triangles %zu\n",
+              attempt.handicap, attempt.lod0.level.scores.close.error, attempt.lod0.level.scores.close.score,
+              attempt.lod0.level.scores.surface, attempt.lod0.level.scores.looks, attempt.lod0.is_valid,
+              attempt.lod0.level.triangles);
     if (attempt.lod0.level.triangles > 0 && rank_of(attempt) < rank_of(best_)) best_ = std::move(attempt);
   }
 
@@ -130,23 +126,29 @@ class Chooser {
     const Model& model = repaired();
     const Shape& shape = lod0.shape.empty() ? model.shape : lod0.shape;
     const Scores& scores = lod0.scores;
-    best_.lod0 = {.level{lod0.triangles, scores}, .is_valid = !is_avatar_item(settings_.preset) || is_watertight(model, shape)};
-    if (getenv("DBG")) fprintf(stderr, "TRY plain: error %.2f close %.2f surface %.2f looks %.2f valid %d\n", scores.close.error, scores.close.score, scores.surface, scores.looks, best_.lod0.is_valid);
+    best_.lod0 = {.level{lod0.triangles, scores},
+                  .is_valid = !is_avatar_item(settings_.preset) || is_watertight(model, shape)};
+    if (getenv("DBG"))
+      fprintf(stderr, "TRY plain: error %.2f close %.2f surface %.2f looks %.2f valid %d\n", scores.close.error,
+              scores.close.score, scores.surface, scores.looks, best_.lod0.is_valid);
     const bool is_cut = lod0.triangles < drawn_triangles(model, model.shape);
     const bool may_gain = is_cut && settings_.preset != Preset::none && scores.close.error > error_of_a_good_cut;
     if (best_.lod0.is_valid && passes(scores, settings_) && !may_gain) return true;
 
     // Bare white is all that such a bake could store.
-    const bool is_bake_of_use = can_bake_ && (writer_.remaking() == Remaking::all_maps || judges_.palette().has_colour()) &&
+    const bool is_bake_of_use = can_bake_ &&
+                                (writer_.remaking() == Remaking::all_maps || judges_.palette().has_colour()) &&
                                 !(best_.lod0.is_valid && awaits_texture(original_, judges_.palette()));
     Attempt guided;
     tbb::parallel_invoke(
         [&] {
           if (!is_cut || writer_.remaking() == Remaking::none) return;
-          guided = attempt(std::make_unique<Route>(model, judges.palette(), judges_, settings_), handicap_of_guide, surface_repairs_);
+          guided = attempt(std::make_unique<Route>(model, judges.palette(), judges_, settings_), handicap_of_guide,
+                           surface_repairs_);
         },
         [&] {
-          if (is_bake_of_use) try_bakes(best_.lod0.is_valid ? "that looks clearly better" : "its own surface cannot be closed");
+          if (is_bake_of_use)
+            try_bakes(best_.lod0.is_valid ? "that looks clearly better" : "its own surface cannot be closed");
         });
     consider(std::move(guided));
     return !best_.route;
@@ -160,21 +162,23 @@ class Chooser {
     const Palette& palette = sharp_palette_ ? *sharp_palette_ : judges_.palette();
     const Baker& baker = baker_.emplace(original_, palette, settings_.preset, writer_.remaking());
     const std::string baked = fmt::format("baked new UVs and maps of {0} x {0} pixels, as {1}", side, reason);
-    const auto bake = [&](Blank blank, double handicap, Repairs repairs) {
+    const auto bake = [&](BakeTarget target, double handicap, Repairs repairs) {
       repairs.push_back(baked);
-      consider(attempt(std::make_unique<Route>(std::move(blank), baker, side, judges_, settings_), handicap, std::move(repairs)));
+      consider(attempt(std::make_unique<Route>(std::move(target), baker, side, judges_, settings_), handicap,
+                       std::move(repairs)));
     };
     const auto needs_more = [&] {
       return is_avatar_item(settings_.preset) && !(best_.lod0.is_valid && passes(best_.lod0.level.scores, settings_));
     };
-    bake(blank_of(original_, palette, settings_), handicap_of_bake, {});
+    bake(target_of(original_, palette, settings_), handicap_of_bake, {});
     if (needs_more() && has_glass(original_, palette)) {
-      Blank blank = blank_of(original_, palette, settings_);
-      blank.paints_glass_on = false;
-      bake(std::move(blank), handicap_of_bake, {});
+      BakeTarget target = target_of(original_, palette, settings_);
+      target.paints_glass_on = false;
+      bake(std::move(target), handicap_of_bake, {});
     }
     if (needs_more()) {
-      bake(wrapped_blank_of(original_, palette, settings_), handicap_of_wrap, {"wrapped it in a new, watertight surface"});
+      bake(wrapped_target_of(original_, palette, settings_), handicap_of_wrap,
+           {"wrapped it in a new, watertight surface"});
     }
     return best_.route != nullptr;
   }
@@ -186,7 +190,8 @@ class Chooser {
 
   std::vector<Level> finished(std::vector<Candidate> candidates, const Repairs& more_repairs) {
     std::ranges::copy(more_repairs, std::back_inserter(repairs_));
-    const bool is_remade = candidates[0].remade || repaired().is_remade || needs_finish(repaired(), settings_, writer_.remaking());
+    const bool is_remade =
+        candidates[0].remade || repaired().is_remade || needs_finish(repaired(), settings_, writer_.remaking());
     std::vector<Level> chain;
     std::vector<Model> models;
     for (auto& [level, remade, is_valid] : candidates) {

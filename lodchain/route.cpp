@@ -17,7 +17,8 @@ constexpr size_t smallest_map = 256;
 void note_lost_objects(const Model& model, const Shape& shape, Repairs& repairs) {
   std::vector<std::string> names;
   for (const std::vector<uint32_t>& parts : drawn_objects(model)) {
-    if (count_triangles(shape, parts) == 0) names.push_back(fmt::format("`{}`", model.objects[model.parts[parts[0]].object].name));
+    if (count_triangles(shape, parts) == 0)
+      names.push_back(fmt::format("`{}`", model.objects[model.parts[parts[0]].object].name));
   }
   if (!names.empty()) repairs.push_back("left out what is sealed in or too small to see: " + some_of(names));
 }
@@ -27,9 +28,9 @@ void note_lost_objects(const Model& model, const Shape& shape, Repairs& repairs)
 Route::Route(const Model& model, const Palette& palette, const Judges& judges, const Settings& settings)
     : model_(model), judges_(judges), settings_(settings), cutter_(model, palette, settings) {}
 
-Route::Route(Blank blank, const Baker& baker, size_t side, const Judges& judges, const Settings& settings)
-    : blank_(std::move(blank)),
-      model_(blank_->model),
+Route::Route(BakeTarget target, const Baker& baker, size_t side, const Judges& judges, const Settings& settings)
+    : target_(std::move(target)),
+      model_(target_->model),
       baker_(&baker),
       side_(side),
       judges_(judges),
@@ -37,7 +38,8 @@ Route::Route(Blank blank, const Baker& baker, size_t side, const Judges& judges,
       cutter_(model_, judges.palette(), settings) {}
 
 Shape Route::complete(Shape shape) const {
-  for (size_t part = 0; part < shape.size(); ++part) shape[part] = completed(std::move(shape[part]), model_.shape[part]);
+  for (size_t part = 0; part < shape.size(); ++part)
+    shape[part] = completed(std::move(shape[part]), model_.shape[part]);
   return shape;
 }
 
@@ -68,7 +70,8 @@ Shape Route::cut_closed(double share, Candidate& candidate) const {
 void Route::judge_unshown(const Shape& shape, Scores& scores) const {
   for (const auto& [parts, cap] : scene_groups(model_, settings_)) {
     const uint32_t object = model_.parts[parts[0]].object;
-    if (model_.objects[object].is_shown() || count_triangles(shape, parts) == count_triangles(model_.shape, parts)) continue;
+    if (model_.objects[object].is_shown() || count_triangles(shape, parts) == count_triangles(model_.shape, parts))
+      continue;
     const Model source = model_of_parts(baker_ != nullptr ? judges_.source() : model_, parts);
     Model level = source;
     for (size_t i = 0; i < parts.size(); ++i) level.shape[i] = completed(shape[parts[i]], source.shape[i]);
@@ -90,7 +93,7 @@ Candidate Route::make(double share, size_t number) const {
   note_lost_objects(model_, shape, level.repairs);
   if (baker_ != nullptr) {
     const size_t side = std::max(side_ >> std::min<size_t>(number, 16), std::min(side_, smallest_map));
-    made.remade = baker_->bake(complete(shape), *blank_, side, level.repairs);
+    made.remade = baker_->bake(complete(shape), *target_, side, level.repairs);
   } else if (model_.is_remade || is_solid) {
     made.remade = remade_with(model_, shape);
   } else {
@@ -109,9 +112,10 @@ std::vector<Candidate> Route::chain_from(Candidate lod0) const {
   std::vector<Candidate> chain;
   chain.push_back(std::move(lod0));
   const auto first_target = static_cast<double>(cutter_.first_target());
-  for (double target = 0.5; target * first_target >= static_cast<double>(settings_.floor) && chain.size() < settings_.levels; target /= 2) {
+  for (double aim = 0.5; aim * first_target >= static_cast<double>(settings_.floor) && chain.size() < settings_.levels;
+       aim /= 2) {
     const size_t most = most_in_level_after(chain.back().level.triangles), number = chain.size();
-    double share = std::min(target, static_cast<double>(most) / first_target);
+    double share = std::min(aim, static_cast<double>(most) / first_target);
     for (int cuts = 1; chain.size() == number; ++cuts, share *= 1.25) {
       if (std::floor(share * first_target) > static_cast<double>(most)) return chain;
       Candidate next = make(share, number);

@@ -15,13 +15,14 @@ struct Candidate {
   bool is_valid = true;         // Within its caps, and watertight if its preset wants that.
 };
 
-// A guided cut, and perhaps a bake. Each level is measured against the source of `judges`. All arguments must outlive it.
+// A guided cut, and perhaps a bake. Each level is measured against the source of `judges`. All arguments must outlive
+// it.
 class Route {
  public:
   // Keeps the UVs and materials of `model`, which looks like that source.
   Route(const Model& model, const Palette& palette, const Judges& judges, const Settings& settings);
   // Bakes lod0's maps at `side` by `side` pixels, and later ones smaller.
-  Route(Blank blank, const Baker& baker, size_t side, const Judges& judges, const Settings& settings);
+  Route(BakeTarget target, const Baker& baker, size_t side, const Judges& judges, const Settings& settings);
   Route(const Route&) = delete;
   Route& operator=(const Route&) = delete;
 
@@ -36,7 +37,7 @@ class Route {
   Shape complete(Shape shape) const;
   void judge_unshown(const Shape& shape, Scores& scores) const;
 
-  std::optional<Blank> blank_;
+  std::optional<BakeTarget> target_;
   const Model& model_;
   const Baker* baker_ = nullptr;
   size_t side_ = 0;

@@ -8,12 +8,12 @@
 
 #include "lodchain/bake/atlas.hpp"
 #include "lodchain/bake/baked_maps.hpp"
-#include "lodchain/bake/surveyor.hpp"
+#include "lodchain/bake/density.hpp"
 #include "lodchain/bake/tangents.hpp"
+#include "lodchain/bake/transfer.hpp"
 #include "lodchain/caps.hpp"
 #include "lodchain/cut/join.hpp"
 #include "lodchain/fit/exposure.hpp"
-#include "lodchain/fit/knob.hpp"
 #include "lodchain/formats/normals.hpp"
 #include "lodchain/profile.hpp"
 
@@ -23,9 +23,12 @@ namespace {
 
 using Alpha = Material::Alpha;
 
+// Past about 50 degrees, a normal map would have to undo so much of a smooth normal that it would show.
+constexpr float crease_cosine = 0.65F;
+
 // The same triangles with normals, and with no seams but those of the normals and the rig.
 Mesh without_seams(Mesh mesh) {
-  if (mesh.normals.empty()) mesh = completed(with_normals(mesh, K(CREASE, 0.65F)), mesh);
+  if (mesh.normals.empty()) mesh = completed(with_normals(mesh, crease_cosine), mesh);
   mesh.uvs.clear(), mesh.colours.clear(), mesh.tangents.clear(), mesh.variants.clear();
   const auto is_same = [&](uint32_t a, uint32_t b) {
     const auto moves_alike = [&](const std::vector<Vec3>& morph) { return morph.empty() || morph[a] == morph[b]; };
@@ -49,34 +52,32 @@ Vec3 turned(const Transform& place, Vec3 direction) {
   return length(way) > 0 ? (way * (1 / length(way))).as<float>() : Vec3{0, 1, 0};
 }
 
-float difference(const Surfel& a, const Surfel& b) {
-  float sum = std::abs(a.roughness - b.roughness) + std::abs(a.metalness - b.metalness) + length(a.normal - b.normal);
-  for (size_t k = 0; k < 4; ++k) {
-    sum += std::abs(std::sqrt(a.colour[k] + a.emission[k]) - std::sqrt(b.colour[k] + b.emission[k])) * 2;
-  }
-  return sum / 8;
-}
-
 }  // namespace
 
-class Baker::Bakery {
+class Baker::LevelBake {
  public:
-  Bakery(const Baker& baker, Shape shape, const Blank& blank, size_t side)
-      : baker_(baker), treatments_(blank.treatments), paints_glass_on_(blank.paints_glass_on), side_(side), level_(with_shape(baker.source_, shape)), shape_(std::move(shape)) {
+  LevelBake(const Baker& baker, Shape shape, const BakeTarget& target, size_t side)
+      : baker_(baker),
+        treatments_(target.treatments),
+        paints_glass_on_(target.paints_glass_on),
+        side_(side),
+        level_(with_shape(baker.source_, shape)),
+        shape_(std::move(shape)) {
     std::vector<Vec3> normals;
     for (uint32_t part = 0; part < shape_.size(); ++part) {
       if (treatments_[part] == Treatment::left || shape_[part].indices.empty()) continue;
       parts_.push_back(part);
       add_to_joined(part, shape_[part] = without_seams(std::move(shape_[part])), normals);
     }
-    surveyor_.emplace(level_, treatments_, joined_, std::move(normals), baker.projector_, baker.palette_);
+    transfer_.emplace(level_, treatments_, joined_, std::move(normals), baker.projector_, baker.palette_);
   }
 
   Model bake(Repairs& repairs) && {
     if (parts_.empty()) return remade_with(baker_.source_, std::move(shape_));
-    const std::vector<Exposure> exposures = expose(traced(), joined_, level_, baker_.palette_, !is_avatar_item(baker_.preset_));
+    const std::vector<Exposure> exposures =
+        expose(traced(), joined_, level_, baker_.palette_, !is_avatar_item(baker_.preset_));
     choose_alphas(exposures, repairs);
-    add_uvs(unwrap(traced().points, joined_.indices, densities(exposures), side_));
+    add_uvs(unwrap(traced().points, joined_.indices, texel_densities(*transfer_, exposures, side_), side_));
 
     std::vector<const Paint*> paints;
     for (size_t part = 0; part < shape_.size(); ++part) {
@@ -93,12 +94,13 @@ class Baker::Bakery {
   }
 
  private:
-  const TracedMesh& traced() const { return surveyor_->traced(); }
+  const TracedMesh& traced() const { return transfer_->traced(); }
   const Paint& paint_of(uint32_t part) const { return baker_.palette_.of_part(part); }
 
   void add_to_joined(uint32_t part, const Mesh& mesh, std::vector<Vec3>& normals) {
     const Transform place = place_of(level_, part), back = place.inverse();
-    const Transform for_normals{{back.x.x, back.y.x, back.z.x}, {back.x.y, back.y.y, back.z.y}, {back.x.z, back.y.z, back.z.z}};
+    const Transform for_normals{
+        {back.x.x, back.y.x, back.z.x}, {back.x.y, back.y.y, back.z.y}, {back.x.z, back.y.z, back.z.z}};
     const uint32_t first = joined_.vertices();
     for (uint32_t i = 0; i < mesh.positions.size(); ++i) {
       const Vec3 point = place(mesh.positions[i]).as<float>();
@@ -133,49 +135,8 @@ class Baker::Bakery {
       has_painted |= alphas_[part] == Alpha::blended && !blends;
       alphas_[part] = blends ? Alpha::blended : cut_out > 0 ? Alpha::cut_out : Alpha::opaque;
     }
-    if (has_painted) repairs.emplace_back("painted its glass on, with what lies behind it, as an avatar item has one material");
-  }
-
-  Surveyor::Face survey(Projector::Eye& eye, uint32_t face, float width) const {
-    return {*surveyor_, eye, face, width, alphas_[traced().faces[face].part] != Alpha::blended};
-  }
-
-  // The error of a picture is least where texels are spread by the fourth root of how much is seen, and the square root
-  // of how fast it changes.
-  std::vector<float> densities(std::span<const Exposure> exposures) const {
-    const PhaseTimer timer(Phase::unwrap);
-    float area = 0;
-    for (const TracedMesh::Face& face : traced().faces) area += face.area;
-    const float width = std::sqrt(area) / static_cast<float>(side_) * 1.2F;
-    std::vector<float> needs(exposures.size());
-    tbb::parallel_for(tbb::blocked_range<uint32_t>(0, needs.size(), 64), [&](const auto& range) {
-      Projector::Eye eye(baker_.projector_);
-      for (uint32_t face = range.begin(); face < range.end(); ++face) {
-        Surveyor::Face surveyed = survey(eye, face, width);
-        const float own_area = traced().faces[face].area, step = std::min(0.3F, width / std::sqrt(own_area + 1e-20F));
-        const auto probes = static_cast<uint32_t>(1 + own_area / (width * width * 100 + 1e-20F));
-        float sum = 0;
-        for (uint32_t i = 0; i < probes; ++i) {
-          const auto [u, v] = spread_in_triangle(face + i);
-          const float change = difference(surveyed.at(u, v), surveyed.at(u + (i % 2 == 0 ? step : 0), v + (i % 2 == 0 ? 0 : step)));
-          sum += std::min(change * change, K(MOSTCHANGE, 0.01F));
-        }
-        needs[face] = (exposures[face].total() + 0.002F) * (sum / static_cast<float>(probes) + K(PLAIN, 0.0005F));
-      }
-    });
-    for (int round = 0; round < K(SMOOTH, 3); ++round) {
-      std::vector<Vec2> sums(joined_.vertices());
-      for (size_t face = 0; face < needs.size(); ++face) {
-        const float weight = traced().faces[face].area + 1e-20F;
-        for (const uint32_t vertex : traced().faces[face].vertices) sums[vertex][0] += needs[face] * weight, sums[vertex][1] += weight;
-      }
-      for (size_t face = 0; face < needs.size(); ++face) {
-        needs[face] = 0;
-        for (const uint32_t vertex : traced().faces[face].vertices) needs[face] += sums[vertex][0] / sums[vertex][1] / 3;
-      }
-    }
-    for (float& need : needs) need = std::sqrt(std::sqrt(need));
-    return needs;
+    if (has_painted)
+      repairs.emplace_back("painted its glass on, with what lies behind it, as an avatar item has one material");
   }
 
   void add_uvs(const Atlas& atlas) {
@@ -223,24 +184,26 @@ class Baker::Bakery {
   // The inverse of what a shader does with a normal map. None can show a normal that points into the surface.
   Vec3 in_tangent_space(Vec3 wanted, uint32_t face, float u, float v) const {
     const auto& [tangents, sign] = frames_[face];
-    const Vec3 normal = surveyor_->normal_at(face, u, v), tangent = point_of(tangents, u, v);
+    const Vec3 normal = transfer_->normal_at(face, u, v), tangent = point_of(tangents, u, v);
     const Vec3 bitangent = cross(normal, tangent) * sign;
-    const Vec3 solved{dot(wanted, cross(bitangent, normal)), dot(wanted, cross(normal, tangent)), dot(wanted, cross(tangent, bitangent))};
+    const Vec3 solved{dot(wanted, cross(bitangent, normal)), dot(wanted, cross(normal, tangent)),
+                      dot(wanted, cross(tangent, bitangent))};
     const auto [x, y, z] = unit_or(solved * sign, {0, 0, 1});
     return z > 0.05F ? Vec3{x, y, z} : unit_or({x, y, 0.05F}, {0, 0, 1});
   }
 
   void fill(const Texels& texels, BakedMaps& maps) const {
     tbb::parallel_for(tbb::blocked_range<uint32_t>(0, frames_.size(), 4), [&](const auto& range) {
-      Projector::Eye eye(baker_.projector_);
+      Projector::Tracer tracer(baker_.projector_);
       std::vector<Texels::Texel> listed;
       for (uint32_t face = range.begin(); face < range.end(); ++face) {
         texels.list(face, listed);
         const auto [per_x, per_y] = texels.steps(face);
-        const float width = std::sqrt(2 * traced().faces[face].area * std::abs(per_x[0] * per_y[1] - per_x[1] * per_y[0]));
-        Surveyor::Face surveyed = survey(eye, face, width);
+        const float width =
+            std::sqrt(2 * traced().faces[face].area * std::abs(per_x[0] * per_y[1] - per_x[1] * per_y[0]));
+        Transfer::Face sampler(*transfer_, tracer, face, width, alphas_[traced().faces[face].part] != Alpha::blended);
         for (const auto [index, u, v] : listed) {
-          Surfel surfel = surveyed.at(u, v);
+          Surfel surfel = sampler.at(u, v);
           if (maps.has_normals()) surfel.normal = in_tangent_space(surfel.normal, face, u, v);
           maps.store(index, surfel);
         }
@@ -259,7 +222,8 @@ class Baker::Bakery {
       std::iota(order.begin(), order.end(), 0);
       std::ranges::stable_sort(order, {}, [&](uint32_t face) { return own[face].total(); });
       const std::vector<uint32_t> old = indices;
-      for (size_t corner = 0; corner < old.size(); ++corner) indices[corner] = old[size_t{3} * order[corner / 3] + corner % 3];
+      for (size_t corner = 0; corner < old.size(); ++corner)
+        indices[corner] = old[size_t{3} * order[corner / 3] + corner % 3];
     }
   }
 
@@ -297,14 +261,14 @@ class Baker::Bakery {
   Shape shape_;
   std::vector<uint32_t> parts_, first_vertices_;  // Those that are baked, and where they start in `joined_`.
   Joined joined_;
-  std::optional<Surveyor> surveyor_;
+  std::optional<Transfer> transfer_;
   std::vector<Alpha> alphas_;  // By part.
   std::vector<Texels::Triangle> places_;
   std::vector<std::pair<TriangleTree::Triangle, float>> frames_;  // Each face's tangents, and their sign.
 };
 
-Model Baker::bake(Shape shape, const Blank& blank, size_t side, Repairs& repairs) const {
-  return Bakery(*this, std::move(shape), blank, side).bake(repairs);
+Model Baker::bake(Shape shape, const BakeTarget& target, size_t side, Repairs& repairs) const {
+  return LevelBake(*this, std::move(shape), target, side).bake(repairs);
 }
 
 }  // namespace lodchain

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lodchain/bake/blank.hpp"
 #include "lodchain/bake/projector.hpp"
+#include "lodchain/bake/target.hpp"
 #include "lodchain/formats/format.hpp"
 
 namespace lodchain {
@@ -13,11 +13,11 @@ class Baker {
   Baker(const Model& source, const Palette& palette, Preset preset, Remaking remaking)
       : source_(source), palette_(palette), preset_(preset), remaking_(remaking), projector_(source, palette) {}
 
-  // `shape` is a level of the blank's model, with complete meshes. The result is remade from the source.
-  Model bake(Shape shape, const Blank& blank, size_t side, Repairs& repairs) const;
+  // `shape` is a level of the target's model, with complete meshes. The result is remade from the source.
+  Model bake(Shape shape, const BakeTarget& target, size_t side, Repairs& repairs) const;
 
  private:
-  class Bakery;
+  class LevelBake;
 
   const Model& source_;
   const Palette& palette_;

@@ -42,7 +42,9 @@ BakedMaps::BakedMaps(size_t side, std::span<const Paint* const> paints, bool may
     const Quad glow = paint->is_unlit && !is_unlit_ ? Quad{1} : paint->emission;
     brightest_ = std::max({brightest_, glow[0], glow[1], glow[2]});
   }
-  const auto map_if = [&](bool is_wanted) { return is_wanted ? Bitmap{side, side, std::vector<Rgba>(side * side)} : Bitmap{}; };
+  const auto map_if = [&](bool is_wanted) {
+    return is_wanted ? Bitmap{side, side, std::vector<Rgba>(side * side)} : Bitmap{};
+  };
   colours_ = map_if(true);
   normals_ = map_if(!is_unlit_ && may_have_normals);
   packed_ = map_if(!is_unlit_);

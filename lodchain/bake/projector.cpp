@@ -39,7 +39,7 @@ Vec3 Projector::normal_of(const Hit& hit) const {
   return area_vector(piece.points[a], piece.points[b], piece.points[c]);
 }
 
-std::optional<Surfel> Projector::Eye::along(const Probe& probe) {
+std::optional<Surfel> Projector::Tracer::along(const Probe& probe) {
   const auto is_seen = [&](const Hit& hit) {
     return (hit.is_front || projector_.piece_of(hit).paint->double_sided) && projector_.is_of(hit, probe.object);
   };
@@ -47,22 +47,23 @@ std::optional<Surfel> Projector::Eye::along(const Probe& probe) {
   return surfel_at(projector_.tree_.first_hit(start, probe.normal * -1, probe.above + probe.below, is_seen), probe);
 }
 
-std::optional<Surfel> Projector::Eye::near(const Probe& probe) {
+std::optional<Surfel> Projector::Tracer::near(const Probe& probe) {
   if (std::optional<Surfel> surfel = along(probe)) return surfel;
   // The other side of a thin wall may be nearer.
   const auto is_own = [&](const Hit& hit) { return projector_.is_of(hit, probe.object); };
-  const auto faces_alike = [&](const Hit& hit) { return is_own(hit) && dot(projector_.normal_of(hit), probe.normal) > 0; };
+  const auto faces_alike = [&](const Hit& hit) {
+    return is_own(hit) && dot(projector_.normal_of(hit), probe.normal) > 0;
+  };
   const Hit hit = projector_.tree_.nearest(probe.point, probe.below, faces_alike);
   return surfel_at(hit ? hit : projector_.tree_.nearest(probe.point, INFINITY, is_own), probe);
 }
 
-std::optional<Surfel> Projector::Eye::surfel_at(const Hit& hit, const Probe& probe) {
+std::optional<Surfel> Projector::Tracer::surfel_at(const Hit& hit, const Probe& probe) {
   if (!hit) return std::nullopt;
   auto& [triangle, sampler] = samplers_[hit.triangle % samplers_.size()];
   if (!sampler || triangle != hit.triangle) {
     sampler.emplace(projector_.piece_of(hit), projector_.faces_[triangle = hit.triangle].triangle);
   }
-  part_ = projector_.faces_[triangle].piece;
   Surfel surfel = sampler->at(hit.u, hit.v, probe.width);
   if (dot(surfel.normal, probe.normal) < 0 && dot(projector_.normal_of(hit), probe.normal) < 0) {
     surfel.normal = surfel.normal * -1;

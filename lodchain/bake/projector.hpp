@@ -18,23 +18,20 @@ class Projector {
   };
 
   // For one thread. Neighbouring texels show the same triangles, which it keeps set up.
-  class Eye {
+  class Tracer {
    public:
-    explicit Eye(const Projector& projector) : projector_(projector) {}
+    explicit Tracer(const Projector& projector) : projector_(projector) {}
 
     // The outermost surface along the normal.
     std::optional<Surfel> along(const Probe& probe);
     // The same, or else the nearest.
     std::optional<Surfel> near(const Probe& probe);
-    // Of the last surfel, as a number that differs between parts.
-    uint32_t part() const { return part_; }
 
    private:
     std::optional<Surfel> surfel_at(const TriangleTree::Hit& hit, const Probe& probe);
 
     const Projector& projector_;
     std::array<std::pair<uint32_t, std::optional<SurfelSampler>>, 64> samplers_;
-    uint32_t part_ = no_index;
   };
 
   Projector(const Model& source, const Palette& palette);

@@ -46,7 +46,9 @@ size_t side_to_read(const Model& source, size_t side) {
     double area = 0, image_area = 0;
     for (size_t i = 0; i < mesh.indices.size(); i += 3) {
       const auto at = [&](size_t k) { return place(mesh.positions[mesh.indices[i + k]]); };
-      const auto uv = [&](size_t k) { return map({mesh.uvs[mesh.indices[i + k]][0], mesh.uvs[mesh.indices[i + k]][1], 0}); };
+      const auto uv = [&](size_t k) {
+        return map({mesh.uvs[mesh.indices[i + k]][0], mesh.uvs[mesh.indices[i + k]][1], 0});
+      };
       area += length(area_vector(at(0), at(1), at(2))) / 2;
       if (!mesh.uvs.empty()) image_area += std::abs(area_vector(uv(0), uv(1), uv(2)).z) / 2;
     }
@@ -54,7 +56,8 @@ size_t side_to_read(const Model& source, size_t side) {
     if (material != no_index && image_area > 0) sparsest = std::max(sparsest, area / image_area);
   }
   const double needed = whole > 0 ? static_cast<double>(side) * std::sqrt(covered * sparsest / whole) : 0;
-  return std::clamp(std::bit_ceil(static_cast<size_t>(std::min<double>(needed, std::min(longest, largest_read)))), usual_side, largest_read);
+  return std::clamp(std::bit_ceil(static_cast<size_t>(std::min<double>(needed, std::min(longest, largest_read)))),
+                    usual_side, largest_read);
 }
 
 }  // namespace lodchain

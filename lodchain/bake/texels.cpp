@@ -27,7 +27,9 @@ void Texels::for_each_near(uint32_t triangle, auto visit) const {
   for (size_t k = 0; k < 3; ++k) heights[k] = 1 / std::sqrt(along[k] * along[k] + down[k] * down[k]);
   if (!std::isnormal(heights[0] * heights[1] * heights[2])) return;
 
-  const auto first = [&](float place) { return static_cast<int>(std::ceil(std::clamp<float>(place - 0.5F, 0, side_))); };
+  const auto first = [&](float place) {
+    return static_cast<int>(std::ceil(std::clamp<float>(place - 0.5F, 0, side_)));
+  };
   const auto [left, right] = std::minmax({a[0], b[0], c[0]});
   const auto [top, bottom] = std::minmax({a[1], b[1], c[1]});
   for (int y = first(top - margin), last = first(bottom + margin); y < last; ++y) {
@@ -42,7 +44,8 @@ void Texels::for_each_near(uint32_t triangle, auto visit) const {
     for (int x = first(from), end = first(to); x < end; ++x) {
       const float dx = static_cast<float>(x) + 0.5F - a[0];
       const float rest = starts[0] + along[0] * dx, u = starts[1] + along[1] * dx, v = starts[2] + along[2] * dx;
-      visit(Texel{static_cast<uint32_t>(y * side_ + x), u, v}, -std::min({rest * heights[0], u * heights[1], v * heights[2]}));
+      visit(Texel{static_cast<uint32_t>(y * side_ + x), u, v},
+            -std::min({rest * heights[0], u * heights[1], v * heights[2]}));
     }
   }
 }

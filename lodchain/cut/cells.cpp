@@ -64,7 +64,10 @@ class Cells {
     };
     tbb::parallel_for(size_t{0}, count_, cut_piece, tbb::simple_partitioner());
 
-    Joined whole{.layout = mesh_.layout, .topology = mesh_.topology, .is_guided = mesh_.is_guided, .importance = mesh_.importance};
+    Joined whole{.layout = mesh_.layout,
+                 .topology = mesh_.topology,
+                 .is_guided = mesh_.is_guided,
+                 .importance = mesh_.importance};
     std::ranges::fill(numbers_, no_index);
     for (const Joined& piece : pieces) {
       for (const uint32_t local : piece.indices) {

@@ -8,7 +8,6 @@
 #include "lodchain/cut/holds.hpp"
 #include "lodchain/cut/repair.hpp"
 #include "lodchain/cut/simplify.hpp"
-#include "lodchain/fit/knob.hpp"
 #include "lodchain/profile.hpp"
 
 namespace lodchain {
@@ -53,7 +52,7 @@ std::optional<Joined> thin(const Joined& mesh, size_t triangles, double budget) 
 Joined cut_quickly(const Joined& mesh, size_t triangles, double budget, const OutlineCount& outline) {
   const size_t knots = count_knots(mesh);
   // `collapse` spares thin parts, which matter most where a bake or a fit restores the rest.
-  const size_t wanted = mesh.importance ? K(SLOW, 2) * triangles : knots * ample_per_knot > triangles ? 2 * triangles : triangles;
+  const size_t wanted = mesh.importance != nullptr || knots * ample_per_knot > triangles ? 2 * triangles : triangles;
   // Short of the whole way, it must take an eighth to pay for itself.
   const auto is_worth_it = [&](size_t target) {
     return target + (target > triangles ? target / 8 : 0) < mesh.triangles();

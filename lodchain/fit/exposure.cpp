@@ -4,7 +4,6 @@
 
 #include <tbb/parallel_for.h>
 
-#include "lodchain/fit/knob.hpp"
 #include "lodchain/profile.hpp"
 
 namespace lodchain {
@@ -48,7 +47,7 @@ class Exposer {
   std::vector<Exposure> expose(bool may_be_entered) const {
     // A teapot has a room too, but less of it than a house.
     const float rooms = may_be_entered ? share_in_rooms() : 0;
-    const float indoors = rooms < 0.04F ? 0 : std::clamp((rooms - 0.2F) * 4, K(INDOORS, 0.03F), 1.0F);
+    const float indoors = rooms < 0.04F ? 0 : std::clamp((rooms - 0.2F) * 4, 0.03F, 1.0F);
     std::vector<Exposure> all(bodies_.size());
     const float rays_by_area = std::min(most_rays_by_area, 6.0F * static_cast<float>(all.size())) / area_;
     const auto look_at = [&](size_t face, uint32_t more_rays) {
@@ -123,7 +122,8 @@ class Exposer {
         continue;
       }
       const bool may_open = !always_blocks(hit) && !traced_.tree.any_hit(from, direction, far, always_blocks);
-      const bool crosses_room = indoors > 0 && hit.distance > room_width && !traced_.tree.any_hit(from, direction, room_width, blocks);
+      const bool crosses_room =
+          indoors > 0 && hit.distance > room_width && !traced_.tree.any_hit(from, direction, room_width, blocks);
       seen += std::max(may_open ? share_if_moved : 0, crosses_room ? indoors : 0);
     }
     return seen / static_cast<float>(rays);

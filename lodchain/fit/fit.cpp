@@ -1,10 +1,9 @@
-// Pairs points of the two surfaces, solves for the vertices, and pairs them again: H. Hoppe and others, "Mesh
-// optimization", 1993.
+// Pairs points of the two surfaces, and solves for the vertices that bring each pair together: H. Hoppe and others,
+// "Mesh optimization", 1993.
 #include "lodchain/fit/fit.hpp"
 
 #include <tbb/parallel_for.h>
 
-#include "lodchain/fit/knob.hpp"
 #include "lodchain/profile.hpp"
 
 namespace lodchain {
@@ -16,6 +15,11 @@ using Weights = std::array<float, 3>;
 
 // Lengths are in the frame's radii.
 constexpr float reach = 0.1F, layer_depth = 0.03F, layer_gap = 5e-4F;
+// The error of a picture grows with a distance and not with its square, so pairs that are farther than this pull no
+// harder.
+constexpr float robust_gap = 0.01F;
+constexpr size_t guide_samples_a_face = 6, level_samples_a_face = 5;
+constexpr int sweeps = 3, most_lifts = 3;
 
 struct Sample {
   uint32_t face;
@@ -27,16 +31,19 @@ Weights weights_of(float u, float v) {
 }
 
 // About `count` points on the faces and ridges of a mesh, as many on each as it matters. Returns the weight of one.
-float spread(const TracedMesh& mesh, std::span<const float> ridges, auto exposure_of, auto ridge_width_of, size_t count, std::vector<Sample>& samples) {
+float spread(const TracedMesh& mesh, std::span<const float> ridges, auto exposure_of, auto ridge_width_of, size_t count,
+             std::vector<Sample>& samples) {
   const auto weight_of = [&](uint32_t face, size_t k) {
-    return exposure_of(face) * (k == 3 ? mesh.faces[face].area : ridge_width_of(mesh.faces[face].part) * std::max(ridges[3 * face + k], 0.0F));
+    return exposure_of(face) * (k == 3 ? mesh.faces[face].area
+                                       : ridge_width_of(mesh.faces[face].part) * std::max(ridges[3 * face + k], 0.0F));
   };
   double sum = 1e-30, passed = 0.5;
   for (uint32_t i = 0; i < 4 * mesh.faces.size(); ++i) sum += weight_of(i / 4, i % 4);
   for (uint32_t i = 0; i < 4 * mesh.faces.size(); ++i) {
     for (passed += weight_of(i / 4, i % 4) * static_cast<double>(count) / sum; passed >= 1; --passed) {
       const float along = static_cast<float>(static_cast<uint32_t>(samples.size()) * 2654435769U >> 8) * 0x1p-24F;
-      const auto [u, v] = std::array{Vec2{along, 0}, Vec2{1 - along, along}, Vec2{0, along}, spread_in_triangle(samples.size())}[i % 4];
+      const auto [u, v] =
+          std::array{Vec2{along, 0}, Vec2{1 - along, along}, Vec2{0, along}, spread_in_triangle(samples.size())}[i % 4];
       samples.push_back({i / 4, u, v});
     }
   }
@@ -58,7 +65,7 @@ class Fitter {
 
   // How wide a strip of surface a ridge is worth.
   auto ridge_widths() const {
-    return [this](uint32_t part) { return is_bare(part) ? K(RIDGE, 0.15F) : K(UVRIDGE, 0.02F); };
+    return [this](uint32_t part) { return is_bare(part) ? 0.15F : 0.02F; };
   }
 
  public:
@@ -69,7 +76,9 @@ class Fitter {
     for (size_t face = 0; face < fine_.faces.size(); ++face) {
       areas[fine_shells_.emplace_back(shell_of(guide.mesh(), fine_, face))] += 1.3F * fine_.faces[face].area;
     }
-    guide_weight_ = spread(fine_, guide.ridges(), [&](uint32_t face) { return guide.exposure(face); }, ridge_widths(), K(SAMPLES, 6) * level.triangles(), guide_samples_);
+    guide_weight_ = spread(
+        fine_, guide.ridges(), [&](uint32_t face) { return guide.exposure(face); }, ridge_widths(),
+        guide_samples_a_face * level.triangles(), guide_samples_);
     for (size_t face = 0; face < coarse_.faces.size(); ++face) {
       areas[shells_.emplace_back(shell_of(level, coarse_, face))] -= coarse_.faces[face].area;
     }
@@ -80,11 +89,12 @@ class Fitter {
     }
   }
 
-  void fit() && {
-    std::vector<Pair> pairs;
-    for (int round = 0; round < K(ROUNDS, 3); ++round) move(solve(pairs = pair_up()));
-    if (level_.layout.normal != 0 && K(NORMALS, 1) > 0) fit_normals(pairs);
-    for (int round = 0; round < K(LIFTS, 3) && part_layers(); ++round) continue;
+  void fit(bool is_last) && {
+    const std::vector<Pair> pairs = pair_up();
+    move(solve(pairs));
+    if (!is_last) return;
+    if (level_.layout.normal != 0) fit_normals(pairs);
+    for (int round = 0; round < most_lifts && part_layers(); ++round) continue;
   }
 
  private:
@@ -108,12 +118,14 @@ class Fitter {
   Pair pair_of(Sample on_level, Sample on_guide, float weight) const {
     const Vec3 gap = point_on(fine_, on_guide) - point_on(coarse_, on_level);
     const Vec3 way = length(gap) > 1e-5F ? unit_or(gap, {}) : coarse_.faces[on_level.face].normal;
-    return {on_level, on_guide, way, dot(gap, way), weight / (1 + length(gap) * K(ROBUST, 100))};
+    return {on_level, on_guide, way, dot(gap, way), weight / (1 + length(gap) / robust_gap)};
   }
 
   std::vector<Pair> pair_up() const {
     std::vector<Sample> samples;
-    const float weight = spread(coarse_, coarse_.ridges(), [](uint32_t) { return 1.0F; }, ridge_widths(), K(BACKS, 6) * coarse_.faces.size(), samples);
+    const float weight = spread(
+        coarse_, coarse_.ridges(), [](uint32_t) { return 1.0F; }, ridge_widths(),
+        level_samples_a_face * coarse_.faces.size(), samples);
     std::vector<Pair> pairs(guide_samples_.size() + samples.size());
     tbb::parallel_for(size_t{0}, pairs.size(), [&](size_t i) {
       if (i < guide_samples_.size()) {
@@ -147,12 +159,12 @@ class Fitter {
     for (size_t node = 0; node < moves.size(); ++node) {
       Transform& matrix = stiffness[node];
       // A vertex that slides takes its texture along.
-      const double spring = is_bare(level_.origins[node].part) ? K(SPRING, 0.02) : K(UVSPRING, 1);
-      const double extra = spring * (matrix.x.x + matrix.y.y + matrix.z.z) + K(ANCHOR, 0.1) * guide_weight_ + 1e-30;
+      const double spring = is_bare(level_.origins[node].part) ? 0.02 : 1;
+      const double extra = spring * (matrix.x.x + matrix.y.y + matrix.z.z) + 0.1 * guide_weight_ + 1e-30;
       matrix.x.x += extra, matrix.y.y += extra, matrix.z.z += extra;
       matrix = matrix.inverse();
     }
-    for (int sweep = 0; sweep < K(SWEEPS, 5); ++sweep) {
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
       std::vector<Vec3> forces(moves.size());
       for (const Pair& pair : pairs) {
         const Weights shares = weights_of(pair.on_level.u, pair.on_level.v);
@@ -244,14 +256,15 @@ class Fitter {
       const Sample sample = guide_samples_[i];
       const Vec3 up = fine_.faces[sample.face].normal, down = up * -1;
       const auto is_other = [&](const Hit& hit) { return fine_shells_[hit.triangle] != fine_shells_[sample.face]; };
-      const Hit under = fine_.tree.first_hit(point_on(fine_, sample) + up * layer_depth, down, 2 * layer_depth, is_other);
+      const Hit under =
+          fine_.tree.first_hit(point_on(fine_, sample) + up * layer_depth, down, 2 * layer_depth, is_other);
       if (!under || under.distance < layer_depth || dot(fine_.faces[under.triangle].normal, up) < 0.7F) return;
       const Hit cover = nearest_on_level(sample);
       if (!cover) return;
       const float gap = std::min(under.distance - layer_depth, layer_gap);
-      const Hit poking = coarse_.tree.first_hit(point_on(coarse_, {cover.triangle, cover.u, cover.v}) + up * layer_depth, down,
-                                                layer_depth + gap / 2,
-                                                [&](const Hit& hit) { return belong_together(hit.triangle, under.triangle); });
+      const Hit poking = coarse_.tree.first_hit(
+          point_on(coarse_, {cover.triangle, cover.u, cover.v}) + up * layer_depth, down, layer_depth + gap / 2,
+          [&](const Hit& hit) { return belong_together(hit.triangle, under.triangle); });
       if (!poking) return;
       const float depth = layer_depth - poking.distance + 2 * gap;
       const float hidden_area = coarse_.faces[poking.triangle].area * importance_of(poking.triangle);
@@ -289,9 +302,9 @@ class Fitter {
 
 }  // namespace
 
-void fit(Joined& level, const Guide& guide) {
+void fit(Joined& level, const Guide& guide, bool is_last) {
   const PhaseTimer timer(Phase::fit);
-  if (level.triangles() > 0) Fitter(level, guide).fit();
+  if (level.triangles() > 0) Fitter(level, guide).fit(is_last);
 }
 
 }  // namespace lodchain

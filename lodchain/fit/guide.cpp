@@ -1,6 +1,5 @@
 #include "lodchain/fit/guide.hpp"
 
-#include "lodchain/fit/knob.hpp"
 #include "lodchain/srgb.hpp"
 
 namespace lodchain {
@@ -35,7 +34,9 @@ std::vector<float> find_contrasts(const TracedMesh& traced, const Joined& mesh, 
     const float seen = area * exposures[i].front;
     if (seen == 0) continue;
     areas[shell] += seen;
-    const auto is_other = [&](const TriangleTree::Hit& hit) { return shells[traced.node_of(hit.triangle, 0)] != shell; };
+    const auto is_other = [&](const TriangleTree::Hit& hit) {
+      return shells[traced.node_of(hit.triangle, 0)] != shell;
+    };
     const auto hit = traced.tree.first_hit(point_of(traced.triangles[i], 0.33F, 0.33F), normal * -1, behind, is_other);
     if (!hit) continue;
     const Quad gap = colour_at(mesh, model, palette, vertices[0]) -
@@ -80,7 +81,8 @@ void Guide::turn_outwards(const Palette& palette, std::span<const uint32_t> shel
 void Guide::drop_unseen(Preset preset, std::span<const uint32_t> shells) {
   const auto object_of = [&](size_t face) { return model_.parts[traced_.faces[face].part].object; };
   // An object stays for its name, unless it is sealed in and nothing in the file moves.
-  std::vector<bool> is_sealed(model_.objects.size(), preset == Preset::mesh && !model_.has_animations && model_.joints.empty());
+  std::vector<bool> is_sealed(model_.objects.size(),
+                              preset == Preset::mesh && !model_.has_animations && model_.joints.empty());
   std::vector<bool> is_seen(is_sealed.size()), stays(exposures_.size()), is_near(shells.size());
   for (size_t face = 0; face < stays.size(); ++face) {
     if (exposures_[face].is_in_the_open || model_.instances_of(traced_.faces[face].part).size() > 1) {
@@ -135,8 +137,7 @@ void Guide::weigh(const Palette& palette) {
     shells_[part].resize(importance_[part].size(), no_index);
     shells_[part][origin] = shells[i];
     const float exposure = seen[traced_.nodes[i]], contrast = contrasts[shells[i]];
-    importance_[part][origin] = (least_importance + std::pow(exposure, K(POW, 0.75))) *
-                                (1 + contrast_weight * contrast * contrast) *
+    importance_[part][origin] = (least_importance + exposure) * (1 + contrast_weight * contrast * contrast) *
                                 static_cast<float>(model_.instances_of(part).size());
   }
   mesh_.importance = &importance_;

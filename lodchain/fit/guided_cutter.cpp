@@ -7,7 +7,6 @@
 #include "lodchain/cut/holds.hpp"
 #include "lodchain/cut/join.hpp"
 #include "lodchain/fit/fit.hpp"
-#include "lodchain/fit/knob.hpp"
 
 namespace lodchain {
 
@@ -15,7 +14,7 @@ namespace {
 
 // Fine enough to stand for the source, and coarse enough that rays cost the same for any source.
 size_t guide_size(size_t target) {
-  return std::max<size_t>(3 * target, K(GUIDE, 30'000));
+  return std::max<size_t>(3 * target, 30'000);
 }
 
 }  // namespace
@@ -30,7 +29,9 @@ GuidedCutter::GuidedCutter(const Model& model, const Palette& palette, const Set
     if (!parts.empty()) groups_.push_back({std::move(parts), kept, std::min(all, cap)});
   }
   std::optional<Contacts> contacts;
-  const auto is_apart = [&](const Part& part) { return part.is_kept || model.objects[part.object].instances.size() > 1; };
+  const auto is_apart = [&](const Part& part) {
+    return part.is_kept || model.objects[part.object].instances.size() > 1;
+  };
   if (groups_.size() > 1 || std::ranges::any_of(model.parts, is_apart)) contacts.emplace(model);
   tbb::parallel_for_each(groups_, [&](Group& group) {
     Joined mesh = join(model, model.shape, group.parts);
@@ -54,8 +55,14 @@ Shape GuidedCutter::cut(double share) const {
     if (target >= count_triangles(model_.shape, group.parts)) {
       for (const uint32_t part : group.parts) shape[part] = model_.shape[part];
     } else if (group.guide) {
-      Joined mesh = cut_to_cap(group.guide->mesh(), target, budget_);
-      if (mesh.triangles() < group.guide->mesh().triangles()) fit(mesh, *group.guide);
+      // Each fit tells the next cut where the surface really is.
+      Joined mesh = group.guide->mesh();
+      for (const double more : {1.6, 1.25, 1.0}) {
+        const auto wanted = static_cast<size_t>(more * static_cast<double>(target));
+        if (mesh.triangles() <= wanted) continue;
+        mesh = more == 1 ? cut_to_cap(mesh, wanted, budget_) : lodchain::cut(mesh, wanted, budget_);
+        fit(mesh, *group.guide, more == 1);
+      }
       split(mesh, model_, group.parts, shape);
     }
   });

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "lodchain/fit/knob.hpp"
 #include "lodchain/cut/join.hpp"
 #include "lodchain/disjoint_sets.hpp"
 
@@ -36,22 +35,31 @@ std::vector<uint32_t> TracedMesh::shells() const {
   return roots;
 }
 
-std::vector<float> TracedMesh::ridges() const {
-  constexpr uint32_t most_tries = 64;
-  std::vector<uint32_t> newest(nodes.size(), no_index), older(3 * faces.size());
+std::vector<uint32_t> TracedMesh::twins() const {
+  constexpr uint32_t most_tries = 64;  // At the hub of a huge fan.
+  std::vector<uint32_t> newest(nodes.size(), no_index), older(3 * faces.size()), all(older.size());
   for (uint32_t corner = 0; corner < older.size(); ++corner) {
     older[corner] = std::exchange(newest[node_of(corner / 3, corner % 3)], corner);
   }
-  std::vector<float> all(older.size());
   for (size_t corner = 0; corner < all.size(); ++corner) {
-    const uint32_t from = node_of(corner / 3, corner % 3), to = node_of(corner / 3, (corner + 1) % 3);
-    uint32_t twin = newest[to];
+    const uint32_t from = node_of(corner / 3, corner % 3);
+    uint32_t& twin = all[corner] = newest[node_of(corner / 3, (corner + 1) % 3)];
     for (uint32_t tries = 0; twin != no_index && node_of(twin / 3, (twin + 1) % 3) != from; ++tries) {
       twin = tries < most_tries ? older[twin] : no_index;
     }
-    const Vec3 edge = points[to] - points[from], normal = faces[corner / 3].normal;
+  }
+  return all;
+}
+
+std::vector<float> TracedMesh::ridges() const {
+  const std::vector<uint32_t> across = twins();
+  std::vector<float> all(across.size());
+  for (size_t corner = 0; corner < all.size(); ++corner) {
+    const uint32_t twin = across[corner];
+    const Vec3 edge = triangles[corner / 3][(corner + 1) % 3] - triangles[corner / 3][corner % 3],
+               normal = faces[corner / 3].normal;
     if (twin == no_index) {
-      all[corner] = length(edge) * K(BORDER, 2);
+      all[corner] = length(edge) * 2;
     } else if (const Vec3 other = faces[twin / 3].normal; normal != Vec3{} && other != Vec3{}) {
       const float turn = length(normal - other), angle = turn + turn * turn * turn / 8;
       all[corner] = length(edge) * (dot(cross(normal, other), edge) >= 0 || turn > 1.9F ? angle : -angle) / 2;

@@ -19,7 +19,9 @@ struct TracedMesh {
 
   // For each node, the lowest node that faces connect it with.
   std::vector<uint32_t> shells() const;
-  // For the edge that starts at each corner of each face: its length times how far the surface turns away there, which is
+  // For the edge that starts at each corner of each face, the one that runs back along it, or `no_index`.
+  std::vector<uint32_t> twins() const;
+  // For each such edge, its length times how far the surface turns away there, which is
   // how much of the outline it makes over all views. Below 0 in a hollow.
   std::vector<float> ridges() const;
   uint32_t node_of(size_t face, size_t corner) const { return nodes[faces[face].vertices[corner]]; }

@@ -65,7 +65,8 @@ void close_objects(Draft& draft) {
 }
 
 bool is_watertight(const Model& model, const Shape& level) {
-  return std::ranges::all_of(drawn_objects(model), [&](const auto& parts) { return check_closure(level, parts).is_sound(); });
+  return std::ranges::all_of(drawn_objects(model),
+                             [&](const auto& parts) { return check_closure(level, parts).is_sound(); });
 }
 
 bool close_objects(const Model& model, Shape& level) {

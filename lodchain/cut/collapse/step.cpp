@@ -187,7 +187,8 @@ bool Step::is_allowed(uint32_t to) {
   const auto is_locked = [&](uint32_t node) { return web_.nodes[node].is_locked; };
   const auto part_of = [&](uint32_t triangle) { return web_.part_of[triangle]; };
   // A piece that is open anyway may close its holes and handles, where nothing relies on its edges.
-  const bool is_careful = web_.has_locks || (rules_ == Rules::strict && !web_.mesh.is_guided && web_.is_closed[part_of(going_[0])] != 0);
+  const bool is_careful =
+      web_.has_locks || (rules_ == Rules::strict && !web_.mesh.is_guided && web_.is_closed[part_of(going_[0])] != 0);
   if (is_careful && !keeps_links) return false;
   const auto has_locked_edge = [&](Blade blade) { return is_locked(blade.next) && is_locked(blade.last); };
   if (going_.size() >= fan_.size() && std::ranges::any_of(fan_, has_locked_edge)) return false;

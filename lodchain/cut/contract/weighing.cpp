@@ -1,5 +1,4 @@
 #include "lodchain/cut/contract/weighing.hpp"
-#include "lodchain/fit/knob.hpp"
 
 namespace lodchain {
 
@@ -7,6 +6,7 @@ namespace {
 
 // A border or a seam counts as a wall this high, in a mesh of size 1.
 constexpr float border_height = 0.02F, seam_height = 0.003F;
+constexpr float folded = -0.7F;  // The cosine between two faces that lie nearly back to back.
 // The outline's weight on a vertex with an average share of it, beside 1 for the surface.
 constexpr float outline_weight = 2;
 
@@ -55,11 +55,13 @@ void weigh_folds(std::span<Patch> patches, const Fans& fans) {
     if (fan.size() > widest_fan) continue;
     std::array<Vec3, widest_fan> normals;
     for (size_t i = 0; i < fan.size(); ++i) {
-      normals[i] = unit_or(area_vector(patches[from].point, patches[fan[i].next].point, patches[fan[i].last].point), {});
+      normals[i] =
+          unit_or(area_vector(patches[from].point, patches[fan[i].next].point, patches[fan[i].last].point), {});
     }
     for (size_t i = 0; i < fan.size(); ++i) {
       const size_t twin = std::ranges::find(fan, fan[i].next, &Fans::Blade::last) - fan.begin();
-      if (twin < fan.size() && dot(normals[i], normals[twin]) < K(FOLD, -0.7F)) add_wall(patches, from, fan[i], K(FOLDH, 0.01F));
+      if (twin < fan.size() && dot(normals[i], normals[twin]) < folded)
+        add_wall(patches, from, fan[i], border_height / 2);
     }
   }
 }

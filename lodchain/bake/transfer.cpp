@@ -1,6 +1,4 @@
-#include "lodchain/bake/surveyor.hpp"
-
-#include "lodchain/fit/knob.hpp"
+#include "lodchain/bake/transfer.hpp"
 
 namespace lodchain {
 
@@ -23,10 +21,11 @@ Surfel painted_over(Surfel glass, const std::optional<Surfel>& behind) {
 
 }  // namespace
 
-Surveyor::Surveyor(const Model& level, std::span<const Treatment> treatments, const Joined& mesh, std::vector<Vec3> normals,
-                   const Projector& projector, const Palette& palette)
+Transfer::Transfer(const Model& level, std::span<const Treatment> treatments, const Joined& mesh,
+                   std::vector<Vec3> normals, const Projector& projector, const Palette& palette)
     : level_(level),
       treatments_(treatments),
+      projector_(projector),
       traced_(mesh, level, projector.frame()),
       normals_(std::move(normals)),
       scene_({level, palette, nullptr, projector.frame()}, level.shape),
@@ -42,50 +41,51 @@ Surveyor::Surveyor(const Model& level, std::span<const Treatment> treatments, co
   }
   // Far enough for the details that the cut lost, which stand higher than most of its errors.
   std::ranges::sort(distances);
-  reach_ = std::max(K(REACH, 8) * distances[distances.size() * 9 / 10], K(LEASTREACH, 0.01F));
+  reach_ = std::max(8 * distances[distances.size() * 9 / 10], 0.01F);
 }
 
-Vec3 Surveyor::normal_at(uint32_t face, float u, float v) const {
+Vec3 Transfer::normal_at(uint32_t face, float u, float v) const {
   return blend(normals_, traced_.faces[face], u, v);
 }
 
-Surveyor::Face::Face(const Surveyor& surveyor, Projector::Eye& eye, uint32_t face, float width, bool paints_glass_on)
-    : surveyor_(surveyor), eye_(eye), face_(face), width_(width) {
-  const uint32_t part = surveyor.traced_.faces[face].part;
-  const Piece& piece = *surveyor.pieces_[part];
-  object_ = surveyor.level_.parts[part].object;
+Transfer::Face::Face(const Transfer& transfer, Projector::Tracer& tracer, uint32_t face, float width,
+                     bool paints_glass_on)
+    : transfer_(transfer), tracer_(tracer), face_(face), width_(width) {
+  const uint32_t part = transfer.traced_.faces[face].part;
+  const Piece& piece = *transfer.pieces_[part];
+  object_ = transfer.level_.parts[part].object;
   is_painted_glass_ = paints_glass_on && piece.paint->has_holes && !piece.paint->is_cut_out();
-  if (surveyor.treatments_[part] == Treatment::resampled) {
-    own_.emplace(piece, piece.first_triangle + face - surveyor.first_faces_[part]);
+  if (transfer.treatments_[part] == Treatment::resampled) {
+    own_.emplace(piece, piece.first_triangle + face - transfer.first_faces_[part]);
   }
 }
 
 // What lies beyond half way to the level's next layer is that layer's to show.
-float Surveyor::Face::room_above(Vec3 point, Vec3 normal) {
+float Transfer::Face::room_above(Vec3 point, Vec3 normal) {
   constexpr float texels_that_are_alike = 4.5F;
-  const float reach = surveyor_.reach_;
+  const float reach = transfer_.reach_;
   if (last_open_point_ && length(point - *last_open_point_) < texels_that_are_alike * width_) return reach;
-  const TracedMesh& traced = surveyor_.traced_;
+  const TracedMesh& traced = transfer_.traced_;
   const auto next = traced.tree.first_hit(point, normal, 2 * reach, [&](const TriangleTree::Hit& hit) {
-    const Piece& piece = *surveyor_.pieces_[traced.faces[hit.triangle].part];
-    return hit.distance > 1e-5F && !piece.paint->has_holes && surveyor_.level_.parts[piece.part].object == object_;
+    const Piece& piece = *transfer_.pieces_[traced.faces[hit.triangle].part];
+    return hit.distance > 1e-5F && !piece.paint->has_holes && transfer_.level_.parts[piece.part].object == object_;
   });
   last_open_point_ = next ? std::nullopt : std::optional(point);
   return next ? next.distance / 2 : reach;
 }
 
-Surfel Surveyor::Face::at(float u, float v) {
+Surfel Transfer::Face::at(float u, float v) {
   u = std::max(u, 0.0F), v = std::max(v, 0.0F);
   if (const float sum = u + v; sum > 1) u /= sum, v /= sum;
   if (own_ && !is_painted_glass_) return own_->at(u, v, width_);
 
-  const TracedMesh& traced = surveyor_.traced_;
+  const TracedMesh& traced = transfer_.traced_;
   const Vec3 point = point_of(traced.triangles[face_], u, v), facing = traced.faces[face_].normal;
-  const Vec3 normal = unit_or(surveyor_.normal_at(face_, u, v), facing);
-  if (own_) return painted_over(own_->at(u, v, width_), eye_.along({point, normal, 0, 2, width_, no_index}));
+  const Vec3 normal = unit_or(transfer_.normal_at(face_, u, v), facing);
+  if (own_) return painted_over(own_->at(u, v, width_), tracer_.along({point, normal, 0, 2, width_, no_index}));
 
-  const Projector::Probe probe{point, normal, room_above(point, normal), surveyor_.reach_, width_, object_};
-  return eye_.near(probe).value_or(Surfel{{0, 0, 0, 1}, {}, normal, 1, 0, 1});
+  const Projector::Probe probe{point, normal, room_above(point, normal), transfer_.reach_, width_, object_};
+  return tracer_.near(probe).value_or(Surfel{{0, 0, 0, 1}, {}, normal, 1, 0, 1});
 }
 
 }  // namespace lodchain

@@ -1,8 +1,7 @@
-#include "lodchain/bake/blank.hpp"
+#include "lodchain/bake/target.hpp"
 
 #include "lodchain/caps.hpp"
 #include "lodchain/cut/join.hpp"
-#include "lodchain/fit/knob.hpp"
 #include "lodchain/repair/draft.hpp"
 #include "lodchain/roblox_limits.hpp"
 #include "lodchain/solid/wrap.hpp"
@@ -12,10 +11,13 @@ namespace lodchain {
 
 namespace {
 
+constexpr size_t wrap_cells = 200;
+
 bool has_uvs_in_square(const Model& model, uint32_t part) {
   bool is_so = std::ranges::all_of(model.shape[part].uvs, is_in_square);
   if (const uint32_t material = model.parts[part].material; material != no_index) {
-    for_each_texture(model.materials[material], [&](const Texture& texture) { is_so &= texture.uv_map == Transform{}; });
+    for_each_texture(model.materials[material],
+                     [&](const Texture& texture) { is_so &= texture.uv_map == Transform{}; });
   }
   return is_so;
 }
@@ -27,14 +29,16 @@ Treatment treatment_of(const Model& model, uint32_t part, const Paint& paint, co
   if (!model.parts[part].is_kept && !paint.has_holes) return is_cut ? Treatment::projected : Treatment::resampled;
   // A thousand leaves share one picture, which an atlas would hold a thousand times, and real glass beats baked glass.
   const bool may_stay = !is_avatar_item(settings.preset) && has_uvs_in_square(model, part);
-  return may_stay && (model.parts[part].is_kept || settings.bake != Bake::always) ? Treatment::left : Treatment::resampled;
+  return may_stay && (model.parts[part].is_kept || settings.bake != Bake::always) ? Treatment::left
+                                                                                  : Treatment::resampled;
 }
 
-Blank blank_of(const Model& source, const Palette& palette, const Settings& settings, bool projects_all) {
+BakeTarget target_of(const Model& source, const Palette& palette, const Settings& settings, bool projects_all) {
   std::vector<Treatment> treatments(source.parts.size(), Treatment::left);
   for (const auto& [parts, cap] : cap_groups(source, settings)) {
     const bool is_cut = projects_all || count_triangles(source.shape, parts) > cap;
-    for (const uint32_t part : parts) treatments[part] = treatment_of(source, part, palette.of_part(part), settings, is_cut);
+    for (const uint32_t part : parts)
+      treatments[part] = treatment_of(source, part, palette.of_part(part), settings, is_cut);
   }
   Shape shape(source.shape.size());
   for (std::vector<uint32_t>& parts : parts_by_object(source)) {
@@ -47,7 +51,9 @@ Blank blank_of(const Model& source, const Palette& palette, const Settings& sett
       uint32_t& host = hosts[palette.of_part(part).double_sided && !is_avatar_item(settings.preset) ? 1 : 0];
       host = std::min(host, part);
       const Mesh& mesh = source.shape[part];
-      append(shape[host], {.positions = mesh.positions, .indices = mesh.indices, .influences = mesh.influences, .morphs = mesh.morphs});
+      append(
+          shape[host],
+          {.positions = mesh.positions, .indices = mesh.indices, .influences = mesh.influences, .morphs = mesh.morphs});
     }
   }
   return {with_shape(source, std::move(shape)), std::move(treatments)};
@@ -55,7 +61,7 @@ Blank blank_of(const Model& source, const Palette& palette, const Settings& sett
 
 // Each vertex bends as the nearest of `bare` does.
 Mesh wrapped(const Mesh& bare) {
-  Mesh skin = wrap(bare.positions, bare.indices, K(CELLS, 200));
+  Mesh skin = wrap(bare.positions, bare.indices, wrap_cells);
   if (!bare.bends()) return skin;
   std::vector<TriangleTree::Triangle> triangles(bare.triangles());
   for (size_t i = 0; i < bare.indices.size(); ++i) triangles[i / 3][i % 3] = bare.positions[bare.indices[i]];
@@ -70,17 +76,17 @@ Mesh wrapped(const Mesh& bare) {
 
 }  // namespace
 
-Blank blank_of(const Model& source, const Palette& palette, const Settings& settings) {
-  return blank_of(source, palette, settings, false);
+BakeTarget target_of(const Model& source, const Palette& palette, const Settings& settings) {
+  return target_of(source, palette, settings, false);
 }
 
-Blank wrapped_blank_of(const Model& source, const Palette& palette, const Settings& settings) {
-  Blank blank = blank_of(source, palette, settings, true);
-  for (size_t part = 0; part < blank.treatments.size(); ++part) {
-    Mesh& mesh = blank.model.shape[part];
-    if (blank.treatments[part] == Treatment::projected && !mesh.indices.empty()) mesh = wrapped(mesh);
+BakeTarget wrapped_target_of(const Model& source, const Palette& palette, const Settings& settings) {
+  BakeTarget target = target_of(source, palette, settings, true);
+  for (size_t part = 0; part < target.treatments.size(); ++part) {
+    Mesh& mesh = target.model.shape[part];
+    if (target.treatments[part] == Treatment::projected && !mesh.indices.empty()) mesh = wrapped(mesh);
   }
-  return blank;
+  return target;
 }
 
 Model with_shape(const Model& model, Shape shape) {

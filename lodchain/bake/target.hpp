@@ -13,7 +13,7 @@ enum class Treatment {
   projected,  // It is bare, and rays find the source.
 };
 
-struct Blank {
+struct BakeTarget {
   // It has the source's parts, so that the source's palette serves. An object's projected parts are all in the mesh of
   // one, or two if only some are double-sided, and the others are empty.
   Model model;
@@ -24,10 +24,10 @@ struct Blank {
 };
 
 // The source's own surface.
-Blank blank_of(const Model& source, const Palette& palette, const Settings& settings);
+BakeTarget target_of(const Model& source, const Palette& palette, const Settings& settings);
 
 // A new, watertight surface round each object, but for its glass and cut-outs.
-Blank wrapped_blank_of(const Model& source, const Palette& palette, const Settings& settings);
+BakeTarget wrapped_target_of(const Model& source, const Palette& palette, const Settings& settings);
 
 // `model` with another shape, and without images.
 Model with_shape(const Model& model, Shape shape);

@@ -1,18 +1,19 @@
 #pragma once
 
-#include "lodchain/bake/blank.hpp"
 #include "lodchain/bake/projector.hpp"
+#include "lodchain/bake/target.hpp"
 #include "lodchain/fit/traced_mesh.hpp"
 
 namespace lodchain {
 
 // Tells what each point of a level's baked parts should show.
-class Surveyor {
+class Transfer {
  public:
   // Its faces are those of `mesh`: all of `level`'s baked parts, in order, with `normals` for its vertices.
-  Surveyor(const Model& level, std::span<const Treatment> treatments, const Joined& mesh, std::vector<Vec3> normals,
+  Transfer(const Model& level, std::span<const Treatment> treatments, const Joined& mesh, std::vector<Vec3> normals,
            const Projector& projector, const Palette& palette);
 
+  const Projector& projector() const { return projector_; }
   const TracedMesh& traced() const { return traced_; }
   // In the frame's space, as MikkTSpace wants it: not of length 1.
   Vec3 normal_at(uint32_t face, float u, float v) const;
@@ -20,14 +21,14 @@ class Surveyor {
   // For one thread and one face.
   class Face {
    public:
-    Face(const Surveyor& surveyor, Projector::Eye& eye, uint32_t face, float width, bool paints_glass_on);
+    Face(const Transfer& transfer, Projector::Tracer& tracer, uint32_t face, float width, bool paints_glass_on);
     Surfel at(float u, float v);
 
    private:
     float room_above(Vec3 point, Vec3 normal);
 
-    const Surveyor& surveyor_;
-    Projector::Eye& eye_;
+    const Transfer& transfer_;
+    Projector::Tracer& tracer_;
     uint32_t face_, object_;
     float width_;
     std::optional<SurfelSampler> own_;
@@ -38,6 +39,7 @@ class Surveyor {
  private:
   const Model& level_;
   std::span<const Treatment> treatments_;
+  const Projector& projector_;
   TracedMesh traced_;
   std::vector<Vec3> normals_;
   Scene scene_;
