@@ -108,11 +108,6 @@ class Chooser {
   }
 
   void consider(Attempt attempt) {
-    if (getenv("DBG"))
-      fprintf(stderr, "TRY %.2f: error %.2f close %.2f surface %.2f looks %.2f valid %d triangles %zu\n",
-              attempt.handicap, attempt.lod0.level.scores.close.error, attempt.lod0.level.scores.close.score,
-              attempt.lod0.level.scores.surface, attempt.lod0.level.scores.looks, attempt.lod0.is_valid,
-              attempt.lod0.level.triangles);
     if (attempt.lod0.level.triangles > 0 && rank_of(attempt) < rank_of(best_)) best_ = std::move(attempt);
   }
 
@@ -128,9 +123,6 @@ class Chooser {
     const Scores& scores = lod0.scores;
     best_.lod0 = {.level{lod0.triangles, scores},
                   .is_valid = !is_avatar_item(settings_.preset) || is_watertight(model, shape)};
-    if (getenv("DBG"))
-      fprintf(stderr, "TRY plain: error %.2f close %.2f surface %.2f looks %.2f valid %d\n", scores.close.error,
-              scores.close.score, scores.surface, scores.looks, best_.lod0.is_valid);
     const bool is_cut = lod0.triangles < drawn_triangles(model, model.shape);
     const bool may_gain = is_cut && settings_.preset != Preset::none && scores.close.error > error_of_a_good_cut;
     if (best_.lod0.is_valid && passes(scores, settings_) && !may_gain) return true;

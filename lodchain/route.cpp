@@ -99,11 +99,8 @@ Candidate Route::make(double share, size_t number) const {
   } else {
     level.shape = shape;
   }
-  const auto judge = [&](const auto& subject) {
-    if (number == 0) return judges_.judge_lod0(subject);
-    return judges_.reference().measure(subject, [&](const Scores& scores) { return !passes(scores, settings_); });
-  };
-  level.scores = made.remade ? judge(*made.remade) : judge(shape);
+  const auto fails = [&](const Scores& scores) { return !passes(scores, settings_); };
+  level.scores = made.remade ? judges_.judge(*made.remade, number) : judges_.judge(shape, number, fails);
   judge_unshown(shape, level.scores);
   return made;
 }

@@ -4,6 +4,16 @@
 
 namespace lodchain {
 
+namespace {
+
+Scores with_close_look(Scores scores, CloseLook close) {
+  scores.close = close;
+  scores.surface = std::min(scores.surface, close.score);
+  return scores;
+}
+
+}  // namespace
+
 // The cut waits for the reference, which therefore must not wait for the other maps.
 const Palette& Judges::colours() const {
   return colours_.get([&](auto& value) { value.emplace(source_, texture_side_); });
@@ -23,21 +33,18 @@ const CloseUp& Judges::close_up() const {
   return close_up_.get([&](auto& value) { value.emplace(source_, palette(), zoom); });
 }
 
-Scores Judges::judge_both_ways(const auto& level) const {
+Scores Judges::judge(const Shape& level, size_t number, const Reference::Rejects& rejects) const {
+  if (number > 0) return reference().measure(level, rejects);
   Scores scores;
   CloseLook close;
   tbb::parallel_invoke([&] { scores = reference().measure(level); }, [&] { close = close_up().judge(level); });
-  scores.close = close;
-  scores.surface = std::min(scores.surface, close.score);
-  return scores;
+  return with_close_look(scores, close);
 }
 
-Scores Judges::judge_lod0(const Shape& level) const {
-  return judge_both_ways(level);
-}
-
-Scores Judges::judge_lod0(const Model& remade) const {
-  return judge_both_ways(remade);
+Scores Judges::judge(const Model& remade, size_t number) const {
+  const CloseLook close = close_up().judge(remade);
+  const Scores scores = reference().measure(remade, close.score);
+  return number > 0 ? scores : with_close_look(scores, close);
 }
 
 }  // namespace lodchain

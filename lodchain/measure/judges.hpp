@@ -23,9 +23,9 @@ class Judges {
   const Reference& reference() const;
   const CloseUp& close_up() const;
 
-  // From afar and close up.
-  Scores judge_lod0(const Shape& level) const;
-  Scores judge_lod0(const Model& remade) const;
+  // From afar, and lod0 also close up.
+  Scores judge(const Shape& level, size_t number, const Reference::Rejects& rejects = nullptr) const;
+  Scores judge(const Model& remade, size_t number) const;
 
  private:
   template <typename T>
@@ -40,7 +40,6 @@ class Judges {
   };
 
   const Palette& colours() const;
-  Scores judge_both_ways(const auto& level) const;
 
   const Model& source_;
   Preset preset_;

@@ -23,9 +23,6 @@ constexpr double share_at_half = 0.05;
 // So does a level with holes of this area, in square radii: that of one which is 2% of the model wide.
 constexpr double holes_at_half = 1.25e-3;
 
-// In radii. Where a cut has turned a shell this thin inside out, players still see its far side, and no hole.
-constexpr float thin_shell = 0.04F;
-
 using Rasters = std::array<Raster, views_at_once>;
 
 // On the heap, which has huge pages, and kept, so that they stay in the cache. Their user must not wait for tasks.
@@ -89,13 +86,13 @@ Scores Reference::measure(const Shape& level, const Rejects& rejects) const {
   return measure(stages_, level, rejects);
 }
 
-Scores Reference::measure(const Model& remade, const Rejects& rejects) const {
+Scores Reference::measure(const Model& remade, double close_up_score) const {
   const Palette palette(remade, texture_side, Palette::Maps::colour, &palette_);
   std::vector<Stage> stages;
   for (size_t i = 0; i < std::min(stages_.size(), 1 + remade.poses.size()); ++i) {
     stages.push_back({remade, palette, i == 0 ? nullptr : &remade.poses[i - 1], stages_[i].frame});
   }
-  return measure(stages, remade.shape, rejects);
+  return measure(stages, remade.shape, nullptr, close_up_score);
 }
 
 Scores Reference::measure_at_rest(const Model& level, const Frame& frame) const {
@@ -115,7 +112,7 @@ Scores Reference::score_shot(const Scene& level, const View& view, Raster& raste
   return compare(coloured ? *coloured : source, pictures, std::max(own, of_source), with_looks, is_baked);
 }
 
-Scores Reference::measure(std::span<const Stage> stages, const Shape& level, const Rejects& rejects) const {
+Scores Reference::measure(std::span<const Stage> stages, const Shape& level, const Rejects& rejects, double least_at_rest) const {
   std::vector<Scores> scores(first_shot_of(stages.size()));
   std::atomic<bool> is_rejected = false;
   const Model& model = stages[0].model;
@@ -125,13 +122,6 @@ Scores Reference::measure(std::span<const Stage> stages, const Shape& level, con
   const auto score = [&](const Scene& scene, size_t stage) {
     for_each_shot(scene, stage, is_rejected, [&](Raster& raster, size_t shot, uint32_t view) {
       scores[shot] = score_shot(scene, views[view], raster, pictures_[shot], stage == 0, is_baked);
-      if (model.is_remade) {
-        View biased = views[view];
-        biased.front_bias = thin_shell;
-        draw_solid(scene, {&biased, 1}, {&raster, 1});
-        const double culled = score_shot(scene, biased, raster, pictures_[shot], false, is_baked).surface;
-        scores[shot].surface = std::max(scores[shot].surface, culled);
-      }
       scores[shot].view = view;
       scores[shot].pose = stage == 0 ? no_index : stage - 1;
       if (rejects && rejects(scores[shot])) is_rejected = true;
@@ -142,6 +132,9 @@ Scores Reference::measure(std::span<const Stage> stages, const Shape& level, con
   for (size_t stage = 1; stage < stages.size() && !is_rejected; ++stage) score(Scene(stages[stage], level), stage);
   const double holes = is_rejected ? 0 : holes_.area_in(stages_[0], at_rest);
   Scores worst = std::ranges::min(scores, {}, &Scores::surface);
+  // What these pictures miss at rest, they miss in each pose too.
+  const double at_worst = std::ranges::min(std::span(scores).first(views.size()), {}, &Scores::surface).surface;
+  if (at_worst < least_at_rest) worst.surface = least_at_rest - (at_worst - worst.surface);
   worst.surface = std::min(worst.surface, 1 / (1 + holes / holes_at_half));
   worst.looks = std::ranges::min(scores, {}, &Scores::looks).looks;
   return worst;

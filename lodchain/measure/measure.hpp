@@ -22,13 +22,15 @@ class Reference {
   // For a level that was read from its file, and so has materials of its own and none of the source's poses. `frame`
   // is the source's, in the level's space.
   Scores measure_at_rest(const Model& level, const Frame& frame) const;
-  // For a level that is a remade model of the source, in each pose that both have.
-  Scores measure(const Model& remade, const Rejects& rejects = nullptr) const;
+  // For a level that is a remade model of the source, in each pose that both have. These pictures have no normal maps,
+  // blur an atlas across its charts and darken backs that a game would not draw. So at rest it gets at least the score
+  // of its close-up.
+  Scores measure(const Model& remade, double close_up_score = 0) const;
   // In how many views a point lies beside the background.
   int outline_count(Vec3 point) const;
 
  private:
-  Scores measure(std::span<const Stage> stages, const Shape& level, const Rejects& rejects) const;
+  Scores measure(std::span<const Stage> stages, const Shape& level, const Rejects& rejects, double least_at_rest = 0) const;
   Scores score_shot(const Scene& level, const View& view, Raster& raster, const Pictures& source, bool with_looks,
                     bool is_baked) const;
 

@@ -21,6 +21,8 @@ HWY_BEFORE_NAMESPACE();
 namespace lodchain::HWY_NAMESPACE {
 namespace {
 
+// Of two faces back to back, the one that faces the eye must win.
+constexpr float front_bias = 1e-5F;
 constexpr size_t batch_size = Corners::capacity;
 
 // Triangles on the screen, where pixel centres are whole numbers. All are wound so that their area is positive.
@@ -151,7 +153,7 @@ HWY_INLINE void set_up(const View& view, const Corners& corners, size_t slot, bo
   hn::Store(b.y, floats, &batch.by[slot]);
   hn::Store(c.x, floats, &batch.cx[slot]);
   hn::Store(c.y, floats, &batch.cy[slot]);
-  hn::Store(depth + hn::IfThenElseZero(front, all(view.front_bias)), floats, &batch.depth[slot]);
+  hn::Store(depth + hn::IfThenElseZero(front, all(front_bias)), floats, &batch.depth[slot]);
   hn::Store(hn::IfThenElse(front, to_q, to_p) * per_area, floats, &batch.depth_per_b[slot]);
   hn::Store(hn::IfThenElse(front, to_p, to_q) * per_area, floats, &batch.depth_per_c[slot]);
 }

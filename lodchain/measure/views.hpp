@@ -14,8 +14,6 @@ struct View {
   Vec3 right, up, towards_eye;    // Unit axes.
   float scale = pixels_per_unit;  // More shows one tile of a larger picture.
   Vec2 middle{(picture_size - 1) / 2.0F, (picture_size - 1) / 2.0F};
-  // How much nearer fronts count than backs. Of two faces back to back, the one that faces the eye must win.
-  float front_bias = 1e-5F;
 
   // Pixel centres are whole numbers.
   Vec2 pixel_of(Vec3 point) const {
