@@ -154,10 +154,7 @@ class ChainMaker {
   Level assess(const Joined& mesh, std::optional<Shape> shape = std::nullopt) {
     Level level{shape ? drawn_triangles(model_, *shape) : kept_triangles_ + mesh.triangles()};
     const auto fails = [&](const Scores& scores) { return !passes(scores, settings_); };
-    // lod0 stays whatever its scores are, so it needs the true ones.
-    const auto measure = [&] {
-      level.scores = chain_.empty() ? judges_.judge_lod0(*shape) : judges_.reference().measure(*shape, fails);
-    };
+    const auto measure = [&] { level.scores = judges_.judge(*shape, chain_.size(), fails); };
     const auto encode_and_measure = [&] {
       if (!shape) shape = shape_of(mesh);
       tbb::parallel_invoke([&] { level.bytes = encode(*shape); }, measure);

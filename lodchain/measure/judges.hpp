@@ -23,7 +23,7 @@ class Judges {
   const Reference& reference() const;
   const CloseUp& close_up() const;
 
-  // From afar, and lod0 also close up.
+  // From afar, and lod0 also close up. lod0 stays whatever its scores are, so `rejects` never cuts its measure short.
   Scores judge(const Shape& level, size_t number, const Reference::Rejects& rejects = nullptr) const;
   Scores judge(const Model& remade, size_t number) const;
 

@@ -112,7 +112,8 @@ Scores Reference::score_shot(const Scene& level, const View& view, Raster& raste
   return compare(coloured ? *coloured : source, pictures, std::max(own, of_source), with_looks, is_baked);
 }
 
-Scores Reference::measure(std::span<const Stage> stages, const Shape& level, const Rejects& rejects, double least_at_rest) const {
+Scores Reference::measure(std::span<const Stage> stages, const Shape& level, const Rejects& rejects,
+                          double least_at_rest) const {
   std::vector<Scores> scores(first_shot_of(stages.size()));
   std::atomic<bool> is_rejected = false;
   const Model& model = stages[0].model;
@@ -134,7 +135,7 @@ Scores Reference::measure(std::span<const Stage> stages, const Shape& level, con
   Scores worst = std::ranges::min(scores, {}, &Scores::surface);
   // What these pictures miss at rest, they miss in each pose too.
   const double at_worst = std::ranges::min(std::span(scores).first(views.size()), {}, &Scores::surface).surface;
-  if (at_worst < least_at_rest) worst.surface = least_at_rest - (at_worst - worst.surface);
+  if (at_worst > 0 && at_worst < least_at_rest) worst.surface = least_at_rest * (worst.surface / at_worst);
   worst.surface = std::min(worst.surface, 1 / (1 + holes / holes_at_half));
   worst.looks = std::ranges::min(scores, {}, &Scores::looks).looks;
   return worst;

@@ -30,7 +30,8 @@ class Reference {
   int outline_count(Vec3 point) const;
 
  private:
-  Scores measure(std::span<const Stage> stages, const Shape& level, const Rejects& rejects, double least_at_rest = 0) const;
+  Scores measure(std::span<const Stage> stages, const Shape& level, const Rejects& rejects,
+                 double least_at_rest = 0) const;
   Scores score_shot(const Scene& level, const View& view, Raster& raster, const Pictures& source, bool with_looks,
                     bool is_baked) const;
 

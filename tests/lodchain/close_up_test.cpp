@@ -63,7 +63,7 @@ TEST(CloseUp, MissesAnEyeThatTheDistantViewsDoNot) {
   add(face, panel({0.3F, 0.6F, 0.001F}, 0.05F), {.colour = {0, 0, 0, 1}});
   const Judges judges(face, Preset::accessory);
   EXPECT_GT(judges.reference().measure(wall()).surface, 0.8);
-  const Scores scores = judges.judge_lod0(wall());
+  const Scores scores = judges.judge(wall(), 0);
   EXPECT_LT(scores.close.error, 12);
   EXPECT_LT(scores.surface, 0.5);
 }
@@ -158,10 +158,9 @@ TEST(Reference, LetsAThinRemadeShellBeInsideOut) {
   add(shell, turned_over(panel({0, 0, -0.005F}, 1)));
   Model crossed = wall();
   add(crossed, turned_over(panel({0, 0, 0.005F}, 1)));
-  const Reference reference(shell);
-  EXPECT_LT(reference.measure(crossed).surface, 0.5);
-  crossed.is_remade = true;
-  EXPECT_GT(reference.measure(crossed).surface, 0.8);
+  const Judges judges(shell, Preset::accessory);
+  EXPECT_LT(judges.reference().measure(crossed).surface, 0.5);
+  EXPECT_GT(judges.judge(crossed, 1).surface, 0.8);
 }
 
 TEST(Reference, SeesAColourThatOnlyARemadeLevelHas) {
