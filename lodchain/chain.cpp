@@ -72,11 +72,11 @@ class Chooser {
   }
 
   std::vector<Level> make() {
-    if (can_bake_ && settings_.bake == Bake::always && try_bakes("`bake` is `always`")) return finish_route();
+    if (settings_.bake == Bake::always && must_bake("`bake` is `always`")) return finish_route();
     if (writer_.remaking() != Remaking::none) {
       surfaces_ = repair_surfaces(original_, settings_, writer_.remaking(), surface_repairs_);
     }
-    if (can_bake_ && !surfaces_.needs_bake.empty() && try_bakes(surfaces_.needs_bake)) return finish_route();
+    if (!surfaces_.needs_bake.empty() && must_bake(surfaces_.needs_bake)) return finish_route();
 
     const bool is_remade = repaired().is_remade || needs_finish(repaired(), settings_, writer_.remaking());
     const Judges& judges = surfaces_.model ? repaired_judges_.emplace(repaired(), settings_.preset) : judges_;
@@ -87,8 +87,8 @@ class Chooser {
                                          [&](const Level& lod0) { return is_best(lod0, judges); });
     if (best_.route) return finish_route();
     if (!is_remade) return chain;
-    std::vector<Candidate> candidates;
-    for (Level& level : chain) candidates.push_back({std::move(level)});
+    std::vector<Candidate> candidates(chain.size());
+    for (size_t i = 0; i < chain.size(); ++i) candidates[i].level = std::move(chain[i]);
     return finished(std::move(candidates), surface_repairs_);
   }
 
@@ -132,6 +132,7 @@ class Chooser {
                                 (writer_.remaking() == Remaking::all_maps || judges_.palette().has_colour()) &&
                                 !(best_.lod0.is_valid && awaits_texture(original_, judges_.palette()));
     Attempt guided;
+    judges_.expect_close_up();
     tbb::parallel_invoke(
         [&] {
           if (!is_cut || writer_.remaking() == Remaking::none) return;
@@ -146,10 +147,15 @@ class Chooser {
     return !best_.route;
   }
 
+  // False if it cannot.
+  bool must_bake(std::string_view reason) {
+    judges_.expect_close_up();
+    return can_bake_ && try_bakes(reason);
+  }
+
   // Whether one is the best so far.
   bool try_bakes(std::string_view reason) {
     const size_t side = baked_side(original_, settings_), read_side = side_to_read(original_, side);
-    judges_.expect_close_up();
     if (read_side > CloseUp::texture_side) sharp_palette_.emplace(original_, read_side, Palette::Maps::all);
     const Palette& palette = sharp_palette_ ? *sharp_palette_ : judges_.palette();
     const Baker& baker = baker_.emplace(original_, palette, settings_.preset, writer_.remaking());

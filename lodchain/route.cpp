@@ -109,13 +109,12 @@ std::vector<Candidate> Route::chain_from(Candidate lod0) const {
   std::vector<Candidate> chain;
   chain.push_back(std::move(lod0));
   const auto first_target = static_cast<double>(cutter_.first_target());
-  for (double aim = 0.5; aim * first_target >= static_cast<double>(settings_.floor) && chain.size() < settings_.levels;
-       aim /= 2) {
+  for (size_t aim = cutter_.first_target() / 2; aim >= settings_.floor && chain.size() < settings_.levels; aim /= 2) {
     const size_t most = most_in_level_after(chain.back().level.triangles), number = chain.size();
-    double share = std::min(aim, static_cast<double>(most) / first_target);
-    for (int cuts = 1; chain.size() == number; ++cuts, share *= 1.25) {
-      if (std::floor(share * first_target) > static_cast<double>(most)) return chain;
-      Candidate next = make(share, number);
+    size_t want = std::min(aim, most);
+    for (int cuts = 1; chain.size() == number; ++cuts, want += (want + 3) / 4) {
+      if (want == 0 || want > most) return chain;
+      Candidate next = make((static_cast<double>(want) + 0.5) / first_target, number);
       if (next.level.triangles == 0 || next.level.triangles > most) return chain;
       next.level.cuts = cuts;
       next.level.repairs.clear();

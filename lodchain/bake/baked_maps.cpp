@@ -14,7 +14,7 @@ const std::array<uint8_t, srgb_steps + 1>& srgb_table() {
   static const auto table = [] {
     std::array<uint8_t, srgb_steps + 1> bytes{};
     for (size_t i = 0, byte = 0; i < bytes.size(); ++i) {
-      const float root = static_cast<float>(i) / srgb_steps;
+      const float root = (static_cast<float>(i) + 0.5F) / srgb_steps;
       while (byte < 255 && root * root > from_srgb((static_cast<float>(byte) + 0.5F) / 255)) ++byte;
       bytes[i] = byte;
     }
@@ -26,7 +26,7 @@ const std::array<uint8_t, srgb_steps + 1>& srgb_table() {
 Rgba srgb_of(Quad linear) {
   linear = saturated(linear);
   const auto& table = srgb_table();
-  const auto byte = [&](size_t k) { return table[static_cast<int>(std::sqrt(linear[k]) * srgb_steps + 0.5F)]; };
+  const auto byte = [&](size_t k) { return table[static_cast<int>(std::sqrt(linear[k]) * srgb_steps)]; };
   return {byte(0), byte(1), byte(2), to_rgba(linear)[3]};
 }
 

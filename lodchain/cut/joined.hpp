@@ -41,8 +41,27 @@ struct Topology {
   bool has_hubs = false;      // Many corners are at positions with hundreds of triangles.
 };
 
-// For each vertex of each part of a source: what an error there costs, beside 1 for an average one.
-using Importance = std::vector<std::vector<float>>;
+// A value for the origins of one mesh's vertices, which a cut carries along.
+template <typename T>
+class ByOrigin {
+ public:
+  ByOrigin() = default;
+  explicit ByOrigin(std::span<const Origin> origins) {
+    for (const Origin origin : origins) first_part_ = std::min(first_part_, origin.part);
+    for (const auto [part, vertex] : origins) {
+      values_.resize(std::max<size_t>(values_.size(), part - first_part_ + 1));
+      std::vector<T>& of_part = values_[part - first_part_];
+      if (vertex >= of_part.size()) of_part.resize(vertex + 1);
+    }
+  }
+
+  T operator[](Origin origin) const { return values_[origin.part - first_part_][origin.vertex]; }
+  T& operator[](Origin origin) { return values_[origin.part - first_part_][origin.vertex]; }
+
+ private:
+  uint32_t first_part_ = no_index;
+  std::vector<std::vector<T>> values_;
+};
 
 // Parts of a model as one welded mesh, each where its largest instance stands. Cutting them as one shares the
 // triangles out by error, and keeps parts together where they meet.
@@ -56,11 +75,9 @@ struct Joined {
   std::vector<uint32_t> indices;
   // The cut of a `GuidedCutter` takes time to spare the rims of thin slabs, and may close a closed mesh's handles.
   bool is_guided = false;
-  const Importance* importance = nullptr;
+  const ByOrigin<float>* importance = nullptr;  // What an error costs there, beside other places.
 
-  float importance_of(size_t vertex) const {
-    return importance ? (*importance)[origins[vertex].part][origins[vertex].vertex] : 1;
-  }
+  float importance_of(size_t vertex) const { return importance ? (*importance)[origins[vertex]] : 1; }
   size_t vertices() const { return origins.size(); }
   size_t triangles() const { return indices.size() / 3; }
   float* row(size_t vertex) { return &rows[vertex * layout.stride()]; }

@@ -40,7 +40,8 @@ float spread(const TracedMesh& mesh, std::span<const float> ridges, auto exposur
   double sum = 1e-30, passed = 0.5;
   for (uint32_t i = 0; i < 4 * mesh.faces.size(); ++i) sum += weight_of(i / 4, i % 4);
   for (uint32_t i = 0; i < 4 * mesh.faces.size(); ++i) {
-    for (passed += weight_of(i / 4, i % 4) * static_cast<double>(count) / sum; passed >= 1; --passed) {
+    passed += weight_of(i / 4, i % 4) * static_cast<double>(count) / sum;
+    while (samples.size() < static_cast<size_t>(passed)) {
       const float along = static_cast<float>(static_cast<uint32_t>(samples.size()) * 2654435769U >> 8) * 0x1p-24F;
       const auto [u, v] =
           std::array{Vec2{along, 0}, Vec2{1 - along, along}, Vec2{0, along}, spread_in_triangle(samples.size())}[i % 4];

@@ -129,16 +129,14 @@ void Guide::weigh(const Palette& palette) {
   ridges_ = traced_.ridges();
   const std::vector<uint32_t> shells = traced_.shells();
   const std::vector<float> contrasts = find_contrasts(traced_, mesh_, model_, palette, exposures_);
-  importance_.resize(model_.parts.size());
-  shells_.resize(model_.parts.size());
+  importance_ = ByOrigin<float>(mesh_.origins);
+  shells_ = ByOrigin<uint32_t>(mesh_.origins);
   for (size_t i = 0; i < mesh_.vertices(); ++i) {
-    const auto [part, origin] = mesh_.origins[i];
-    importance_[part].resize(model_.shape[part].positions.size(), 1);
-    shells_[part].resize(importance_[part].size(), no_index);
-    shells_[part][origin] = shells[i];
+    const Origin origin = mesh_.origins[i];
+    shells_[origin] = shells[i];
     const float exposure = seen[traced_.nodes[i]], contrast = contrasts[shells[i]];
-    importance_[part][origin] = (least_importance + exposure) * (1 + contrast_weight * contrast * contrast) *
-                                static_cast<float>(model_.instances_of(part).size());
+    importance_[origin] = (least_importance + exposure) * (1 + contrast_weight * contrast * contrast) *
+                          static_cast<float>(model_.instances_of(origin.part).size());
   }
   mesh_.importance = &importance_;
 }

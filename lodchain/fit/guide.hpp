@@ -23,7 +23,7 @@ class Guide {
   float exposure(size_t face) const { return exposures_[face].total(); }
   std::span<const float> ridges() const { return ridges_; }
   // The same for all vertices that are connected here, also in a level that was cut from `mesh`.
-  uint32_t shell_of(Origin origin) const { return shells_[origin.part][origin.vertex]; }
+  uint32_t shell_of(Origin origin) const { return shells_[origin]; }
 
  private:
   void turn_outwards(const Palette& palette, std::span<const uint32_t> shells);
@@ -36,8 +36,8 @@ class Guide {
   TracedMesh traced_;
   std::vector<Exposure> exposures_;
   std::vector<float> ridges_;
-  Importance importance_;
-  std::vector<std::vector<uint32_t>> shells_;
+  ByOrigin<float> importance_;
+  ByOrigin<uint32_t> shells_;
 };
 
 }  // namespace lodchain
