@@ -82,6 +82,11 @@ class Batch {
     const Model& model = loaded.model();
     const std::vector<Level> chain = make_chain(model, loaded.writer(), settings);
     note_unreadable_images(model, reading.notes);
+    if (settings.bake == Bake::always && loaded.writer().remaking() < Remaking::colour_maps) {
+      reading.notes.emplace_back(
+          "not baked, though `bake` is `always`: that needs OBJ or GLB levels, and in an action `*.lod*.*` under "
+          "`needs.write`");
+    }
     outcome.readiness = judge_lod0(model, chain[0], settings, reading, loaded.writer().remaking());
     outcome.repairs = chain[0].repairs;
     std::vector<std::string>& warnings = outcome.readiness.warnings;
