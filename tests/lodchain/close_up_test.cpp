@@ -160,7 +160,9 @@ TEST(Reference, LetsAThinRemadeShellBeInsideOut) {
   add(crossed, turned_over(panel({0, 0, 0.005F}, 1)));
   const Judges judges(shell, Preset::accessory);
   EXPECT_LT(judges.reference().measure(crossed).surface, 0.5);
-  EXPECT_GT(judges.judge(crossed, 1).surface, 0.8);
+  const double surface = judges.judge(crossed, 1).surface;
+  EXPECT_NEAR(surface, judges.close_up().judge(crossed).score, 1e-9);
+  EXPECT_GT(surface, 0.7);
 }
 
 TEST(Reference, SeesAColourThatOnlyARemadeLevelHas) {

@@ -75,9 +75,10 @@ struct Repaired {
   Repaired(const Model& source, const Settings& settings, Remaking remaking = Remaking::all_maps,
            size_t level_count = 1) {
     const Model objects = repair_objects(source, settings, lines).value_or(source);
-    RepairedSurfaces surfaces = repair_surfaces(objects, settings, remaking, lines);
+    const Model shaped = repair_shape(objects, settings, lines).value_or(objects);
+    RepairedSurfaces surfaces = repair_surfaces(shaped, settings, remaking, lines);
     needs_bake = surfaces.needs_bake;
-    model = surfaces.model.value_or(objects);
+    model = surfaces.model.value_or(shaped);
     size_t size = 0;
     if (model.is_remade || needs_finish(model, settings, remaking)) {
       levels.assign(level_count, remade_with(model, model.shape));
@@ -287,8 +288,8 @@ TEST(Repair, AnItemThatIsInsideOutIsTurnedBeforeItIsMeasured) {
   Model model = model_of(gem());
   std::ranges::reverse(model.shape[0].indices);
   Repairs lines;
-  EXPECT_FALSE(repair_objects(model, as_mesh, lines));
-  const Model turned = repair_objects(model, as_accessory, lines).value_or(model);
+  EXPECT_FALSE(repair_shape(model, as_mesh, lines));
+  const Model turned = repair_shape(model, as_accessory, lines).value_or(model);
   EXPECT_THAT(lines, ElementsAre("closed its surface: turned 4 faces outwards"));
   EXPECT_THAT(check_for_roblox(turned, turned.shape, as_accessory).warnings, IsEmpty());
 }
