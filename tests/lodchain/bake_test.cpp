@@ -1,0 +1,263 @@
+// What a baked level shows, read back from its file, and when a level is baked.
+#include <hwy/targets.h>
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+#include "lodchain/formats/normals.hpp"
+#include "tests/lodchain/props.hpp"
+
+namespace lodchain {
+namespace {
+
+using Alpha = Material::Alpha;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+constexpr Vec3 right{1, 0, 0}, up{0, 1, 0};
+
+Viewer baked(const Prop& prop, const Settings& settings) {
+  const Level lod0 = lod0_of(prop, settings);
+  EXPECT_TRUE(is_baked(lod0));
+  EXPECT_LE(lod0.triangles, settings.cap);
+  return Viewer(lod0.bytes);
+}
+
+Rgba quarters(float u, float v) {
+  return v < 0.5F ? (u < 0.5F ? red : green) : (u < 0.5F ? blue : white);
+}
+
+// Five panels side by side, at x = 0, 1, 2, 3 and 4.
+Prop swatches() {
+  Prop prop;
+  const auto swatch = [](float x) { return with_normals(panel({x, 0, 0}, right, up, 12)); };
+  Mesh tiled = swatch(0);
+  for (Vec2& uv : tiled.uvs) uv[0] *= 2;
+  prop.add(tiled, prop.textured(32, quarters));
+
+  Mesh tinted = swatch(1);
+  for (const Vec2 uv : tinted.uvs) tinted.colours.push_back({uv[0], 0.5F, 0, 1});
+  prop.add(tinted, paint({255, 255, 255, 255}));
+
+  json metal = paint(white);
+  metal["pbrMetallicRoughness"].update(
+      {{"metallicFactor", 1}, {"roughnessFactor", 0.5}, {"metallicRoughnessTexture", prop.texture(32, quarters)}});
+  prop.add(swatch(2), metal);
+
+  json lamp = paint(black);
+  lamp.update({{"emissiveFactor", {1, 1, 1}}, {"emissiveTexture", prop.texture(32, quarters)}});
+  prop.add(swatch(3), lamp);
+
+  json relief = paint(white);
+  relief["normalTexture"] = prop.texture(
+      32, [](float u, float /*v*/) { return u < 0.5F ? Rgba{204, 128, 230, 255} : Rgba{128, 204, 230, 255}; });
+  prop.add(swatch(4), relief);
+  return prop;
+}
+
+TEST(Baking, PutsEveryKindOfMapInTheRightTexels) {
+  for (const size_t cap : {100, 5000}) {
+    SCOPED_TRACE(cap);
+    const Viewer level = baked(swatches(), small_bake(cap));
+    EXPECT_EQ(level.model().materials.size(), 1);
+    for (const Mesh& mesh : level.model().shape) EXPECT_THAT(mesh.colours, IsEmpty());
+    for (const float y : {-0.25F, 0.25F}) {
+      for (const float x : {-0.375F, -0.125F, 0.125F, 0.375F}) {
+        SCOPED_TRACE(testing::Message() << x << ", " << y);
+        const Rgba texel = quarters(x + 0.5F, 0.5F - y);
+        const Spot tile = level.from_front(x, y), metal = level.from_front(2 + x, y);
+        EXPECT_LT(steps_between(tile.colour, quarters(std::fmod(2 * x + 1, 1.0F), 0.5F - y)), 4);
+        EXPECT_LT(length(tile.emission) + tile.metalness + (1 - tile.roughness), 0.02);
+        EXPECT_GT(tile.normal.z, 0.999);
+        EXPECT_NEAR(metal.roughness, 0.5 * texel[1] / 255, 0.02);
+        EXPECT_NEAR(metal.metalness, texel[2] / 255.0, 0.02);
+        EXPECT_LT(steps_between(level.from_front(3 + x, y).emission, texel), 4);
+        const Vec3 leaning = x < 0 ? Vec3{0.6F, 0, 0.8F} : Vec3{0, 0.6F, 0.8F};
+        EXPECT_LT(length(level.from_front(4 + x, y).normal - leaning), 0.03);
+      }
+      // A quarter, a half and three quarters of full light are 137, 188 and 225 in sRGB.
+      EXPECT_LT(steps_between(level.from_front(0.75F, y).colour, {137, 188, 0}), 5);
+      EXPECT_LT(steps_between(level.from_front(1.25F, y).colour, {225, 188, 0}), 5);
+    }
+  }
+}
+
+TEST(Baking, PutsTheLostShapeInTheNormalMap) {
+  Prop prop;
+  prop.add(with_normals(panel({}, right, up, 60, 0.025F)), paint(white));
+  const Viewer source(prop.bytes()), level = baked(prop, small_bake(30));
+  const auto is_true = [&](float x, float y) {
+    return length(level.from_front(x, y).normal - source.from_front(x, y).normal) < 0.1F;
+  };
+  EXPECT_GT(count_points(0.9F, is_true), 380);
+}
+
+// The cut moves each face much further than they are apart.
+TEST(Baking, KeepsTheSidesOfAThinWallApart) {
+  Prop prop;
+  prop.add(panel({0, 0, 0.002F}, right, up, 40, 0.03F), paint(red));
+  prop.add(inside_out(panel({}, right, up, 40, 0.03F)), paint(blue));
+  const Viewer level = baked(prop, small_bake(120));
+  EXPECT_EQ(count_points(0.9F, [&](float x, float y) { return steps_between(level.from_front(x, y).colour, red) > 8; }),
+            0);
+  EXPECT_EQ(count_points(0.9F, [&](float x, float y) { return steps_between(level.from_back(x, y).colour, blue) > 8; }),
+            0);
+}
+
+TEST(Baking, ShowsTheOuterOfTwoCloseLayers) {
+  Prop prop;
+  Mesh coat = ball({}, 1.01F, 60, 0.1F);
+  coat.indices.resize(coat.indices.size() / 2);
+  prop.add(ball({}, 1, 60, 0.1F), paint(red));
+  prop.add(coat, paint(blue));
+  const Viewer level = baked(prop, small_bake(400));
+  EXPECT_EQ(count_points(1.1F, [&](float x, float y) { return steps_between(level.from_back(x, y).colour, blue) > 8; }),
+            0);
+  EXPECT_EQ(count_points(1.1F, [&](float x, float y) { return steps_between(level.from_front(x, y).colour, red) > 8; }),
+            0);
+}
+
+TEST(Baking, KeepsCutOutsAndGlass) {
+  Prop prop;
+  prop.add(ball({}, 0.5F, 30, 0.1F), paint(red));
+  json fence = prop.textured(32, [](float u, float /*v*/) { return u < 0.5F ? green : Rgba{}; });
+  fence.update({{"alphaMode", "MASK"}, {"doubleSided", true}});
+  prop.add(panel({1.2F, 0, 0}, right, up, 8), fence);
+  json glass = paint({30, 60, 220, 102});
+  glass["alphaMode"] = "BLEND";
+  prop.add(panel({-1.2F, 0, 0}, right, up, 8), glass);
+
+  const Viewer level = baked(prop, small_bake(300));
+  const Spot solid = level.from_front(0, 0), slat = level.from_back(0.95F, 0), pane = level.from_front(-1.2F, 0);
+  ASSERT_TRUE(solid.material && slat.material && pane.material);
+  EXPECT_EQ(solid.material->alpha, Alpha::opaque);
+  EXPECT_EQ(slat.material->alpha, Alpha::cut_out);
+  EXPECT_GT(slat.alpha, slat.material->alpha_cutoff);
+  EXPECT_LT(steps_between(slat.colour, green), 4);
+  EXPECT_LT(level.from_back(1.45F, 0).alpha, slat.material->alpha_cutoff);
+  EXPECT_EQ(pane.material->alpha, Alpha::blended);
+  EXPECT_NEAR(pane.alpha, 0.4, 0.01);
+  EXPECT_LT(steps_between(pane.colour, blue), 4);
+}
+
+TEST(Baking, PaintsTheSmallGlassOfAnAccessoryOn) {
+  Prop prop;
+  prop.add(cube({}, 2, 4), paint(red));
+  json glass = paint({30, 60, 220, 128});
+  glass["alphaMode"] = "BLEND";
+  prop.add(panel({0, 0, 1.02F}, right * 0.5F, up * 0.5F, 1), glass);
+  Settings settings = small_bake(300, Bake::always, Preset::accessory);
+  settings.surface = 0;  // Paint that fails its measures gives way to blending.
+  const Viewer level = baked(prop, settings);
+  ASSERT_EQ(level.model().parts.size(), 1);
+  const Spot pane = level.from_front(0.02F, 0.05F);
+  EXPECT_EQ(pane.alpha, 1);
+  // Half of each is 125 where sRGB is blended, and 163 where light is.
+  EXPECT_LT(steps_between(pane.colour, {144, 46, 144}), 22);
+}
+
+TEST(Baking, FillsTheGutters) {
+  Prop prop;
+  prop.add(ball({-1.5F, 0, 0}, 1, 30, 0.2F), paint(red));
+  prop.add(ball({1.5F, 0, 0}, 1, 30, 0.2F), paint(blue));
+  Settings settings = small_bake(400);
+  settings.texture = 512;
+  const Viewer level = baked(prop, settings);
+  const Bitmap& map = level.map(level.model().materials.at(0).texture);
+  // Small mipmaps blend in all that lies between the islands.
+  EXPECT_EQ(std::ranges::count_if(map.pixels, [](Rgba texel) { return texel[0] + texel[2] < 240; }), 0);
+
+  // A filter reads the four texels round a point.
+  int strays = 0;
+  const Mesh& mesh = level.model().shape.at(0);
+  for (size_t vertex = 0; vertex < mesh.uvs.size(); ++vertex) {
+    const auto index = [&](size_t axis, int step) {
+      return std::clamp(static_cast<int>(std::floor(mesh.uvs[vertex][axis] * 512 - 0.5F)) + step, 0, 511);
+    };
+    for (int k = 0; k < 4; ++k) {
+      const Rgba texel = map.pixels.at(index(1, k / 2) * 512 + index(0, k % 2));
+      strays += std::abs(texel[0] - (mesh.positions[vertex].x < 0 ? red : blue)[0]) > 4 ? 1 : 0;
+    }
+  }
+  EXPECT_EQ(strays, 0);
+}
+
+TEST(Baking, GivesDetailMoreTexels) {
+  Prop prop;
+  prop.add(panel({}, right, up, 10), paint(white));
+  prop.add(panel({1.2F, 0, 0}, right, up, 10), prop.textured(128, [](float u, float v) {
+    return quarters(std::fmod(16 * u, 1.0F), std::fmod(16 * v, 1.0F));
+  }));
+  const Viewer level = baked(prop, small_bake(100));
+  EXPECT_GT(level.from_front(1.2F, 0).texels_a_unit, 1.5 * level.from_front(0, 0).texels_a_unit);
+}
+
+TEST(Baking, GivesLaterLevelsSmallerMaps) {
+  const Settings settings{.cap = 2000, .levels = 3, .bake = Bake::always, .texture = 512};
+  const std::vector<Level> chain = make_chain(*load_bytes(scan().bytes(), "a.glb"), settings);
+  std::vector<size_t> sides;
+  for (const Level& level : chain) {
+    const Viewer viewer(level.bytes);
+    sides.push_back(viewer.map(viewer.model().materials.at(0).texture).width);
+    EXPECT_EQ(count_triangles(viewer.model().shape), level.triangles);
+    EXPECT_TRUE(passes(level.scores, settings));
+  }
+  ASSERT_THAT(sides, testing::ElementsAre(512, 256, testing::Le(256)));
+  EXPECT_LT(chain[1].bytes.size(), chain[0].bytes.size() / 2);
+}
+
+TEST(Baking, GivesTheSameBytesOnAnyThreadCountAndInstructionSet) {
+  const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, 2);
+  const Prop prop = scan();
+  const auto bytes = [&] { return lod0_of(prop, small_bake(500)).bytes; };
+  const std::string expected = tbb::task_arena(2).execute(bytes);
+  EXPECT_TRUE(tbb::task_arena(1).execute(bytes) == expected);
+  hwy::SetSupportedTargetsForTest(hwy::SupportedAndGeneratedTargets().back());
+  EXPECT_TRUE(bytes() == expected);
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(BakeSetting, NeverKeepsTheSourcesTexture) {
+  const Prop prop = scan();
+  const Level lod0 = lod0_of(prop, small_bake(500, Bake::never));
+  EXPECT_FALSE(is_baked(lod0));
+  EXPECT_TRUE(Viewer(lod0.bytes).model().images.at(0).bytes == Viewer(prop.bytes()).model().images.at(0).bytes);
+}
+
+TEST(BakeSetting, OnlyAlwaysBakesAModelThatIsValid) {
+  Prop prop;
+  prop.add(cube({}, 1, 2), prop.textured(32, quarters));
+  EXPECT_THAT(lod0_of(prop, small_bake(500, Bake::automatic)).repairs, IsEmpty());
+  const Level lod0 = lod0_of(prop, small_bake(500));
+  EXPECT_THAT(lod0.repairs, Contains(HasSubstr("256 x 256 pixels, as `bake` is `always`")));
+  EXPECT_EQ(lod0.triangles, 48);
+}
+
+TEST(BakeSetting, WithoutAPresetAutoBakesOnlyALod0ThatWouldFail) {
+  const Prop prop = scan();
+  Settings settings = small_bake(1500, Bake::automatic, Preset::none);
+  settings.looks = settings.surface = 0;
+  const Level plain = lod0_of(prop, settings);
+  EXPECT_FALSE(is_baked(plain));
+
+  settings.surface = plain.scores.surface + 0.01;
+  const Level mended = lod0_of(prop, settings);
+  EXPECT_TRUE(is_baked(mended));
+  EXPECT_TRUE(passes(mended.scores, settings));
+}
+
+// Its artist may add the texture in Studio.
+TEST(BakeSetting, AutoKeepsUvsThatHaveNoTextureYet) {
+  Mesh rock = with_normals(ball({}, 1, 70, 0.2F));
+  const auto is_baked_by_choice = [&] {
+    Prop prop;
+    prop.add(rock, paint(white));
+    return is_baked(lod0_of(prop, small_bake(400, Bake::automatic)));
+  };
+  EXPECT_FALSE(is_baked_by_choice());
+  rock.uvs.clear();
+  EXPECT_TRUE(is_baked_by_choice());
+}
+
+}  // namespace
+}  // namespace lodchain
