@@ -1,5 +1,6 @@
 #include "lodchain/chain.hpp"
 
+#include <map>
 #include <utility>
 
 #include <fmt/core.h>
@@ -67,8 +68,7 @@ class Chooser {
   void tell_if_unlike(const Model& open) {
     judges_.expect_close_up();
     if (judges_.close_up().judge(open).score >= Settings{}.surface) return;
-    repairs_.emplace_back(
-        "once closed it hides some of what showed through its holes and the backs of its faces, so look at lod0");
+    repairs_.emplace_back("closing changes how it looks from some sides, which its score leaves out, so look at lod0");
   }
 
   std::vector<Level> make() {
@@ -76,15 +76,15 @@ class Chooser {
     if (writer_.remaking() != Remaking::none) {
       surfaces_ = repair_surfaces(original_, settings_, writer_.remaking(), surface_repairs_);
     }
+    if (surfaces_.model) repaired_judges_.emplace(*surfaces_.model, settings_.preset);
     if (!surfaces_.needs_bake.empty() && must_bake(surfaces_.needs_bake)) return finish_route();
 
     const bool is_remade = repaired().is_remade || needs_finish(repaired(), settings_, writer_.remaking());
-    const Judges& judges = surfaces_.model ? repaired_judges_.emplace(repaired(), settings_.preset) : judges_;
     Settings settings = settings_;
     settings.report |= is_remade;
     const NoWriter none;
-    std::vector<Level> chain = cut_chain(judges, is_remade ? none : writer_, settings,
-                                         [&](const Level& lod0) { return is_best(lod0, judges); });
+    std::vector<Level> chain = cut_chain(repaired_judges(), is_remade ? none : writer_, settings,
+                                         [&](const Level& lod0) { return is_best(lod0); });
     if (best_.route) return finish_route();
     if (!is_remade) return chain;
     std::vector<Candidate> candidates(chain.size());
@@ -100,11 +100,19 @@ class Chooser {
     Repairs repairs;
   };
 
+  const Judges& repaired_judges() const { return repaired_judges_ ? *repaired_judges_ : judges_; }
+
   // Lower is better. The error is the truer guide, unless it hides a fault that the scores show.
   auto rank_of(const Attempt& attempt) const {
     const Level& level = attempt.lod0.level;
     const double error = level.scores.close.error * attempt.handicap;
     return std::tuple(level.triangles == 0, !attempt.lod0.is_valid, !passes(level.scores, settings_), error);
+  }
+
+  // Where another way `may_gain`, passing is not enough.
+  bool is_good(const Candidate& lod0, bool may_gain) const {
+    const Scores& scores = lod0.level.scores;
+    return lod0.is_valid && passes(scores, settings_) && !(may_gain && scores.close.error > error_of_a_good_cut);
   }
 
   void consider(Attempt attempt) {
@@ -116,16 +124,15 @@ class Chooser {
     return {std::move(route), std::move(lod0), handicap, std::move(repairs)};
   }
 
-  // Whether the plain cut's lod0 stays. `judges` are those of the repaired model.
-  bool is_best(const Level& lod0, const Judges& judges) {
+  // Whether the plain cut's lod0 stays.
+  bool is_best(const Level& lod0) {
     const Model& model = repaired();
     const Shape& shape = lod0.shape.empty() ? model.shape : lod0.shape;
     const Scores& scores = lod0.scores;
     best_.lod0 = {.level{lod0.triangles, scores},
                   .is_valid = !is_avatar_item(settings_.preset) || is_watertight(model, shape)};
     const bool is_cut = lod0.triangles < drawn_triangles(model, model.shape);
-    const bool may_gain = is_cut && settings_.preset != Preset::none && scores.close.error > error_of_a_good_cut;
-    if (best_.lod0.is_valid && passes(scores, settings_) && !may_gain) return true;
+    if (is_good(best_.lod0, is_cut && settings_.preset != Preset::none)) return true;
 
     // Bare white is all that such a bake could store.
     const bool is_bake_of_use = can_bake_ &&
@@ -136,12 +143,12 @@ class Chooser {
     tbb::parallel_invoke(
         [&] {
           if (!is_cut || writer_.remaking() == Remaking::none) return;
-          guided = attempt(std::make_unique<Route>(model, judges.palette(), judges_, settings_), handicap_of_guide,
-                           surface_repairs_);
+          guided = attempt(std::make_unique<Route>(model, repaired_judges().palette(), judges_, settings_),
+                           handicap_of_guide, surface_repairs_);
         },
         [&] {
           if (is_bake_of_use)
-            try_bakes(best_.lod0.is_valid ? "that looks clearly better" : "its own surface cannot be closed");
+            try_bakes(best_.lod0.is_valid ? "that looks clearly better" : "its plain cut is not watertight");
         });
     consider(std::move(guided));
     return !best_.route;
@@ -149,36 +156,46 @@ class Chooser {
 
   // False if it cannot.
   bool must_bake(std::string_view reason) {
+    if (!can_bake_) return false;
     judges_.expect_close_up();
-    return can_bake_ && try_bakes(reason);
+    if (settings_.bake != Bake::always && !is_avatar_item(settings_.preset)) {
+      try_bake(Scope::tiled, reason);
+      if (is_good(best_.lod0, best_.lod0.level.triangles < drawn_triangles(original_, original_.shape))) return true;
+    }
+    try_bakes(reason);
+    return best_.route != nullptr;
   }
 
-  // Whether one is the best so far.
-  bool try_bakes(std::string_view reason) {
-    const size_t side = baked_side(original_, settings_), read_side = side_to_read(original_, side);
-    if (read_side > CloseUp::texture_side) sharp_palette_.emplace(original_, read_side, Palette::Maps::all);
-    const Palette& palette = sharp_palette_ ? *sharp_palette_ : judges_.palette();
-    const Baker& baker = baker_.emplace(original_, palette, settings_.preset, writer_.remaking());
-    const std::string baked = fmt::format("baked new UVs and maps of {0} x {0} pixels, as {1}", side, reason);
-    const auto bake = [&](BakeTarget target, double handicap, Repairs repairs) {
-      repairs.push_back(baked);
-      consider(attempt(std::make_unique<Route>(std::move(target), baker, side, judges_, settings_), handicap,
-                       std::move(repairs)));
-    };
-    const auto needs_more = [&] {
-      return is_avatar_item(settings_.preset) && !(best_.lod0.is_valid && passes(best_.lod0.level.scores, settings_));
-    };
-    bake(target_of(original_, palette, settings_), handicap_of_bake, {});
-    if (needs_more() && has_glass(original_, palette)) {
-      BakeTarget target = target_of(original_, palette, settings_);
-      target.paints_glass_on = false;
-      bake(std::move(target), handicap_of_bake, {});
+  void try_bakes(std::string_view reason) {
+    try_bake(Scope::whole, reason);
+    if (!is_avatar_item(settings_.preset)) return;
+    if (!is_good(best_.lod0, false) && has_glass(original_, judges_.palette())) try_bake(Scope::see_through, reason);
+    if (!is_good(best_.lod0, false)) try_bake(Scope::wrapped, reason);
+  }
+
+  void try_bake(Scope scope, std::string_view reason) {
+    // The parts that stay need the other repairs.
+    const bool is_partial = scope == Scope::tiled;
+    const Judges& source = is_partial ? repaired_judges() : judges_;
+    const size_t side = baked_side(original_, settings_);
+    auto& [sharp_palette, baker] = bakers_[&source.source()];
+    if (!baker) {
+      const size_t read_side = side_to_read(source.source(), side);
+      if (read_side > CloseUp::texture_side) sharp_palette.emplace(source.source(), read_side, Palette::Maps::all);
+      baker.emplace(source.source(), sharp_palette ? *sharp_palette : source.palette(), settings_.preset,
+                    writer_.remaking());
     }
-    if (needs_more()) {
-      bake(wrapped_target_of(original_, palette, settings_), handicap_of_wrap,
-           {"wrapped it in a new, watertight surface"});
-    }
-    return best_.route != nullptr;
+    BakeTarget target = target_of(baker->source(), baker->palette(), settings_, scope);
+    Repairs repairs = is_partial ? surface_repairs_ : Repairs{};
+    if (scope == Scope::wrapped) repairs.emplace_back("wrapped it in a new, watertight surface");
+    const bool leaves_some = is_partial && std::ranges::count(target.treatments, Treatment::left) > 0;
+    repairs.push_back(fmt::format("baked new UVs and maps of {0} x {0} pixels{1}, as {2}", side,
+                                  leaves_some ? " for some materials" : "", reason));
+    const double handicap = is_partial                ? handicap_of_guide
+                            : scope == Scope::wrapped ? handicap_of_wrap
+                                                      : handicap_of_bake;
+    consider(attempt(std::make_unique<Route>(std::move(target), *baker, side, judges_, settings_), handicap,
+                     std::move(repairs)));
   }
 
   std::vector<Level> finish_route() {
@@ -221,8 +238,7 @@ class Chooser {
   Judges judges_;
   std::optional<Judges> repaired_judges_;
   bool can_bake_;
-  std::optional<Palette> sharp_palette_;
-  std::optional<Baker> baker_;
+  std::map<const Model*, std::pair<std::optional<Palette>, std::optional<Baker>>> bakers_;  // By source.
   Attempt best_;
 };
 

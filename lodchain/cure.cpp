@@ -4,6 +4,7 @@
 
 #include "lodchain/caps.hpp"
 #include "lodchain/loading.hpp"
+#include "lodchain/roblox_limits.hpp"
 
 namespace lodchain {
 
@@ -81,13 +82,36 @@ struct Search {
   }
 };
 
+// Where the maps, and not the triangles, are at fault.
+std::optional<std::string> cure_for_bake(Search search, const Level& lod0) {
+  size_t side = 0;
+  for (const Image& image : lod0.remade ? lod0.remade->images : std::vector<Image>()) {
+    if (image.pixels) side = std::max(side, image.pixels->width);
+  }
+  if (side == 0 || !search.may_bake()) return std::nullopt;
+  const Preset preset = search.settings.preset;
+  search.settings.texture = std::min(std::max<size_t>(2 * side, 1024), largest_map(preset));
+  if (search.settings.texture > side && search.attempt(search.settings.cap, search.settings.bake)) {
+    return fmt::format("it passes with `texture` set to {}, so set that", search.settings.texture);
+  }
+  const auto is_glass = [](const Material& material) {
+    return material.alpha == Material::Alpha::blended || material.lighting.transmission > 0;
+  };
+  if (is_avatar_item(preset) && preset != Preset::accessory && std::ranges::any_of(search.model.materials, is_glass)) {
+    return "a body part must be opaque, so make its glass so";
+  }
+  if (lod0.triangles < drawn_triangles(search.model, search.model.shape)) return std::nullopt;
+  return "one set of baked maps cannot hold its textures, so tile them less often or make them smaller";
+}
+
 }  // namespace
 
-std::string cure_for_likeness(const Model& model, const Settings& settings, Remaking remaking) {
+std::string cure_for_likeness(const Model& model, const Level& lod0, const Settings& settings, Remaking remaking) {
   const Search search{model, with_cap_as_count(settings, model), remaking};
   if (search.can_bake() && settings.bake != Bake::automatic && search.attempt(search.settings.cap, Bake::automatic)) {
     return "it passes with `bake` set to `auto`, so set that";
   }
+  if (const std::optional<std::string> cure = cure_for_bake(search, lod0)) return *cure;
   const std::string_view by_hand = search.may_bake() ? "give it fewer small pieces and thin parts"
                                                      : "give it fewer small pieces, thin parts and UV seams";
   const bool has_limit = is_avatar_item(settings.preset);

@@ -60,7 +60,8 @@ struct Texture {
   enum class Wrap { repeat, clamp, mirror };
   uint32_t image = no_index;
   Wrap wrap_u = Wrap::repeat, wrap_v = Wrap::repeat;
-  Transform uv_map;  // Applies to (u, v, 0).
+  Transform uv_map;           // Applies to (u, v, 0).
+  bool is_pixelated = false;  // Shown with square pixels from near by, as pixel art is.
 };
 
 struct ScalarTexture {

@@ -20,7 +20,8 @@ void note_lost_objects(const Model& model, const Shape& shape, Repairs& repairs)
     if (count_triangles(shape, parts) == 0)
       names.push_back(fmt::format("`{}`", model.objects[model.parts[parts[0]].object].name));
   }
-  if (!names.empty()) repairs.push_back("left out what is sealed in or too small to see: " + some_of(names));
+  if (!names.empty())
+    repairs.push_back("left out what is sealed in, or what the cap has no room for: " + some_of(names));
 }
 
 }  // namespace
@@ -35,7 +36,7 @@ Route::Route(BakeTarget target, const Baker& baker, size_t side, const Judges& j
       side_(side),
       judges_(judges),
       settings_(settings),
-      cutter_(model_, judges.palette(), settings) {}
+      cutter_(model_, baker.palette(), settings) {}
 
 Shape Route::complete(Shape shape) const {
   for (size_t part = 0; part < shape.size(); ++part)
@@ -72,7 +73,7 @@ void Route::judge_unshown(const Shape& shape, Scores& scores) const {
     const uint32_t object = model_.parts[parts[0]].object;
     if (model_.objects[object].is_shown() || count_triangles(shape, parts) == count_triangles(model_.shape, parts))
       continue;
-    const Model source = model_of_parts(baker_ != nullptr ? judges_.source() : model_, parts);
+    const Model source = model_of_parts(baker_ != nullptr ? baker_->source() : model_, parts);
     Model level = source;
     for (size_t i = 0; i < parts.size(); ++i) level.shape[i] = completed(shape[parts[i]], source.shape[i]);
     const Scores own = Reference(source).measure(level);

@@ -59,7 +59,7 @@ Readiness judge_lod0(const Model& model, const Level& lod0, const Settings& sett
                    : "the model";
     warnings.push_back(
         fmt::format("lod0 does not look enough like {}: {}; {}", subject, shortfall(scores, settings),
-                    search == CapSearch::on ? cure_for_likeness(model, settings, remaking) : "raise the cap"));
+                    search == CapSearch::on ? cure_for_likeness(model, lod0, settings, remaking) : "raise the cap"));
   }
   warn_of_lost_files(model, reading, warnings);
   const Model& own = lod0.remade ? *lod0.remade : model;

@@ -25,6 +25,8 @@ using Alpha = Material::Alpha;
 
 // Past about 50 degrees, a normal map would have to undo so much of a smooth normal that it would show.
 constexpr float crease_cosine = 0.65F;
+// In texels. Any narrower, and a finely tiled texture would leave stripes.
+constexpr float filter_width = 1.6F;
 
 // The same triangles with normals, and with no seams but those of the normals and the rig.
 Mesh without_seams(Mesh mesh) {
@@ -201,7 +203,8 @@ class Baker::LevelBake {
         const auto [per_x, per_y] = texels.steps(face);
         const float width =
             std::sqrt(2 * traced().faces[face].area * std::abs(per_x[0] * per_y[1] - per_x[1] * per_y[0]));
-        Transfer::Face sampler(*transfer_, tracer, face, width, alphas_[traced().faces[face].part] != Alpha::blended);
+        Transfer::Face sampler(*transfer_, tracer, face, width * filter_width,
+                               alphas_[traced().faces[face].part] != Alpha::blended);
         for (const auto [index, u, v] : listed) {
           Surfel surfel = sampler.at(u, v);
           if (maps.has_normals()) surfel.normal = in_tangent_space(surfel.normal, face, u, v);
@@ -234,6 +237,7 @@ class Baker::LevelBake {
     }
     Model model = remade_with(baker_.source_, std::move(shape_));
     const Material baked = std::move(maps).finish(texels, model);
+    const bool has_one_sided = !std::ranges::all_of(parts_, [&](uint32_t part) { return paint_of(part).double_sided; });
     std::map<std::pair<Alpha, bool>, uint32_t> materials;
     for (size_t i = 0; i < present.size(); ++i) {
       if (treatments_[present[i]] == Treatment::left) continue;
@@ -244,11 +248,14 @@ class Baker::LevelBake {
         Material& material = model.materials.emplace_back(baked);
         material.alpha = alpha;
         material.double_sided = is_double_sided;
-        material.name += std::array{"", "Cutout", "Glass"}[static_cast<size_t>(alpha)];
-        if (is_double_sided && alpha == Alpha::opaque) material.name += "DoubleSided";
+        const char* solid_name = is_double_sided && has_one_sided ? "DoubleSided" : "Baked";
+        material.name = std::array{solid_name, "Cutout", "Glass"}[static_cast<size_t>(alpha)];
       }
       model.parts[i].material = known->second;
-      if (baked.lighting.normal_map.image == no_index) model.shape[i].tangents.clear();
+      // Viewers differ on what a mirror does to a tangent's sign, and agree on the tangents that they make themselves.
+      const bool is_mirrored =
+          std::ranges::any_of(model.instances_of(i), [](const Transform& place) { return place.determinant() < 0; });
+      if (baked.lighting.normal_map.image == no_index || is_mirrored) model.shape[i].tangents.clear();
     }
     return model;
   }

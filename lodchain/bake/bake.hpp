@@ -13,6 +13,8 @@ class Baker {
   Baker(const Model& source, const Palette& palette, Preset preset, Remaking remaking)
       : source_(source), palette_(palette), preset_(preset), remaking_(remaking), projector_(source, palette) {}
 
+  const Model& source() const { return source_; }
+  const Palette& palette() const { return palette_; }
   // `shape` is a level of the target's model, with complete meshes. The result is remade from the source.
   Model bake(Shape shape, const BakeTarget& target, size_t side, Repairs& repairs) const;
 

@@ -7,6 +7,8 @@ namespace lodchain {
 namespace {
 
 constexpr size_t occlusion = 0, roughness = 1, metalness = 2;
+// A screen shows no more than 1, and eight bits must also serve whatever glows faintly.
+constexpr float most_emission = 2;
 
 // Looked up by the square root, which is nearly sRGB, so that the steps are fine enough in the dark.
 constexpr size_t srgb_steps = 2047;
@@ -42,6 +44,7 @@ BakedMaps::BakedMaps(size_t side, std::span<const Paint* const> paints, bool may
     const Quad glow = paint->is_unlit && !is_unlit_ ? Quad{1} : paint->emission;
     brightest_ = std::max({brightest_, glow[0], glow[1], glow[2]});
   }
+  brightest_ = std::min(brightest_, most_emission);
   const auto map_if = [&](bool is_wanted) {
     return is_wanted ? Bitmap{side, side, std::vector<Rgba>(side * side)} : Bitmap{};
   };
@@ -71,7 +74,7 @@ Material BakedMaps::finish(const Texels& texels, Model& model) && {
     model.images.push_back({.name = name, .pixels = std::make_shared<Bitmap>(std::move(map))});
     return Texture{static_cast<uint32_t>(model.images.size() - 1), Texture::Wrap::clamp, Texture::Wrap::clamp};
   };
-  Material material{.name = "Baked", .texture = add("Baked colour", colours_)};
+  Material material{.texture = add("Baked colour", colours_)};
   Lighting& lighting = material.lighting;
   lighting.is_unlit = is_unlit_;
   if (is_unlit_) return material;

@@ -62,7 +62,8 @@ std::vector<float> texel_densities(const Transfer& transfer, std::span<const Exp
     Projector::Tracer tracer(transfer.projector());
     for (uint32_t face = range.begin(); face < range.end(); ++face) {
       const float detail = detail_of({transfer, tracer, face, width, false}, face, mesh.faces[face].area, width);
-      needs[face] = (exposures[face].total() + least_exposure) * (detail + least_change);
+      needs[face] = (exposures[face].total() * exposures[face].growth * exposures[face].growth + least_exposure) *
+                    (detail + least_change);
     }
   });
   for (int round = 0; round < 3; ++round) blur(mesh, needs);

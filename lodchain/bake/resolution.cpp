@@ -22,6 +22,18 @@ size_t longest_image(const Model& model) {
   return longest;
 }
 
+bool is_tiled_often(const Model& model) {
+  constexpr float tiles = 4;
+  for (size_t part = 0; part < model.parts.size(); ++part) {
+    const uint32_t material = model.parts[part].material;
+    if (material == no_index || model.materials[material].texture.image == no_index) continue;
+    Box box;
+    for (const auto [u, v] : model.shape[part].uvs) box.add(model.materials[material].texture.uv_map({u, v, 0}));
+    if (box.extent() > tiles) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 size_t baked_side(const Model& source, const Settings& settings) {
@@ -29,7 +41,9 @@ size_t baked_side(const Model& source, const Settings& settings) {
   // With few triangles the outline is what shows, and more pixels would add only weight.
   const size_t all = drawn_triangles(source, source.shape);
   const size_t triangles = settings.cap_per_object ? all : std::min(all, settings.cap);
-  const bool needs_more = triangles > 40'000 || (triangles >= 10'000 && longest_image(source) > usual_side);
+  const bool shows_maps = triangles >= 10'000 || (triangles == all && !is_avatar_item(settings.preset));
+  const bool needs_more =
+      triangles > 40'000 || (shows_maps && (longest_image(source) > usual_side || is_tiled_often(source)));
   return needs_more ? 2 * usual_side : usual_side;
 }
 

@@ -22,23 +22,25 @@ bool has_uvs_in_square(const Model& model, uint32_t part) {
   return is_so;
 }
 
-Treatment treatment_of(const Model& model, uint32_t part, const Paint& paint, const Settings& settings, bool is_cut) {
+Treatment treatment_of(const Model& model, uint32_t part, const Paint& paint, const Settings& settings, Scope scope,
+                       bool is_cut) {
   const bool is_drawn = model.objects[model.parts[part].object].is_shown() &&
                         std::ranges::count(model.instances_of(part), place_of(model, part)) > 0;
   if (!is_drawn) return Treatment::left;
-  if (!model.parts[part].is_kept && !paint.has_holes) return is_cut ? Treatment::projected : Treatment::resampled;
+  const bool keeps_uvs = model.parts[part].is_kept || paint.has_holes;
   // A thousand leaves share one picture, which an atlas would hold a thousand times, and real glass beats baked glass.
-  const bool may_stay = !is_avatar_item(settings.preset) && has_uvs_in_square(model, part);
-  return may_stay && (model.parts[part].is_kept || settings.bake != Bake::always) ? Treatment::left
-                                                                                  : Treatment::resampled;
+  const bool wants_to_stay =
+      scope == Scope::tiled || model.parts[part].is_kept || (paint.has_holes && settings.bake != Bake::always);
+  if (wants_to_stay && !is_avatar_item(settings.preset) && has_uvs_in_square(model, part)) return Treatment::left;
+  return is_cut && !keeps_uvs ? Treatment::projected : Treatment::resampled;
 }
 
-BakeTarget target_of(const Model& source, const Palette& palette, const Settings& settings, bool projects_all) {
+BakeTarget own_surface_of(const Model& source, const Palette& palette, const Settings& settings, Scope scope) {
   std::vector<Treatment> treatments(source.parts.size(), Treatment::left);
   for (const auto& [parts, cap] : cap_groups(source, settings)) {
-    const bool is_cut = projects_all || count_triangles(source.shape, parts) > cap;
+    const bool is_cut = scope == Scope::wrapped || count_triangles(source.shape, parts) > cap;
     for (const uint32_t part : parts)
-      treatments[part] = treatment_of(source, part, palette.of_part(part), settings, is_cut);
+      treatments[part] = treatment_of(source, part, palette.of_part(part), settings, scope, is_cut);
   }
   Shape shape(source.shape.size());
   for (std::vector<uint32_t>& parts : parts_by_object(source)) {
@@ -76,12 +78,10 @@ Mesh wrapped(const Mesh& bare) {
 
 }  // namespace
 
-BakeTarget target_of(const Model& source, const Palette& palette, const Settings& settings) {
-  return target_of(source, palette, settings, false);
-}
-
-BakeTarget wrapped_target_of(const Model& source, const Palette& palette, const Settings& settings) {
-  BakeTarget target = target_of(source, palette, settings, true);
+BakeTarget target_of(const Model& source, const Palette& palette, const Settings& settings, Scope scope) {
+  BakeTarget target = own_surface_of(source, palette, settings, scope);
+  target.paints_glass_on = scope != Scope::see_through;
+  if (scope != Scope::wrapped) return target;
   for (size_t part = 0; part < target.treatments.size(); ++part) {
     Mesh& mesh = target.model.shape[part];
     if (target.treatments[part] == Treatment::projected && !mesh.indices.empty()) mesh = wrapped(mesh);

@@ -23,11 +23,15 @@ struct BakeTarget {
   bool paints_glass_on = true;
 };
 
-// The source's own surface.
-BakeTarget target_of(const Model& source, const Palette& palette, const Settings& settings);
+// What is baked, and onto what.
+enum class Scope {
+  tiled,        // Only the parts whose UVs leave their square.
+  whole,        // All that gains by it.
+  see_through,  // The same, for an accessory whose glass is not painted on, however little it is.
+  wrapped,      // A new, watertight surface round each object, but for its glass and cut-outs.
+};
 
-// A new, watertight surface round each object, but for its glass and cut-outs.
-BakeTarget wrapped_target_of(const Model& source, const Palette& palette, const Settings& settings);
+BakeTarget target_of(const Model& source, const Palette& palette, const Settings& settings, Scope scope);
 
 // `model` with another shape, and without images.
 Model with_shape(const Model& model, Shape shape);

@@ -12,7 +12,11 @@ Vec3 blend(std::span<const Vec3> values, const TracedMesh::Face& face, float u, 
 Surfel painted_over(Surfel glass, const std::optional<Surfel>& behind) {
   const Surfel back = behind.value_or(Surfel{{0.2F, 0.2F, 0.2F}, {}, glass.normal, glass.roughness, 0, 1});
   const float clear = 1 - glass.colour[3];
-  glass.colour += (back.colour - glass.colour) * clear;
+  // Viewers blend what they show, which is nearly the square root.
+  for (size_t k = 0; k < 3; ++k) {
+    const float shown = std::lerp(std::sqrt(glass.colour[k]), std::sqrt(back.colour[k]), clear);
+    glass.colour[k] = shown * shown;
+  }
   glass.colour[3] = 1;
   glass.emission += (back.emission - glass.emission) * clear;
   glass.metalness += (back.metalness - glass.metalness) * clear;
@@ -60,7 +64,8 @@ Transfer::Face::Face(const Transfer& transfer, Projector::Tracer& tracer, uint32
   }
 }
 
-// What lies beyond half way to the level's next layer is that layer's to show.
+// What lies beyond half way to the level's next layer is that layer's to show. Where two cross, neither is
+// above the other.
 float Transfer::Face::room_above(Vec3 point, Vec3 normal) {
   constexpr float texels_that_are_alike = 4.5F;
   const float reach = transfer_.reach_;
@@ -68,7 +73,8 @@ float Transfer::Face::room_above(Vec3 point, Vec3 normal) {
   const TracedMesh& traced = transfer_.traced_;
   const auto next = traced.tree.first_hit(point, normal, 2 * reach, [&](const TriangleTree::Hit& hit) {
     const Piece& piece = *transfer_.pieces_[traced.faces[hit.triangle].part];
-    return hit.distance > 1e-5F && !piece.paint->has_holes && transfer_.level_.parts[piece.part].object == object_;
+    return hit.distance > 1e-5F + width_ && !piece.paint->has_holes &&
+           transfer_.level_.parts[piece.part].object == object_;
   });
   last_open_point_ = next ? std::nullopt : std::optional(point);
   return next ? next.distance / 2 : reach;

@@ -4,6 +4,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include "lodchain/pose.hpp"
 #include "lodchain/profile.hpp"
 
 namespace lodchain {
@@ -19,6 +20,7 @@ constexpr float room_width = 0.06F;
 constexpr float most_rays_by_area = 50'000;
 constexpr uint32_t least_rays = 2, rays_to_call_unseen = 16;
 constexpr float share_if_moved = 0.15F, least_indoors = 0.02F;
+constexpr float most_stretch = 30, most_growth = 1e6F;
 
 // Evenly over the sphere. Drawn by rejection, as the C library's sines differ from one processor to the next.
 const std::vector<Vec3>& directions() {
@@ -41,6 +43,7 @@ class Exposer {
     for (size_t face = 0; face < bodies_.size(); ++face) {
       area_ += traced.faces[face].area;
       bodies_[face] = body_of(face, mesh, model);
+      growths_.push_back(growth_of(face, mesh, model));
     }
   }
 
@@ -68,6 +71,9 @@ class Exposer {
       const auto is_seen_at = [&](size_t corner) { return is_seen[traced_.node_of(face, corner)]; };
       if (!is_seen_at(0) && !is_seen_at(1) && !is_seen_at(2)) look_at(face, rays_to_call_unseen);
     });
+    for (size_t face = 0; face < all.size(); ++face) {
+      if (growths_[face] > most_stretch) all[face] = {1, 0, true, growths_[face]};
+    }
     return all;
   }
 
@@ -91,6 +97,23 @@ class Exposer {
       joint = strongest;
     }
     return {model.parts[part].object, joint.value_or(no_index)};
+  }
+
+  // A tongue or a tear is often kept tiny inside a head, until a morph target or a bone brings it out.
+  float growth_of(size_t face, const Joined& mesh, const Model& model) const {
+    const auto& [vertices, part, normal, area] = traced_.faces[face];
+    const Mesh& source = model.shape[part];
+    if (!source.bends()) return 1;
+    const auto area_by = [&](auto place) {
+      const auto at = [&](size_t k) { return place(mesh.origins[vertices[k]].vertex); };
+      return length(area_vector(at(0), at(1), at(2)));
+    };
+    const double at_rest = area_by([&](uint32_t i) { return model.instances_of(part)[0](source.positions[i]); });
+    double most = at_rest;
+    for (const Pose& pose : model.poses) {
+      most = std::max(most, area_by([&](uint32_t i) { return posed(model, pose, part, 0, i, source.positions[i]); }));
+    }
+    return most > 0 ? static_cast<float>(most / std::max(at_rest, most / most_growth)) : 1;
   }
 
   const Paint& paint_of(size_t face) const { return palette_.of_part(traced_.faces[face].part); }
@@ -129,15 +152,21 @@ class Exposer {
     return seen / static_cast<float>(rays);
   }
 
+  // Exporters make every face double-sided, so a back is a wall only if it is level or upright and square to the axes.
+  bool has_wall_behind(size_t face) const {
+    const auto [x, y, z] = traced_.faces[face].normal;
+    return paint_of(face).double_sided && std::max({std::abs(x), std::abs(y), std::abs(z)}) > 0.999F;
+  }
+
   // From a room's walls nearly every ray meets the front of a face. From inside a solid, rays meet backs.
-  bool is_in_room(size_t face) const {
+  bool is_in_room(size_t face, float side) const {
     constexpr uint32_t rays = 16, most_misses = 2;
     uint32_t misses = 0;
     float way = 0;
     for (uint32_t i = 0; i < rays && misses <= most_misses; ++i) {
-      const auto [from, direction] = ray_from(face, 1, i);
+      const auto [from, direction] = ray_from(face, side, i);
       const Hit hit = traced_.tree.first_hit(from, direction, far, any_triangle);
-      misses += hit && hit.is_front ? 0 : 1;
+      misses += hit && (hit.is_front || has_wall_behind(hit.triangle)) ? 0 : 1;
       way += hit.distance;
     }
     return misses <= most_misses && way > rays * room_width;
@@ -149,7 +178,7 @@ class Exposer {
     double passed = 0;
     for (size_t face = 0; face < bodies_.size(); ++face) {
       const auto due = static_cast<size_t>((passed += traced_.faces[face].area) / area_ * probes);
-      if (due > taken && is_in_room(face)) found += due - taken;
+      if (due > taken && (is_in_room(face, 1) || (has_wall_behind(face) && is_in_room(face, -1)))) found += due - taken;
       taken = due;
     }
     return static_cast<float>(found) / probes;
@@ -158,6 +187,7 @@ class Exposer {
   const TracedMesh& traced_;
   const Palette& palette_;
   std::vector<Body> bodies_;
+  std::vector<float> growths_;
   float area_ = std::numeric_limits<float>::min();
 };
 

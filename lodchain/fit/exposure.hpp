@@ -10,6 +10,7 @@ struct Exposure {
   // another object or limb blocks count a little, since that may move.
   float front = 0, back = 0;
   bool is_in_the_open = false;  // Seen with everything where it stands.
+  float growth = 1;             // How many times its area a pose gives it, where that is far more than skin stretches.
 
   float total() const { return front + back; }
 };

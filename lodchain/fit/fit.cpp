@@ -4,6 +4,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include "lodchain/fit/moving_level.hpp"
 #include "lodchain/profile.hpp"
 
 namespace lodchain {
@@ -14,12 +15,12 @@ using Hit = TriangleTree::Hit;
 using Weights = std::array<float, 3>;
 
 // Lengths are in the frame's radii.
-constexpr float reach = 0.1F, layer_depth = 0.03F, layer_gap = 5e-4F;
+constexpr float reach = 0.1F;
 // The error of a picture grows with a distance and not with its square, so pairs that are farther than this pull no
 // harder.
 constexpr float robust_gap = 0.01F;
 constexpr size_t guide_samples_a_face = 6, level_samples_a_face = 5;
-constexpr int sweeps = 3, most_lifts = 3;
+constexpr int sweeps = 3;
 
 struct Sample {
   uint32_t face;
@@ -70,44 +71,25 @@ class Fitter {
   }
 
  public:
-  Fitter(Joined& level, const Guide& guide)
-      : level_(level), guide_(guide), fine_(guide.traced()), coarse_(level, guide.model(), guide.frame()) {
-    for (const Vec3 point : fine_.points) box_.add(point.as<double>());
-    std::vector<float> areas(fine_.nodes.size());
-    for (size_t face = 0; face < fine_.faces.size(); ++face) {
-      areas[fine_shells_.emplace_back(shell_of(guide.mesh(), fine_, face))] += 1.3F * fine_.faces[face].area;
-    }
+  explicit Fitter(MovingLevel& level)
+      : moving_(level), level_(level.mesh()), guide_(level.guide()), fine_(guide_.traced()), coarse_(level.traced()) {
     guide_weight_ = spread(
-        fine_, guide.ridges(), [&](uint32_t face) { return guide.exposure(face); }, ridge_widths(),
-        guide_samples_a_face * level.triangles(), guide_samples_);
-    for (size_t face = 0; face < coarse_.faces.size(); ++face) {
-      areas[shells_.emplace_back(shell_of(level, coarse_, face))] -= coarse_.faces[face].area;
-    }
-    // A shell that grew stands in for others, as a leaf does.
-    is_held_.resize(level.vertices());
-    for (size_t i = 0; i < is_held_.size(); ++i) {
-      is_held_[i] = level.holds[i] == Hold::locked || areas[guide.shell_of(level.origins[i])] < 0;
-    }
+        fine_, guide_.ridges(), [&](uint32_t face) { return guide_.exposure(face); }, ridge_widths(),
+        guide_samples_a_face * coarse_.faces.size(), guide_samples_);
   }
 
-  void fit(bool is_last) && {
+  void fit(bool turns_normals) && {
     const std::vector<Pair> pairs = pair_up();
-    move(solve(pairs));
-    if (!is_last) return;
-    if (level_.layout.normal != 0) fit_normals(pairs);
-    for (int round = 0; round < most_lifts && part_layers(); ++round) continue;
+    moving_.move(within_box(solve(pairs)));
+    if (turns_normals && level_.layout.normal != 0) fit_normals(pairs);
   }
 
  private:
-  uint32_t shell_of(const Joined& mesh, const TracedMesh& traced, size_t face) const {
-    return guide_.shell_of(mesh.origins[traced.faces[face].vertices[0]]);
-  }
-
   static Vec3 point_on(const TracedMesh& mesh, Sample at) { return point_of(mesh.triangles[at.face], at.u, at.v); }
 
   bool belong_together(uint32_t level_face, uint32_t guide_face) const {
     const TracedMesh::Face& face = coarse_.faces[level_face];
-    return shells_[level_face] == fine_shells_[guide_face] &&
+    return moving_.shell_of_face(level_face) == guide_.shell_of_face(guide_face) &&
            (is_bare(face.part) || dot(face.normal, fine_.faces[guide_face].normal) > 0);
   }
 
@@ -177,32 +159,24 @@ class Fitter {
         }
       }
       for (size_t node = 0; node < moves.size(); ++node) {
-        if (!is_held_[node]) moves[node] = moves[node] + stiffness[node](forces[node]).as<float>();
+        if (!moving_.is_held(node)) moves[node] = moves[node] + stiffness[node](forces[node]).as<float>();
       }
     }
     return moves;
   }
 
-  // As far as no face turns over, and the level stays in the guide's box.
-  void move(std::vector<Vec3> moves) {
-    const auto target = [&](uint32_t node) {
-      const Vec3d p = (coarse_.points[node] + moves[node]).as<double>();
-      const auto& [low, high] = box_;
-      return Vec3d{std::clamp(p.x, low.x, high.x), std::clamp(p.y, low.y, high.y), std::clamp(p.z, low.z, high.z)};
-    };
-    for (const float kept : {0.5F, 0.5F, 0.0F, 0.0F}) {
-      for (size_t face = 0; face < coarse_.faces.size(); ++face) {
-        const auto at = [&](size_t k) { return target(coarse_.node_of(face, k)).as<float>(); };
-        if (dot(unit_or(area_vector(at(0), at(1), at(2)), {}), coarse_.faces[face].normal) > 0.4F) continue;
-        for (size_t k = 0; k < 3; ++k) moves[coarse_.node_of(face, k)] = moves[coarse_.node_of(face, k)] * kept;
-      }
+  // Roblox limits an item's size, so a level must not outgrow its source.
+  std::vector<Vec3> within_box(std::vector<Vec3> moves) const {
+    Box box;
+    for (const Vec3 point : fine_.points) box.add(point.as<double>());
+    const Vec3 low = box.low.as<float>(), high = box.high.as<float>();
+    for (size_t node = 0; node < moves.size(); ++node) {
+      const Vec3 from = coarse_.points[node], to = from + moves[node];
+      moves[node] =
+          Vec3{std::clamp(to.x, low.x, high.x), std::clamp(to.y, low.y, high.y), std::clamp(to.z, low.z, high.z)} -
+          from;
     }
-    const auto& [centre, radius] = guide_.frame();
-    for (size_t i = 0; i < level_.vertices(); ++i) {
-      const uint32_t node = coarse_.nodes[i];
-      if (!is_held_[node] && moves[node] != Vec3{}) level_.move(i, (centre + target(node) * radius).as<float>());
-    }
-    coarse_ = TracedMesh(level_, guide_.model(), guide_.frame());
+    return moves;
   }
 
   static Vec3 normal_at(const Joined& mesh, const TracedMesh& traced, Sample at) {
@@ -239,64 +213,17 @@ class Fitter {
         }
       }
       for (uint32_t i = 0; i < groups.size(); ++i) {
-        if (is_held_[i]) continue;
+        if (moving_.is_held(i)) continue;
         const Vec3 normal = unit_or(normal_of(i) + errors[groups[i]] * (1 / weights[groups[i]]), {});
         std::ranges::copy(std::array{normal.x, normal.y, normal.z}, cells_of(i).begin());
       }
     }
   }
 
-  // Where a shell lies over another in the guide and not here, the smaller face gives way. False if none does.
-  bool part_layers() {
-    struct Push {
-      uint32_t face = no_index;
-      Vec3 way{};
-    };
-    std::vector<Push> pushes(guide_samples_.size());
-    tbb::parallel_for(size_t{0}, pushes.size(), [&](size_t i) {
-      const Sample sample = guide_samples_[i];
-      const Vec3 up = fine_.faces[sample.face].normal, down = up * -1;
-      const auto is_other = [&](const Hit& hit) { return fine_shells_[hit.triangle] != fine_shells_[sample.face]; };
-      const Hit under =
-          fine_.tree.first_hit(point_on(fine_, sample) + up * layer_depth, down, 2 * layer_depth, is_other);
-      if (!under || under.distance < layer_depth || dot(fine_.faces[under.triangle].normal, up) < 0.7F) return;
-      const Hit cover = nearest_on_level(sample);
-      if (!cover) return;
-      const float gap = std::min(under.distance - layer_depth, layer_gap);
-      const Hit poking = coarse_.tree.first_hit(
-          point_on(coarse_, {cover.triangle, cover.u, cover.v}) + up * layer_depth, down, layer_depth + gap / 2,
-          [&](const Hit& hit) { return belong_together(hit.triangle, under.triangle); });
-      if (!poking) return;
-      const float depth = layer_depth - poking.distance + 2 * gap;
-      const float hidden_area = coarse_.faces[poking.triangle].area * importance_of(poking.triangle);
-      const bool rises = coarse_.faces[cover.triangle].area * importance_of(cover.triangle) < hidden_area;
-      pushes[i] = rises ? Push{cover.triangle, up * depth} : Push{poking.triangle, down * depth};
-    });
-    std::erase_if(pushes, [](const Push& push) { return push.face == no_index; });
-    std::vector<Vec3> moves(coarse_.nodes.size());
-    for (const auto& [face, way] : pushes) {
-      for (size_t k = 0; k < 3; ++k) {
-        Vec3& longest = moves[coarse_.node_of(face, k)];
-        if (length(way) > length(longest)) longest = way;
-      }
-    }
-    if (!pushes.empty()) move(std::move(moves));
-    return !pushes.empty();
-  }
-
-  float importance_of(uint32_t face) const {
-    float sum = 0;
-    for (const uint32_t vertex : coarse_.faces[face].vertices) sum += std::min(level_.importance_of(vertex), 1.0F);
-    return sum;
-  }
-
+  MovingLevel& moving_;
   Joined& level_;
   const Guide& guide_;
-  const TracedMesh& fine_;
-  TracedMesh coarse_;
-  Box box_;
-  std::vector<uint32_t> fine_shells_, shells_;  // By face.
-  std::vector<bool> is_held_;
+  const TracedMesh &fine_, &coarse_;
   std::vector<Sample> guide_samples_;
   float guide_weight_ = 0;
 };
@@ -305,7 +232,10 @@ class Fitter {
 
 void fit(Joined& level, const Guide& guide, bool is_last) {
   const PhaseTimer timer(Phase::fit);
-  if (level.triangles() > 0) Fitter(level, guide).fit(is_last);
+  if (level.triangles() == 0) return;
+  MovingLevel moving(level, guide);
+  Fitter(moving).fit(is_last);
+  if (is_last) part_layers(moving);
 }
 
 }  // namespace lodchain

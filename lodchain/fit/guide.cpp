@@ -52,38 +52,40 @@ std::vector<float> find_contrasts(const TracedMesh& traced, const Joined& mesh, 
 Guide::Guide(Joined mesh, const Model& model, const Palette& palette, Preset preset)
     : mesh_(std::move(mesh)),
       model_(model),
+      palette_(palette),
       frame_(frame_of(mesh_)),
       traced_(mesh_, model, frame_),
       exposures_(expose(traced_, mesh_, model, palette, !is_avatar_item(preset))) {
   const std::vector<uint32_t> shells = traced_.shells();
-  if (!is_avatar_item(preset)) turn_outwards(palette, shells);
+  if (!is_avatar_item(preset)) turn_outwards(shells);
   drop_unseen(preset, shells);
   traced_ = TracedMesh(mesh_, model, frame_);
-  weigh(palette);
+  weigh();
 }
 
 // Both sides of such a face look alike, and a bake looks at its front.
-void Guide::turn_outwards(const Palette& palette, std::span<const uint32_t> shells) {
+void Guide::turn_outwards(std::span<const uint32_t> shells) {
   std::vector<float> leads(shells.size());
   for (size_t i = 0; i < exposures_.size(); ++i) {
     leads[shells[traced_.node_of(i, 0)]] += traced_.faces[i].area * (exposures_[i].back - 1.2F * exposures_[i].front);
   }
   for (size_t i = 0; i < exposures_.size(); ++i) {
     const uint32_t part = traced_.faces[i].part;
-    const bool has_no_front = palette.of_part(part).double_sided && model_.shape[part].normals.empty();
+    const bool has_no_front = palette_.of_part(part).double_sided && model_.shape[part].normals.empty();
     if (!has_no_front || leads[shells[traced_.node_of(i, 0)]] <= 0) continue;
     std::swap(mesh_.indices[3 * i + 1], mesh_.indices[3 * i + 2]);
     std::swap(exposures_[i].front, exposures_[i].back);
   }
 }
 
-// A margin stays, since what hides it will move a little. An avatar item must stay closed, so it loses whole shells.
+// Only whole shells go. The unseen side of any other shrinks to a few faces, but a new border there would come into
+// view.
 void Guide::drop_unseen(Preset preset, std::span<const uint32_t> shells) {
   const auto object_of = [&](size_t face) { return model_.parts[traced_.faces[face].part].object; };
   // An object stays for its name, unless it is sealed in and nothing in the file moves.
   std::vector<bool> is_sealed(model_.objects.size(),
                               preset == Preset::mesh && !model_.has_animations && model_.joints.empty());
-  std::vector<bool> is_seen(is_sealed.size()), stays(exposures_.size()), is_near(shells.size());
+  std::vector<bool> is_seen(is_sealed.size()), stays(exposures_.size()), has_seen_face(shells.size());
   for (size_t face = 0; face < stays.size(); ++face) {
     if (exposures_[face].is_in_the_open || model_.instances_of(traced_.faces[face].part).size() > 1) {
       is_sealed[object_of(face)] = false;
@@ -95,21 +97,16 @@ void Guide::drop_unseen(Preset preset, std::span<const uint32_t> shells) {
   }
   if (std::ranges::count(stays, true) == 0) return;
 
-  const auto place_of = [&](size_t face, size_t k) {
-    return is_avatar_item(preset) ? shells[traced_.node_of(face, k)] : traced_.node_of(face, k);
-  };
-  for (size_t corner = 0; corner < 3 * stays.size(); ++corner) {
-    if (stays[corner / 3]) is_near[place_of(corner / 3, corner % 3)] = true;
+  for (size_t face = 0; face < stays.size(); ++face) {
+    if (stays[face]) has_seen_face[shells[traced_.node_of(face, 0)]] = true;
   }
-  for (size_t corner = 0; corner < 3 * stays.size(); ++corner) {
-    if (is_near[place_of(corner / 3, corner % 3)]) stays[corner / 3] = true;
-  }
+  for (size_t face = 0; face < stays.size(); ++face) stays[face] = has_seen_face[shells[traced_.node_of(face, 0)]];
   mesh_.drop_triangles([&](size_t face) { return !stays[face]; });
   size_t face = 0;
   std::erase_if(exposures_, [&](const Exposure&) { return !stays[face++]; });
 }
 
-void Guide::weigh(const Palette& palette) {
+void Guide::weigh() {
   // A few rays say little of one face, so each node takes the mean of its faces, and each face that of its nodes.
   std::vector<float> seen(mesh_.vertices()), areas(seen.size());
   for (int round = 0; round < 2; ++round) {
@@ -117,7 +114,8 @@ void Guide::weigh(const Palette& palette) {
     std::ranges::fill(areas, 1e-30F);
     for (size_t i = 0; i < exposures_.size(); ++i) {
       const auto at = [&](size_t k) { return seen[traced_.node_of(i, k)]; };
-      const float exposure = round == 0 ? exposures_[i].total() : (at(0) + at(1) + at(2)) / 3;
+      const float exposure = round == 0 ? exposures_[i].total() * exposures_[i].growth * exposures_[i].growth
+                                        : (at(0) + at(1) + at(2)) / 3;
       for (size_t k = 0; k < 3; ++k) {
         sums[traced_.node_of(i, k)] += exposure * traced_.faces[i].area;
         areas[traced_.node_of(i, k)] += traced_.faces[i].area;
@@ -128,7 +126,7 @@ void Guide::weigh(const Palette& palette) {
 
   ridges_ = traced_.ridges();
   const std::vector<uint32_t> shells = traced_.shells();
-  const std::vector<float> contrasts = find_contrasts(traced_, mesh_, model_, palette, exposures_);
+  const std::vector<float> contrasts = find_contrasts(traced_, mesh_, model_, palette_, exposures_);
   importance_ = ByOrigin<float>(mesh_.origins);
   shells_ = ByOrigin<uint32_t>(mesh_.origins);
   for (size_t i = 0; i < mesh_.vertices(); ++i) {

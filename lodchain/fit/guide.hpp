@@ -5,11 +5,11 @@
 
 namespace lodchain {
 
-// A finer version of what is being cut, without the faces that nobody sees. It tells the cutter where an error costs
+// A finer version of what is being cut, without the shells that nobody sees. It tells the cutter where an error costs
 // most, and each level is fitted back to it.
 class Guide {
  public:
-  // `mesh` is of `model`, which must outlive this.
+  // `mesh` is of `model`, which must outlive this, as its palette must.
   Guide(Joined mesh, const Model& model, const Palette& palette, Preset preset);
   Guide(const Guide&) = delete;
   Guide& operator=(const Guide&) = delete;
@@ -17,6 +17,7 @@ class Guide {
   // With its importance set.
   const Joined& mesh() const { return mesh_; }
   const Model& model() const { return model_; }
+  const Palette& palette() const { return palette_; }
   const Frame& frame() const { return frame_; }
   const TracedMesh& traced() const { return traced_; }
   // From 0 to 2, for a face of `traced`.
@@ -24,14 +25,16 @@ class Guide {
   std::span<const float> ridges() const { return ridges_; }
   // The same for all vertices that are connected here, also in a level that was cut from `mesh`.
   uint32_t shell_of(Origin origin) const { return shells_[origin]; }
+  uint32_t shell_of_face(size_t face) const { return shell_of(mesh_.origins[traced_.faces[face].vertices[0]]); }
 
  private:
-  void turn_outwards(const Palette& palette, std::span<const uint32_t> shells);
+  void turn_outwards(std::span<const uint32_t> shells);
   void drop_unseen(Preset preset, std::span<const uint32_t> shells);
-  void weigh(const Palette& palette);
+  void weigh();
 
   Joined mesh_;
   const Model& model_;
+  const Palette& palette_;
   Frame frame_;
   TracedMesh traced_;
   std::vector<Exposure> exposures_;

@@ -73,7 +73,9 @@ CloseLook CloseUp::judge(const Model& remade) const {
 }
 
 CloseLook CloseUp::judge(const Model& level, const Frame& frame) const {
-  const Palette palette(level, texture_side, Palette::Maps::all, &stage_.palette);
+  size_t side = texture_side;
+  for (const Image& image : level.images) side = std::max(side, image.pixels ? image.pixels->width : 0);
+  const Palette palette(level, side, Palette::Maps::all, &stage_.palette);
   return judge(Scene({level, palette, nullptr, frame}, level.shape));
 }
 

@@ -60,8 +60,8 @@ struct Samplers {
     if (image == nullptr) return {};
     const Transform& uv = map.texture.uv_map;
     const double density = std::abs(cross(uv.x, uv.y).z) * static_cast<double>(image->texels());
-    return {image,         map.texture.wrap_u, map.texture.wrap_v,         quad(uv.x, 0),
-            quad(uv.y, 0), quad(uv.offset, 1), static_cast<float>(density)};
+    return {image,         map.texture.wrap_u, map.texture.wrap_v,          quad(uv.x, 0),
+            quad(uv.y, 0), quad(uv.offset, 1), static_cast<float>(density), map.texture.is_pixelated};
   }
 };
 

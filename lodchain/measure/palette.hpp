@@ -10,6 +10,7 @@ struct Sampler {
   Texture::Wrap wrap_u{}, wrap_v{};
   Quad per_u{}, per_v{}, offset{};  // From a mesh's UVs to the image's, whose v runs down.
   float density = 0;                // Texels for each unit of area in the mesh's UVs.
+  bool is_pixelated = false;
 
   explicit operator bool() const { return image != nullptr; }
   Quad place(Vec2 uv) const { return per_u * uv[0] + per_v * uv[1] + offset; }

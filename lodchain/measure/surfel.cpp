@@ -35,7 +35,14 @@ struct Footprint {
   Footprint(Quad place, float uv_area, float width) : uv{place[0], place[1]}, area(uv_area * width * width / 3) {}
 
   Quad of(const Sampler& map) const {
-    return map.image->sample(map.place(uv), map.image->level_for(area * map.density), map.wrap_u, map.wrap_v);
+    Quad place = map.place(uv);
+    if (map.is_pixelated && 3 * area * map.density < 1) {
+      const Bitmap& image = map.image->nearest(0);
+      const auto centred = [](float at, float size) { return (std::floor(at * size) + 0.5F) / size; };
+      place =
+          Quad{centred(place[0], static_cast<float>(image.width)), centred(place[1], static_cast<float>(image.height))};
+    }
+    return map.image->sample(place, map.image->level_for(area * map.density), map.wrap_u, map.wrap_v);
   }
 
   Vec2 uv;

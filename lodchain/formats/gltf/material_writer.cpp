@@ -147,6 +147,7 @@ size_t MaterialWriter::add_once(const char* list_name, Json item) {
 }
 
 size_t MaterialWriter::add_texture(const Texture& texture, size_t image, Json sampler) {
+  if (texture.is_pixelated) sampler["magFilter"] = nearest_code;
   sampler.update({{"wrapS", wrap_code(texture.wrap_u)}, {"wrapT", wrap_code(texture.wrap_v)}});
   return add_once("textures", {{"source", image}, {"sampler", add_once("samplers", std::move(sampler))}});
 }

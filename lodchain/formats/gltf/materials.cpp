@@ -106,6 +106,7 @@ Texture read_texture(const Document& document, const Json& use) {
   if (!source->is_null()) texture.image = document.index("images", *source);
   if (described.contains("sampler")) {
     const Json& sampler = document.item("samplers", described["sampler"]);
+    texture.is_pixelated = whole_at(sampler, "magFilter", 0) == nearest_code;
     texture.wrap_u = wrap_of(sampler, "wrapS");
     texture.wrap_v = wrap_of(sampler, "wrapT");
   }

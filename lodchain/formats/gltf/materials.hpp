@@ -4,7 +4,7 @@
 
 namespace lodchain::gltf {
 
-constexpr size_t clamp_code = 33071, mirror_code = 33648, repeat_code = 10497;
+constexpr size_t clamp_code = 33071, mirror_code = 33648, repeat_code = 10497, nearest_code = 9728;
 constexpr const char* glossy_extension = "KHR_materials_pbrSpecularGlossiness";
 
 // Each has the index that it has in the document.

@@ -1,0 +1,141 @@
+// Two coarse surfaces first cross at a corner of one, or where their edges pass. So those places are tested.
+#include <tbb/parallel_for.h>
+
+#include "lodchain/fit/moving_level.hpp"
+
+namespace lodchain {
+
+namespace {
+
+using Hit = TriangleTree::Hit;
+
+// In the frame's radii: how far apart layers may be, and how far they are parted.
+constexpr float deepest = 0.03F, least_gap = 6e-4F;
+constexpr float parallel = 0.7F;  // A cosine.
+// Coarse faces bend unlike each other, so a hidden one sinks by this share of its size.
+constexpr float gap_for_bending = 0.2F;
+constexpr int most_rounds = 5;
+constexpr std::array<Vec2, 7> places{{{0, 0}, {1, 0}, {0, 1}, {0.5F, 0}, {0.5F, 0.5F}, {0, 0.5F}, {0.33F, 0.33F}}};
+
+// A place on the level that has another shell just over or under it in the guide.
+struct Contact {
+  uint32_t face = no_index;
+  Vec2 place{};
+  Vec3 up{};
+  uint32_t other_shell = 0;
+  bool is_under = false, is_hidden = false;
+};
+
+class Layers {
+ public:
+  explicit Layers(MovingLevel& level)
+      : level_(level), guide_(level.guide()), coarse_(level.traced()), is_hidden_(coarse_.nodes.size()) {
+    std::vector<std::array<Contact, 2>> found(coarse_.faces.size() * places.size());
+    std::vector<bool> is_tested(coarse_.nodes.size()), is_wanted(found.size(), true);
+    for (size_t i = 0; i < found.size(); ++i) {
+      if (i % places.size() >= 3) continue;
+      const uint32_t node = coarse_.node_of(i / places.size(), i % places.size());
+      is_wanted[i] = !is_tested[node];
+      is_tested[node] = true;
+    }
+    tbb::parallel_for(size_t{0}, found.size(), [&](size_t i) {
+      if (is_wanted[i]) found[i] = contacts_at(i / places.size(), places[i % places.size()]);
+    });
+    for (size_t i = 0; i < found.size(); ++i) {
+      if (found[i][0].is_hidden && i % places.size() < 3)
+        is_hidden_[coarse_.node_of(i / places.size(), i % places.size())] = true;
+      std::ranges::copy_if(found[i], std::back_inserter(contacts_),
+                           [](const Contact& one) { return one.face != no_index; });
+    }
+  }
+
+  // False if they are apart.
+  bool part() {
+    std::vector<Hit> hits(contacts_.size());
+    tbb::parallel_for(size_t{0}, hits.size(), [&](size_t i) {
+      const Contact& contact = contacts_[i];
+      const auto is_other = [&](const Hit& hit) {
+        return level_.shell_of_face(hit.triangle) == contact.other_shell &&
+               dot(coarse_.faces[hit.triangle].normal, contact.up) > 0.3F;
+      };
+      const Vec3 point = point_of(coarse_.triangles[contact.face], contact.place[0], contact.place[1]);
+      hits[i] = coarse_.tree.first_hit(point + contact.up * deepest, contact.up * -1, 2 * deepest, is_other);
+    });
+    std::vector<Vec3> ways(coarse_.nodes.size());
+    for (size_t i = 0; i < hits.size(); ++i) {
+      if (!hits[i]) continue;
+      const Contact& contact = contacts_[i];
+      const float height = deepest - hits[i].distance;
+      if (contact.is_under) {
+        push(contact.face, contact.place, hits[i].triangle, contact.up, height, ways);
+      } else {
+        push(hits[i].triangle, {hits[i].u, hits[i].v}, contact.face, contact.up, -height, ways);
+      }
+    }
+    if (std::ranges::all_of(ways, [](Vec3 way) { return way == Vec3{}; })) return false;
+    level_.move(std::move(ways));
+    return true;
+  }
+
+ private:
+  // With what is over it, and with what is under it.
+  std::array<Contact, 2> contacts_at(uint32_t face, Vec2 place) const {
+    const TracedMesh& fine = guide_.traced();
+    const uint32_t shell = level_.shell_of_face(face);
+    const Hit own =
+        fine.tree.nearest(point_of(coarse_.triangles[face], place[0], place[1]), 2 * deepest, [&](const Hit& hit) {
+          return guide_.shell_of_face(hit.triangle) == shell &&
+                 dot(fine.faces[hit.triangle].normal, coarse_.faces[face].normal) > 0;
+        });
+    std::array<Contact, 2> contacts;
+    if (!own) return contacts;
+    const Vec3 up = fine.faces[own.triangle].normal;
+    for (const bool is_under : {true, false}) {
+      const Hit other = fine.tree.first_hit(
+          point_of(fine.triangles[own.triangle], own.u, own.v), is_under ? up : up * -1, deepest, [&](const Hit& hit) {
+            return hit.distance > 1e-6F && guide_.shell_of_face(hit.triangle) != shell &&
+                   dot(fine.faces[hit.triangle].normal, up) > parallel;
+          });
+      if (!other) continue;
+      const bool is_hidden = is_under && !guide_.palette().of_part(fine.faces[other.triangle].part).has_holes;
+      contacts[is_under ? 0 : 1] = {face, place, up, guide_.shell_of_face(other.triangle), is_under, is_hidden};
+    }
+    return contacts;
+  }
+
+  // What is hidden may sink as far as it takes. Otherwise the cover rises.
+  void push(uint32_t lower, Vec2 place, uint32_t upper, Vec3 up, float gap, std::span<Vec3> ways) const {
+    const std::array shares{1 - place[0] - place[1], place[0], place[1]};
+    float hidden = 0;
+    for (size_t k = 0; k < 3; ++k) hidden += is_hidden_[coarse_.node_of(lower, k)] ? shares[k] : 0;
+    const bool bends = hidden > 0.9F && guide_.model().shape[coarse_.faces[lower].part].bends();
+    const float wanted =
+        std::clamp(bends ? gap_for_bending * std::sqrt(coarse_.faces[lower].area) : 0, least_gap, deepest / 2);
+    if (gap > wanted / 2) return;
+    const bool sinks = hidden > 0.3F;
+    const Vec3 way = up * (sinks ? (gap - wanted) / hidden : wanted - gap);
+    for (size_t k = 0; k < 3; ++k) {
+      const uint32_t node = coarse_.node_of(sinks ? lower : upper, k);
+      if ((!sinks || (is_hidden_[node] && shares[k] > 0)) && length(way) > length(ways[node])) ways[node] = way;
+    }
+  }
+
+  MovingLevel& level_;
+  const Guide& guide_;
+  const TracedMesh& coarse_;
+  std::vector<Contact> contacts_;
+  std::vector<bool> is_hidden_;  // By node.
+};
+
+}  // namespace
+
+void part_layers(MovingLevel& level) {
+  bool has_several = false;
+  for (size_t face = 0; face < level.traced().faces.size(); ++face)
+    has_several |= level.shell_of_face(face) != level.shell_of_face(0);
+  if (!has_several) return;
+  Layers layers(level);
+  for (int round = 0; round < most_rounds && layers.part(); ++round) continue;
+}
+
+}  // namespace lodchain

@@ -1,0 +1,41 @@
+#include "lodchain/fit/moving_level.hpp"
+
+namespace lodchain {
+
+MovingLevel::MovingLevel(Joined& level, const Guide& guide)
+    : level_(level), guide_(guide), traced_(level, guide.model(), guide.frame()), is_held_(level.vertices()) {
+  // A shell that grew by a third stands in for others, as a leaf does.
+  const TracedMesh& fine = guide.traced();
+  std::vector<float> room(fine.nodes.size());
+  for (size_t face = 0; face < fine.faces.size(); ++face)
+    room[guide.shell_of_face(face)] += 1.3F * fine.faces[face].area;
+  for (const TracedMesh::Face& face : traced_.faces) {
+    room[shells_.emplace_back(guide.shell_of(level.origins[face.vertices[0]]))] -= face.area;
+  }
+  for (size_t i = 0; i < is_held_.size(); ++i) {
+    is_held_[i] = level.holds[i] == Hold::locked || room[guide.shell_of(level.origins[i])] < 0;
+  }
+}
+
+void MovingLevel::move(std::vector<Vec3> ways) {
+  constexpr float least_cosine = 0.4F;
+  for (size_t node = 0; node < ways.size(); ++node) {
+    if (is_held_[node]) ways[node] = {};
+  }
+  const auto target = [&](uint32_t node) { return traced_.points[node] + ways[node]; };
+  for (const float kept : {0.5F, 0.5F, 0.0F, 0.0F}) {
+    for (size_t face = 0; face < traced_.faces.size(); ++face) {
+      const auto at = [&](size_t k) { return target(traced_.node_of(face, k)); };
+      if (dot(unit_or(area_vector(at(0), at(1), at(2)), {}), traced_.faces[face].normal) > least_cosine) continue;
+      for (size_t k = 0; k < 3; ++k) ways[traced_.node_of(face, k)] = ways[traced_.node_of(face, k)] * kept;
+    }
+  }
+  const auto& [centre, radius] = guide_.frame();
+  for (size_t i = 0; i < level_.vertices(); ++i) {
+    const uint32_t node = traced_.nodes[i];
+    if (ways[node] != Vec3{}) level_.move(i, (centre + target(node).as<double>() * radius).as<float>());
+  }
+  traced_ = TracedMesh(level_, guide_.model(), guide_.frame());
+}
+
+}  // namespace lodchain

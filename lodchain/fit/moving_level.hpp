@@ -1,0 +1,33 @@
+#pragma once
+
+#include "lodchain/fit/guide.hpp"
+
+namespace lodchain {
+
+// A level that was cut from a guide's mesh, while its vertices are moved. Both must outlive it.
+class MovingLevel {
+ public:
+  MovingLevel(Joined& level, const Guide& guide);
+
+  const Guide& guide() const { return guide_; }
+  Joined& mesh() { return level_; }
+  const TracedMesh& traced() const { return traced_; }  // Always as it is now.
+  uint32_t shell_of_face(size_t face) const { return shells_[face]; }
+  bool is_held(uint32_t vertex) const { return is_held_[vertex]; }
+
+  // By a way for each node, in the guide's frame, as far as no face turns over.
+  void move(std::vector<Vec3> ways);
+
+ private:
+  Joined& level_;
+  const Guide& guide_;
+  TracedMesh traced_;
+  std::vector<uint32_t> shells_;
+  std::vector<bool> is_held_;
+};
+
+// Where a shell lies over another in the guide, as clothes and decals do, moves the two apart until it does in the
+// level.
+void part_layers(MovingLevel& level);
+
+}  // namespace lodchain
