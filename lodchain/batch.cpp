@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "lodchain/formats/obj/obj.hpp"
 #include "lodchain/interruption.hpp"
 #include "lodchain/level_files.hpp"
 #include "lodchain/loading.hpp"
@@ -39,6 +40,13 @@ std::vector<Companion> companions_of(const LoadedMesh& loaded, std::span<const L
   return companions;
 }
 
+// A converter takes its notes before any repair.
+void revise_notes(const Model& source, const Model& lod0, Reading& reading) {
+  obj::revise_notes_for_remade(source, reading);
+  if (std::ranges::count(lod0.objects, false, &Object::is_helper) > 1) return;
+  std::erase_if(reading.notes, [](const std::string& note) { return note.starts_with("a .mesh file is one mesh"); });
+}
+
 class Batch {
  public:
   Batch(const SettingsFor& settings_for, const Watcher& watch) : settings_for_(settings_for), watch_(watch) {}
@@ -49,7 +57,7 @@ class Batch {
     Reading reading{.file = job.mesh, .listings = listings_};
     outcome.error = failure_of([&] {
       const Settings& settings = settings_for_(job.mesh);
-      const LevelFiles files(job.mesh, level_format(job.mesh, settings), *listings_, job.generated);
+      const LevelFiles files(job.mesh, level_format(job.mesh, settings), *listings_, job.generated, job.may_save);
       const auto rival = rival_of(job.mesh, files, settings_for_);
       if (job.deleted) {
         // After hero.fbx is replaced by hero.glb, the levels are the new mesh's.
@@ -82,6 +90,7 @@ class Batch {
     const Model& model = loaded.model();
     const std::vector<Level> chain = make_chain(model, loaded.writer(), settings);
     note_unreadable_images(model, reading.notes);
+    if (chain[0].remade) revise_notes(model, *chain[0].remade, reading);
     if (settings.bake == Bake::always && loaded.writer().remaking() < Remaking::colour_maps) {
       reading.notes.emplace_back(
           "not baked, though `bake` is `always`: that needs OBJ or GLB levels, and in an action `*.lod*.*` under "

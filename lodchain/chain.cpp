@@ -260,7 +260,7 @@ std::vector<Level> make_chain(const Model& source, const LevelWriter& writer, co
 
 std::vector<Level> make_chain(Source& source, const Settings& settings) {
   mark_uncut_parts(source.model, settings);
-  scale_to_size(source, settings.size);
+  scale_to_size(source, settings.size, settings.preset);
   return make_chain(source.model, source, settings);
 }
 

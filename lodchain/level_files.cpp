@@ -74,8 +74,12 @@ const Format& level_format(const fs::path& mesh, const Settings& settings) {
   return *format;
 }
 
-LevelFiles::LevelFiles(fs::path mesh, const Format& level_format, Listings& listings, std::set<fs::path> generated)
-    : mesh_(std::move(mesh)), extension_(level_format.extension), generated_(std::move(generated)) {
+LevelFiles::LevelFiles(fs::path mesh, const Format& level_format, Listings& listings, std::set<fs::path> generated,
+                       std::function<bool(const fs::path&)> may_save)
+    : mesh_(std::move(mesh)),
+      extension_(level_format.extension),
+      generated_(std::move(generated)),
+      may_save_(std::move(may_save)) {
   const fs::path folder = mesh_.parent_path(), stem = mesh_.stem();
   for (const std::string& name : listings.starting_with(folder, stem.string() + '.')) {
     const fs::path file = folder / name;
@@ -123,9 +127,34 @@ std::set<size_t> LevelFiles::taken(std::span<const Level> chain, bool force) con
   return levels;
 }
 
+// The libraries that a person's OBJ levels name, and the images that those name.
+std::set<fs::path> LevelFiles::needed_by_kept_levels(bool force) const {
+  std::set<fs::path> needed;
+  const auto add_named_in = [&](const fs::path& file) {
+    if (!fs::is_regular_file(fs::symlink_status(file))) return;
+    const std::string text = read_bytes(file);
+    for (const fs::path& companion : old_companions_) {
+      if (text.contains(companion.filename().native())) needed.insert(companion);
+    }
+  };
+  Provenance known = provenance({}, force);
+  for (const fs::path& level : old_levels_) {
+    if (format_of(level)->extension == ".obj" && known.of(level, {}).owner == Owner::person) add_named_in(level);
+  }
+  for (const fs::path& companion : old_companions_) {
+    if (companion.extension() == ".mtl" && needed.contains(companion)) add_named_in(companion);
+  }
+  return needed;
+}
+
 Reading& LevelFiles::guiding(Reading& reading, bool force) const {
-  reading.is_taken = [files = std::make_shared<LevelFiles>(*this), force](const Companion& companion) {
-    return files->provenance({}, force).of(files->path(companion), companion.bytes).owner == Owner::person;
+  reading.is_taken = [files = std::make_shared<LevelFiles>(*this), force,
+                      needed = std::optional<std::set<fs::path>>()](const Companion& companion) mutable {
+    const fs::path file = files->path(companion);
+    const Finding found = files->provenance({}, force).of(file, companion.bytes);
+    if (found.owner != Owner::program || !found.damage.empty()) return found.owner == Owner::person;
+    if (!needed) needed = files->needed_by_kept_levels(force);
+    return needed->contains(file);
   };
   return reading;
 }
@@ -157,6 +186,12 @@ LevelFiles::Changes LevelFiles::replace(std::span<const Level> chain, std::span<
       const Owner owner = inspect(name, bytes);
       if (owner != Owner::same && owner != Owner::person) drafts.add(name, bytes);
     };
+    const auto is_refused = [&](const fs::path& companion, std::string_view deed) {
+      if (!may_save_ || may_save_(companion)) return false;
+      changes.notes.push_back(fmt::format("{} is not {}, as `needs.write` does not cover it; `*.lod*.*` would",
+                                          companion.filename().string(), deed));
+      return true;
+    };
 
     // Levels in other formats are another chain's, until the last mesh of this name is gone.
     std::set<fs::path> stale(old_levels_.begin(), old_levels_.end());
@@ -179,7 +214,7 @@ LevelFiles::Changes LevelFiles::replace(std::span<const Level> chain, std::span<
       std::erase_if(unwanted, [&](const fs::path& old) { return old.lexically_normal() == input; });
     for (const Companion& companion : companions) {
       unwanted.erase(path(companion));
-      write(path(companion), companion.bytes);
+      if (!is_refused(path(companion), "written")) write(path(companion), companion.bytes);
     }
     // A sheet or report of the old levels would mislead.
     std::vector<fs::path> outdated;
@@ -189,6 +224,7 @@ LevelFiles::Changes LevelFiles::replace(std::span<const Level> chain, std::span<
       needs_materials |= owner == Owner::person && old.extension() == ".mtl";
     }
     if (needs_materials) std::erase_if(outdated, is_material);
+    std::erase_if(outdated, [&](const fs::path& old) { return is_refused(old, "removed"); });
 
     changes.changed = drafts.publish();
     outdated.insert(outdated.end(), changes.removed.begin(), changes.removed.end());

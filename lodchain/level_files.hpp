@@ -22,9 +22,10 @@ const Format& level_format(const std::filesystem::path& mesh, const Settings& se
 
 class LevelFiles {
  public:
-  // `mesh` is a source's name; the file need not exist. `generated` is as in Job.
+  // `mesh` is a source's name; the file need not exist. `generated` and `may_save` are as in Job.
   LevelFiles(std::filesystem::path mesh, const Format& level_format, Listings& listings,
-             std::set<std::filesystem::path> generated = {});
+             std::set<std::filesystem::path> generated = {},
+             std::function<bool(const std::filesystem::path&)> may_save = nullptr);
 
   std::filesystem::path path(size_t level) const;
   std::filesystem::path path(const Companion& companion) const;
@@ -35,7 +36,7 @@ class LevelFiles {
 
   // The numbers of the levels that `replace` will neither write nor remove, since a person's file has their name.
   std::set<size_t> taken(std::span<const Level> chain, bool force) const;
-  // Sets `reading.is_taken`.
+  // Sets `reading.is_taken`, which spares a person's files and those that a person's level needs.
   Reading& guiding(Reading& reading, bool force) const;
 
   struct Changes {
@@ -45,16 +46,18 @@ class LevelFiles {
     std::vector<std::string> notes;
   };
   // Writes all that is new before any old level goes. An empty chain removes the levels. None of `inputs`, the files
-  // that the mesh names, is removed. Throws MeshError.
+  // that the mesh names, is removed, and no companion that `may_save` refuses is touched. Throws MeshError.
   Changes replace(std::span<const Level> chain, std::span<const Companion> companions,
                   std::span<const std::filesystem::path> inputs, bool force) const;
 
  private:
   Provenance provenance(std::span<const Level> chain, bool force) const;
+  std::set<std::filesystem::path> needed_by_kept_levels(bool force) const;
 
   std::filesystem::path mesh_;
   std::string_view extension_;
   std::set<std::filesystem::path> generated_;
+  std::function<bool(const std::filesystem::path&)> may_save_;
   std::vector<std::filesystem::path> namesakes_, old_levels_, old_companions_;
 };
 

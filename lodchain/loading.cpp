@@ -34,7 +34,7 @@ LoadedMesh::LoadedMesh(Reading& reading, const Settings& settings) {
   check_instances(model);
   mark_uncut_parts(model, settings);
   note_idle_keep(model, settings, reading.notes);
-  if (std::string note = scale_to_size(*source_, settings.size); !note.empty())
+  if (std::string note = scale_to_size(*source_, settings.size, settings.preset); !note.empty())
     reading.notes.push_back(std::move(note));
 
   const Format& format = level_format(mesh, settings);

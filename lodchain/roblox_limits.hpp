@@ -1,6 +1,7 @@
 // Roblox's limits, as both the repairs and the checks read them. docs/roblox.md gives their sources.
 #pragma once
 
+#include "lodchain/cages.hpp"
 #include "lodchain/image/header.hpp"
 #include "lodchain/model.hpp"
 #include "lodchain/settings.hpp"
@@ -18,10 +19,6 @@ constexpr std::array<std::string_view, 15> body_meshes{
 
 inline bool has_object(const Model& model, std::string_view name) {
   return std::ranges::any_of(model.objects, [&](const Object& object) { return object.name.starts_with(name); });
-}
-
-inline bool has_cages(const Model& model) {
-  return std::ranges::any_of(model.objects, &Object::is_helper);
 }
 
 // With cages it is layered clothing.
@@ -62,10 +59,34 @@ inline bool roblox_takes_image(std::string_view bytes) {
   return kind == "png" || kind == "jpg" || kind == "tga" || kind == "bmp";
 }
 
-// Of a box that has no thickness.
-inline bool is_flat(const Box& box) {
-  const Vec3d size = box.high - box.low;
-  return std::min({size.x, size.y, size.z}) <= 1e-6 * box.extent();
+// Whether some meshes have no thickness, in their own space or where they stand.
+class Flatness {
+ public:
+  void add(const Mesh& mesh, const Transform& place) {
+    for (const Vec3 position : mesh.positions) own_.add(position.as<double>()), placed_.add(place(position));
+  }
+  // An animation may grow an object whose scale is 0.
+  bool is_flat() const { return placed_.extent() > 0 && (is_flat(own_) || is_flat(placed_)); }
+
+ private:
+  static bool is_flat(const Box& box) {
+    const Vec3d size = box.high - box.low;
+    return std::min({size.x, size.y, size.z}) <= 1e-6 * box.extent();
+  }
+
+  Box own_, placed_;
+};
+
+inline bool is_flat(const Model& model, const Shape& shape, std::span<const uint32_t> parts) {
+  Flatness flatness;
+  for (const uint32_t part : parts) flatness.add(shape[part], model.instances_of(part)[0]);
+  return flatness.is_flat();
+}
+
+inline bool has_uv_transform(const Material& material) {
+  bool has_one = false;
+  for_each_texture(material, [&](const Texture& texture) { has_one |= texture.uv_map != Transform{}; });
+  return has_one;
 }
 
 }  // namespace lodchain

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "lodchain/caps.hpp"
+#include "lodchain/formats/flatten.hpp"
 #include "lodchain/roblox_limits.hpp"
 #include "lodchain/solid/watertight.hpp"
 #include "lodchain/wording.hpp"
@@ -122,6 +123,18 @@ class Checker {
     if (!faults.empty()) warn(fmt::format("{}: {}", rule, some_of(faults)), cure);
   }
 
+  // For a rule that a bake could mend.
+  template <typename FaultOf>
+  void check_bakeable(std::string_view rule, std::string_view by_hand, FaultOf fault_of) {
+    for (const bool has_size : {true, false}) {
+      const std::string cure =
+          has_size ? cure_by_bake(by_hand) : fmt::format("{}, as no bake reaches an object whose scale is 0", by_hand);
+      check_pieces(rule, cure, [&](const Piece& piece) {
+        return (piece.longest_side > 0) == has_size ? std::string(fault_of(piece)) : "";
+      });
+    }
+  }
+
   void check_any_mesh() {
     const size_t cap = cap_of(Preset::mesh);
     check_pieces(fmt::format("Roblox takes {} triangles a mesh", cap),
@@ -163,17 +176,27 @@ class Checker {
   }
 
   void check_specification() {
-    check_pieces("Roblox takes one material a mesh", cure_by_bake("give it one material"), [&](const Piece& piece) {
+    check_bakeable("Roblox takes one material a mesh", "give it one material", [&](const Piece& piece) {
       std::set<uint32_t> materials;
       for (const uint32_t part : piece.parts) materials.insert(model_.parts[part].material);
-      return materials.size() > 1 ? fmt::format("has {} materials", materials.size()) : "";
+      const std::string_view verb = settings_.format == ".mesh" ? "stems from" : "has";
+      return materials.size() > 1 ? fmt::format("{} {} materials", verb, materials.size()) : "";
     });
-    check_pieces("Roblox wants UVs from 0 to 1", cure_by_bake("move them into that square"), [&](const Piece& piece) {
+    check_bakeable("Roblox wants UVs from 0 to 1", "move them into that square", [&](const Piece& piece) {
       float low = 0, high = 1;
       for (const uint32_t part : piece.parts) {
-        for (const auto [u, v] : lod0_[part].uvs) low = std::min({low, u, v}), high = std::max({high, u, v});
+        for (const auto [u, v] : image_uvs(model_, part, lod0_[part], model_.v_runs_down)) {
+          low = std::min({low, u, v}), high = std::max({high, u, v});
+        }
       }
       return low < -uv_slack || high > 1 + uv_slack ? fmt::format("reaches {:.4g}", -low > high - 1 ? low : high) : "";
+    });
+    check_bakeable("Roblox has no texture transforms", "lay all of its maps out alike", [&](const Piece& piece) {
+      const auto is_mapped = [&](uint32_t part) {
+        const uint32_t index = model_.parts[part].material;
+        return index != no_index && !lod0_[part].uvs.empty() && has_uv_transform(model_.materials[index]);
+      };
+      return settings_.format != ".mesh" && std::ranges::any_of(piece.parts, is_mapped) ? "has one" : "";
     });
     if (model_.uv_sets > 1 && keeps_all_attributes(settings_)) {
       warn(fmt::format("Roblox takes one UV set a mesh, and one has {}", model_.uv_sets), "delete the others");
@@ -190,12 +213,21 @@ class Checker {
       const uint32_t object = model_.parts[piece.parts[0]].object;
       return model_.is_remade && settings_.preset == Preset::mesh ? model_.objects[object].origin : object;
     };
-    std::map<uint32_t, Box> solids;
+    std::map<uint32_t, Flatness> solids;
     for (const Piece& piece : pieces_ | std::views::values) {
-      for (const Vec3d corner : {piece.box.low, piece.box.high}) solids[solid_of(piece)].add(corner);
+      for (const uint32_t part : piece.parts) solids[solid_of(piece)].add(lod0_[part], model_.instances_of(part)[0]);
     }
-    check_pieces("Roblox wants meshes with some thickness", "extrude it",
-                 [&](const Piece& piece) { return is_flat(solids[solid_of(piece)]) ? "is flat" : ""; });
+    // Before a model is remade, the repairs give its flat objects some thickness.
+    const auto was_flat = [&](const Piece& piece) {
+      return model_.is_remade ? settings_.lock_borders : is_flat(model_, model_.shape, piece.parts);
+    };
+    for (const bool is_by_cut : {false, true}) {
+      check_pieces("Roblox wants meshes with some thickness",
+                   is_by_cut ? "raise `cap`, or name it in `keep`" : "extrude it", [&](const Piece& piece) {
+                     if (!solids[solid_of(piece)].is_flat() || was_flat(piece) == is_by_cut) return "";
+                     return is_by_cut ? "is flat once it is cut" : "is flat";
+                   });
+    }
   }
 
   void check_upload(size_t file_size) {
@@ -215,16 +247,13 @@ class Checker {
   }
 
   void check_avatar_item() {
-    check_pieces("an avatar item must be watertight", cure_by_bake("fill its holes and turn its faces outwards"),
-                 [&](const Piece& piece) { return fault_of(check_closure(lod0_, piece.parts)); });
+    check_bakeable("an avatar item must be watertight", "fill its holes and turn its faces outwards",
+                   [&](const Piece& piece) { return fault_of(check_closure(lod0_, piece.parts)); });
     check_budget();
     check_size(settings_.preset, "this", result_.studs);
-    check_pieces("an avatar item must have no vertex colours", cure_by_bake("paint them into a texture"),
-                 [&](const Piece& piece) {
-                   return std::ranges::any_of(piece.parts, [&](uint32_t part) { return is_tinted(lod0_[part]); })
-                              ? "has some"
-                              : "";
-                 });
+    check_bakeable("an avatar item must have no vertex colours", "paint them into a texture", [&](const Piece& piece) {
+      return std::ranges::any_of(piece.parts, [&](uint32_t part) { return is_tinted(lod0_[part]); }) ? "has some" : "";
+    });
     check_skins();
     if (settings_.preset == Preset::accessory || settings_.preset == Preset::head) check_single_mesh();
     if (settings_.preset == Preset::accessory) return;

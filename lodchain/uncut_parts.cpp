@@ -5,51 +5,15 @@
 
 #include <fmt/ranges.h>
 
-#include "lodchain/text.hpp"
+#include "lodchain/cages.hpp"
 
 namespace lodchain {
 
-namespace {
-
-// In lower case, and without the ".001" that Blender adds to a repeated name.
-std::string plain_name(std::string name) {
-  const size_t dot = name.find_last_not_of("0123456789");
-  if (dot != std::string::npos && dot + 1 < name.size() && name[dot] == '.') name.resize(dot);
-  return lower_case(name);
-}
-
-// Blender's OBJ exporter before 3.2 joins an object's name and its mesh's with an underscore. The mesh's is the same
-// again, or that of the shape which it began as.
-bool has_suffix(const std::string& name, std::string_view suffix) {
-  constexpr std::array<std::string_view, 9> shapes{"cone",  "cube",  "cylinder", "icosphere", "mesh",
-                                                   "plane", "shape", "sphere",   "torus"};
-  const std::string plain = plain_name(name);
-  const size_t last = plain.rfind('_');
-  const bool names_mesh = last != std::string::npos && std::ranges::count(shapes, plain.substr(last + 1)) > 0;
-  return (names_mesh ? plain_name(plain.substr(0, last)) : plain).ends_with(suffix);
-}
-
-bool is_cage(const std::string& name) {
-  return has_suffix(name, "_innercage") || has_suffix(name, "_outercage");
-}
-
-bool is_attachment(const std::string& name) {
-  return has_suffix(name, "_att");
-}
-
-template <typename Test>
-bool any_name(const Object& object, const Test& test) {
-  return test(object.name) || std::ranges::any_of(object.other_names, test);
-}
-
-}  // namespace
-
 void mark_uncut_parts(Model& model, const Settings& settings) {
-  // Studio makes attachments only in a file with cages.
-  const bool has_cages = std::ranges::any_of(model.objects, [](const Object& one) { return any_name(one, is_cage); });
-  const auto is_helper = [&](const Object& one) {
-    return any_name(one, is_cage) || (has_cages && any_name(one, is_attachment));
-  };
+  // Elsewhere, a name that ends in `_Att` may be chance.
+  const bool is_for_avatar = std::ranges::any_of(model.objects, is_cage) ||
+                             (is_avatar_item(settings.preset) && !std::ranges::all_of(model.objects, is_attachment));
+  const auto is_helper = [&](const Object& one) { return is_cage(one) || (is_for_avatar && is_attachment(one)); };
   // A file of nothing but cages has only them to show.
   const bool has_others = !std::ranges::all_of(model.objects, is_helper);
   for (Part& part : model.parts) {

@@ -5,6 +5,8 @@
 #include "lodchain/error.hpp"
 #include "lodchain/formats/flatten.hpp"
 #include "lodchain/pose.hpp"
+#include "lodchain/rest_pose.hpp"
+#include "lodchain/roblox_limits.hpp"
 
 namespace lodchain {
 
@@ -20,7 +22,9 @@ void scale_pose(Pose& pose, double factor) {
   for (std::vector<Transform>& instances : pose.instances) scale_offsets(instances, factor);
 }
 
-double shown_extent(const Model& model) {
+}  // namespace
+
+Box shown_box(const Model& model, const Pose* pose) {
   Box box;
   for (size_t part = 0; part < model.parts.size(); ++part) {
     const Object& object = model.objects[model.parts[part].object];
@@ -28,15 +32,13 @@ double shown_extent(const Model& model) {
     const std::vector<Vec3>& positions = model.shape[part].positions;
     for (size_t i = 0; i < object.instances.size(); ++i) {
       for (uint32_t vertex = 0; vertex < positions.size(); ++vertex) {
-        box.add(model.rest ? posed(model, *model.rest, part, i, vertex, positions[vertex])
-                           : object.instances[i](positions[vertex]));
+        box.add(pose != nullptr ? posed(model, *pose, part, i, vertex, positions[vertex])
+                                : object.instances[i](positions[vertex]));
       }
     }
   }
-  return box.extent();
+  return box;
 }
-
-}  // namespace
 
 void scale_mesh(Mesh& mesh, double factor) {
   for (Vec3& position : mesh.positions) position = storable(position.as<double>() * factor);
@@ -54,9 +56,12 @@ void Source::scale(double factor) {
   model.origin = model.origin * factor;
 }
 
-std::string scale_to_size(Source& source, double studs) {
+std::string scale_to_size(Source& source, double studs, Preset preset) {
   if (studs == 0) return {};
-  const double extent = shown_extent(source.model), factor = studs / extent;
+  const Model& model = source.model;
+  const bool is_frozen = model.rest && is_rigid_accessory(model, {.preset = preset});
+  const std::optional<Pose> pose = is_frozen ? unparked_rest(model).value_or(*model.rest) : std::optional<Pose>();
+  const double extent = shown_box(model, pose ? &*pose : nullptr).extent(), factor = studs / extent;
   if (!(factor > 0) || !std::isfinite(factor)) {
     throw MeshError("it shows nothing with a length, so `size` cannot scale it; check the scale when you export");
   }

@@ -2,14 +2,18 @@
 #pragma once
 
 #include "lodchain/formats/format.hpp"
+#include "lodchain/settings.hpp"
 
 namespace lodchain {
 
 void scale_mesh(Mesh& mesh, double factor);
 
-// Scales `source` so that the longest side of what a viewer shows is `studs`, and returns a note that says by how
-// much. Cages and attachments must have been marked, and do not count. Does nothing for 0, and returns no note.
-// Throws MeshError.
-std::string scale_to_size(Source& source, double studs);
+// Of what the file opens with, but for cages and attachments. Without `pose`, skins are in their bind pose.
+Box shown_box(const Model& model, const Pose* pose = nullptr);
+
+// Scales `source` so that the longest side of its levels' meshes is `studs`, and returns a note that says by how much.
+// Those are in the bind pose, unless `preset` makes them rigid. Cages and attachments must have been marked. Does
+// nothing for 0, and returns no note. Throws MeshError.
+std::string scale_to_size(Source& source, double studs, Preset preset = Preset::none);
 
 }  // namespace lodchain

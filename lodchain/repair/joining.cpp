@@ -6,6 +6,7 @@
 #include "lodchain/caps.hpp"
 #include "lodchain/repair/rehoming.hpp"
 #include "lodchain/repair/steps.hpp"
+#include "lodchain/rest_pose.hpp"
 #include "lodchain/roblox_limits.hpp"
 #include "lodchain/wording.hpp"
 
@@ -66,6 +67,7 @@ class Joiner {
     const auto is_there = [&](std::string_view name) { return has_object(model(), name); };
     // Until a person has named all fifteen, any other object may be one of them.
     if (shown.empty() || (preset_ == Preset::body && !std::ranges::all_of(body_meshes, is_there))) return;
+    if (is_rigid_) unpark();
     for (const Group& group : groups_of(std::move(shown))) join(group);
     drop(hidden);
     if (!has_changed_) return;
@@ -75,6 +77,13 @@ class Joiner {
 
  private:
   const Model& model() const { return draft_.model(); }
+
+  void unpark() {
+    std::optional<Pose> rest = unparked_rest(model());
+    if (!rest) return;
+    draft_.edit().rest = std::move(rest);
+    draft_.say("brought back the parts whose bones were parked far away");
+  }
 
   bool is_named_part(const Object& object) const {
     return preset_ == Preset::body ? is_body_mesh(object) : asset_of(object.name).first == preset_;
@@ -171,6 +180,13 @@ class Joiner {
 
   void drop_rig() {
     Model& model = draft_.edit();
+    for (const std::vector<uint32_t>& parts : parts_by_object(model)) {
+      Object& object = model.objects[model.parts[parts[0]].object];
+      if (!object.is_helper || !model.shape[parts[0]].bends()) continue;
+      for (const uint32_t part : parts) model.shape[part] = Host(model, Transform{}).adopted(part);
+      object.instances = {Transform{}};
+      object.origin = no_index;
+    }
     model.joints.clear();
     model.poses.clear();
     model.rest.reset();

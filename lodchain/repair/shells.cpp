@@ -6,6 +6,7 @@
 #include "lodchain/roblox_limits.hpp"
 #include "lodchain/solid/closing.hpp"
 #include "lodchain/solid/watertight.hpp"
+#include "lodchain/wording.hpp"
 
 namespace lodchain {
 
@@ -18,14 +19,18 @@ bool needs_closing(const Model& model, std::span<const uint32_t> parts, const Se
   } else if (settings.lock_borders) {
     return false;
   }
-  Box box;
-  for (const Transform& place : model.instances_of(parts[0])) {
-    for (const uint32_t part : parts) {
-      for (const Vec3 position : model.shape[part].positions) box.add(place(position));
-    }
-    if (!is_flat(box)) return false;
+  return is_flat(model, model.shape, parts);
+}
+
+double area_of(const Model& model, std::span<const uint32_t> parts) {
+  double area = 0;
+  for (const uint32_t part : parts) {
+    const Mesh& mesh = model.shape[part];
+    const auto corner = [&](size_t i) { return model.instances_of(part)[0](mesh.positions[mesh.indices[i]]); };
+    for (size_t i = 0; i < mesh.indices.size(); i += 3)
+      area += length(area_vector(corner(i), corner(i + 1), corner(i + 2))) / 2;
   }
-  return box.extent() > 0;
+  return area;
 }
 
 Closing operator+(const Closing& a, const Closing& b) {
@@ -76,6 +81,24 @@ bool close_objects(const Model& model, Shape& level) {
     if (!parts.empty()) is_closed &= close_surface(level, parts).has_value();
   }
   return is_closed;
+}
+
+// Every flat object was given some thickness, so one that is flat now is what the cut has left of a solid.
+void drop_flat_scraps(Model& level, Repairs& repairs) {
+  constexpr double unseen_share = 1e-4;
+  const std::vector<std::vector<uint32_t>> objects = drawn_objects(level);
+  double whole = 0;
+  for (const std::vector<uint32_t>& parts : objects) whole += area_of(level, parts);
+  std::vector<std::string> names;
+  for (const std::vector<uint32_t>& parts : objects) {
+    const Object& object = level.objects[level.parts[parts[0]].object];
+    const double area = area_of(level, parts) * static_cast<double>(object.instances.size());
+    if (level.parts[parts[0]].is_kept || area >= unseen_share * whole || !is_flat(level, level.shape, parts)) continue;
+    if (check_closure(level.shape, parts).is_sound()) continue;
+    names.push_back(quoted_name(object.name, "an object"));
+    for (const uint32_t part : parts) level.shape[part] = {};
+  }
+  if (!names.empty()) repairs.push_back("left out what the cut had reduced to a flat scrap: " + some_of(names));
 }
 
 // A cut can turn a small shell inside out, or flatten it. A mend that takes more triangles would break the cap.

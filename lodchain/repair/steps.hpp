@@ -24,6 +24,10 @@ bool fit_uvs(Draft& draft, Remaking remaking);
 // shells.cpp
 void close_objects(Draft& draft);
 void close_again(Model& level);
+void drop_flat_scraps(Model& level, Repairs& repairs);
+
+// size.cpp
+void shrink_to_size(Model& level, const Settings& settings);
 
 // splitting.cpp
 bool needs_splitting(const Model& model, const Settings& settings, Remaking remaking);

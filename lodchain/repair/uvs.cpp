@@ -39,8 +39,6 @@ std::optional<Uvs> untiled(const Mesh& mesh, const Texture& texture, bool may_mi
   for (size_t i = 0; i < mesh.indices.size(); ++i) islands.unite(mesh.indices[i], mesh.indices[i - i % 3]);
   std::vector<std::array<Span, 2>> spans(uvs.size());
   for (size_t vertex = 0; vertex < uvs.size(); ++vertex) {
-    const Vec3 mapped = texture.uv_map({uvs[vertex][0], uvs[vertex][1], 0}).as<float>();
-    uvs[vertex] = {mapped.x, mapped.y};
     for (const size_t axis : {0, 1}) spans[islands.root(vertex)][axis].add(uvs[vertex][axis]);
   }
   for (size_t vertex = 0; vertex < uvs.size(); ++vertex) {
@@ -66,12 +64,33 @@ std::optional<Texture> layout_of(const Material& material) {
   return do_agree ? std::optional(first.value_or(Texture{})) : std::nullopt;
 }
 
+// A MeshPart has no texture transform. `parts` are all that have one material. False if its maps have different ones.
+bool apply_transform(Draft& draft, std::span<const uint32_t> parts) {
+  const uint32_t index = draft.model().parts[parts[0]].material;
+  std::optional<Transform> shared;
+  bool do_agree = true;
+  for_each_texture(draft.model().materials[index], [&](const Texture& texture) {
+    do_agree &= texture.uv_map == shared.value_or(texture.uv_map);
+    shared = texture.uv_map;
+  });
+  if (!shared || !do_agree) return false;
+  Model& model = draft.edit();
+  for (const uint32_t part : parts) {
+    for (Vec2& uv : model.shape[part].uvs) {
+      constexpr double most = 1e30;
+      const Vec3d mapped = (*shared)({uv[0], uv[1], 0});
+      uv = {static_cast<float>(std::clamp(mapped.x, -most, most)),
+            static_cast<float>(std::clamp(mapped.y, -most, most))};
+    }
+  }
+  for_each_texture(model.materials[index], [](Texture& texture) { texture.uv_map = {}; });
+  return true;
+}
+
 // `parts` are all that have one material. Changes nothing unless it can move them all.
-bool move_by_tiles(Draft& draft, std::span<const uint32_t> parts, const Material& material, Remaking remaking) {
+bool move_by_tiles(Draft& draft, std::span<const uint32_t> parts, const Material& material) {
   const std::optional<Texture> layout = layout_of(material);
-  if (!layout) return false;
-  const bool is_mapped = layout->uv_map != Transform{};
-  if (is_mapped && remaking < Remaking::colour_maps) return false;
+  if (!layout || has_uv_transform(material)) return false;
   std::vector<Uvs> moved;
   for (const uint32_t part : parts) {
     // Mirrored UVs would turn a normal map's slopes round.
@@ -82,11 +101,6 @@ bool move_by_tiles(Draft& draft, std::span<const uint32_t> parts, const Material
   }
   Model& model = draft.edit();
   for (size_t i = 0; i < parts.size(); ++i) model.shape[parts[i]].uvs = std::move(moved[i]);
-  if (is_mapped) {
-    Material& plain = model.materials[model.parts[parts[0]].material];
-    plain.origin = no_index;
-    for_each_texture(plain, [](Texture& texture) { texture.uv_map = {}; });
-  }
   return true;
 }
 
@@ -136,18 +150,23 @@ bool fit_uvs(Draft& draft, Remaking remaking) {
     if (draft.model().is_helper(part) || draft.model().shape[part].uvs.empty()) continue;
     by_material[draft.model().parts[part].material].push_back(part);
   }
-  std::vector<std::string> moved, pressed, scaled;
+  const bool is_mesh_file = writes_mesh_files(draft.model(), draft.settings(), remaking);
+  const bool may_change_materials = remaking >= Remaking::colour_maps || is_mesh_file;
+  std::vector<std::string> mapped, moved, pressed, scaled;
   bool is_done = true;
   for (const auto& [index, parts] : by_material) {
+    const auto material_now = [&] { return material_of(draft.model(), draft.model().parts[parts[0]]); };
+    const std::string name = quoted_name(index == no_index ? "" : material_now().name);
+    if (may_change_materials && has_uv_transform(material_now()) && apply_transform(draft, parts))
+      mapped.push_back(name);
+    const Material material = material_now();
     const auto fits = [&](uint32_t part) { return std::ranges::all_of(draft.model().shape[part].uvs, is_in_square); };
-    if (std::ranges::all_of(parts, fits)) continue;
-    const Material material = material_of(draft.model(), draft.model().parts[parts[0]]);
-    const std::string name = quoted_name(index == no_index ? "" : material.name);
-    if (move_by_tiles(draft, parts, material, remaking)) {
+    if (!has_uv_transform(material) && std::ranges::all_of(parts, fits)) continue;
+    if (move_by_tiles(draft, parts, material)) {
       moved.push_back(name);
     } else if (has_maps(material)) {
       is_done &= !has_readable_map(draft.model(), material);
-    } else if (writes_mesh_files(draft.model(), draft.settings(), remaking)) {
+    } else if (is_mesh_file) {
       continue;  // It has a texture that we cannot see.
     } else if (press_in(draft, parts)) {
       pressed.push_back(name);
@@ -159,6 +178,7 @@ bool fit_uvs(Draft& draft, Remaking remaking) {
   const auto say = [&](fmt::format_string<std::string> line, const std::vector<std::string>& names) {
     if (!names.empty()) draft.say(fmt::format(line, some_of(names)));
   };
+  say("put the texture transform of {} into its UVs", mapped);
   say("moved the UVs of {} into 0 to 1, onto the same pixels", moved);
   say("moved the few UVs of {} that stuck out of 0 to 1 onto its edge, as no texture uses them", pressed);
   say("scaled the UVs of {} into 0 to 1, as no texture uses them; one that you add later will look larger", scaled);

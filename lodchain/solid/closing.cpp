@@ -18,6 +18,26 @@ using namespace solid;
 // One is nearly always enough. Splitting a pinch may leave two faces back to back, which the next gives some volume.
 constexpr int most_rounds = 6;
 
+// The faces at one edge all cross one another, so closing them takes time by the square of their number.
+bool is_too_tangled(const Shape& shape, std::span<const uint32_t> parts) {
+  constexpr size_t usual_faces = 16, most_pairs = 4'000'000;
+  HalfEdges mesh = gather(shape, parts).first;
+  const std::vector<uint32_t> first = first_within(mesh.points, Tolerances(mesh.points).weld);
+  for (uint32_t& node : mesh.nodes) node = first[node];
+  size_t pairs = 0;
+  std::vector<uint32_t> apexes;
+  for_each_edge(mesh, [&](std::span<const uint32_t> edges) {
+    if (edges.size() <= usual_faces || mesh.nodes[edges[0]] == mesh.end_of(edges[0])) return;
+    // Copies of one face are dropped at no cost.
+    apexes.clear();
+    for (const uint32_t edge : edges) apexes.push_back(mesh.apex_of(edge));
+    std::ranges::sort(apexes);
+    const size_t faces = std::ranges::unique(apexes).begin() - apexes.begin();
+    pairs += faces * faces;
+  });
+  return pairs > most_pairs;
+}
+
 // Patches that meet at T-junctions or across cracks would each be taken for a sheet. The cutter knows how to join them.
 Shape stitched(Shape shape, std::span<const uint32_t> parts) {
   const Model model{.objects = {Object{}}, .parts = std::vector<Part>(shape.size()), .shape = std::move(shape)};
@@ -76,6 +96,7 @@ void close(Surface& surface, int round, Closing& closing) {
 std::optional<Closing> close_surface(Shape& shape, std::span<const uint32_t> parts) {
   const Closure closure = check_closure(shape, parts);
   if (closure.is_sound()) return Closing{};
+  if (closure.crowded_edges > 0 && is_too_tangled(shape, parts)) return std::nullopt;
   Shape closed;
   for (const uint32_t part : parts) closed.push_back(shape[part]);
   std::vector<uint32_t> all(parts.size());

@@ -98,5 +98,42 @@ TEST_F(Repairs, ARunThatCannotSaveAPaletteSplitsInstead) {
   EXPECT_THAT(hub.saved("Toys/toy.lod0.obj"), AllOf(HasSubstr("mtllib toy.mtl"), HasSubstr("o Toy_Blue")));
 }
 
+TEST_F(Repairs, ARunLeavesTheCompanionsThatItMayNoLongerWrite) {
+  log_of_push("Toys/*.lod*.*");
+  const std::string library = hub.saved("Toys/toy.lods.mtl");
+  log_of_push("Toys/*.lod*.obj");
+  maker.write("Toys/toy.obj", maker.read("Toys/toy.obj") + obj_text(torus(6)));
+  settle("README", "more words");
+  EXPECT_EQ(runs_of(maker).back().reason, "");
+  EXPECT_THAT(hub.saved("Toys/toy.lod0.obj"), HasSubstr("mtllib toy.mtl"));
+  EXPECT_EQ(hub.saved("Toys/toy.lods.mtl"), library);
+}
+
+TEST_F(Repairs, AnEditedLevelKeepsItsMaps) {
+  const Words baked{"--preset", "accessory", "--bake", "always", "--texture", "64"};
+  report("Toys/toy.obj", baked);
+  const std::string library = maker.read("Toys/toy.lods.mtl"), atlas = maker.read("Toys/toy.lods.tex0.png");
+  EXPECT_THAT(library, Not(HasSubstr("-clamp")));
+  maker.write("Toys/toy.lod1.obj", maker.read("Toys/toy.lod0.obj") + "v 0 0 9\nf 1 2 -1\n");
+
+  Words smaller = baked;
+  smaller.insert(smaller.end(), {"--cap", "300"});
+  for (int run = 0; run < 2; ++run) {
+    report("Toys/toy.obj", smaller);
+    EXPECT_EQ(maker.read("Toys/toy.lods.mtl"), library);
+    EXPECT_EQ(maker.read("Toys/toy.lods.tex0.png"), atlas);
+    EXPECT_THAT(maker.read("Toys/toy.lod0.obj"), HasSubstr("mtllib toy.lods.2.mtl"));
+    EXPECT_THAT(maker.read("Toys/toy.lods.2.mtl"), Not(HasSubstr("tex0")));
+  }
+}
+
+TEST_F(Repairs, NotesAreTrueOfRepairedLevels) {
+  maker.write("Toys/toy.mtl", "newmtl Red\nKd 1 0 0\nKe 1 1 0\nnewmtl Blue\nKd 0 0 1\n");
+  report("Toys/toy.obj", {"--format", "glb"});
+  maker.write("lamp.glb", maker.read("Toys/toy.lod0.glb"));
+  EXPECT_THAT(report("lamp.glb", {"--format", "obj"})["notes"].dump(), HasSubstr("emission"));
+  EXPECT_THAT(report("lamp.glb", {"--format", "obj", "--preset", "mesh"})["notes"].dump(), Not(HasSubstr("emission")));
+}
+
 }  // namespace
 }  // namespace test

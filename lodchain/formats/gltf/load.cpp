@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "lodchain/cages.hpp"
 #include "lodchain/error.hpp"
 #include "lodchain/formats/gltf/cures.hpp"
 #include "lodchain/formats/gltf/gltf.hpp"
@@ -9,6 +10,7 @@
 #include "lodchain/formats/gltf/other_data.hpp"
 #include "lodchain/formats/gltf/poses.hpp"
 #include "lodchain/formats/gltf/primitive_read.hpp"
+#include "lodchain/formats/gltf/references.hpp"
 #include "lodchain/formats/gltf/remade.hpp"
 #include "lodchain/formats/gltf/scale.hpp"
 #include "lodchain/formats/gltf/scene.hpp"
@@ -68,9 +70,12 @@ class MeshReader {
     size_t unplaced = 0;
     for (size_t mesh = 0; mesh < described.size(); ++mesh) {
       const bool is_placed = scene_.shows(mesh) || !shows_any;
-      const size_t parts = model_.parts.size();
+      const size_t parts = model_.parts.size(), uv_sets = model_.uv_sets;
       for (const Json& primitive : list(described[mesh], "primitives")) add(primitive, mesh, is_placed, meshes[mesh]);
-      if (model_.parts.size() > parts) scene_.add_object(mesh, model_);
+      if (model_.parts.size() > parts) {
+        scene_.add_object(mesh, model_);
+        if (is_cage(model_.objects.back()) || is_attachment(model_.objects.back())) model_.uv_sets = uv_sets;
+      }
       for (const Primitive& primitive : meshes[mesh]) unplaced += primitive.unplaced.triangles();
     }
     if (model_.parts.empty()) throw MeshError("it has no triangles; export it with its meshes");
@@ -117,6 +122,15 @@ class MeshReader {
   PrimitiveReader reader_{document_};
 };
 
+void drop_points_and_lines(Json& document, Reading& reading) {
+  size_t dropped = 0;
+  for (Json& mesh : items_of(document, "meshes")) {
+    if (list(mesh, "primitives").empty()) continue;
+    dropped += std::erase_if(mesh["primitives"].get_ref<Json::array_t&>(), std::not_fn(has_triangles));
+  }
+  if (dropped > 0) reading.notes.emplace_back("levels are without its lines and points, which Roblox does not have");
+}
+
 bool wants_json(const Reading& reading) {
   if (!reading.level_extension.empty()) return reading.level_extension == ".gltf";
   const Format* format = format_of(reading.file);
@@ -125,6 +139,7 @@ bool wants_json(const Reading& reading) {
 
 std::unique_ptr<Source> read(std::string bytes, Reading& reading) {
   Document document(std::move(bytes), reading);
+  if (reading.in_studs) drop_points_and_lines(document.json, reading);
   auto source = std::make_unique<GltfSource>();
   Model& model = source->model;
   model.v_runs_down = true;

@@ -125,8 +125,19 @@ class Remaker {
     for (const uint32_t part : parts_[heir.object]) {
       add_targets(level_.shape[part], originals,
                   primitives.emplace_back(primitive_for(level_, part, joints, materials)));
+      if (level_.is_helper(part)) add_further_uvs(level_.shape[part], originals, primitives.back());
     }
     return primitives;
+  }
+
+  // A cage still has its source's vertices, and so can keep these.
+  void add_further_uvs(const Mesh& mesh, const std::vector<Primitive>& originals, Primitive& primitive) const {
+    const auto original = std::ranges::find_if(originals, [&](const Primitive& one) {
+      return one.part != no_index && source_.shape[one.part].positions == mesh.positions;
+    });
+    if (original == originals.end() || original->uv_name != primitive.uv_name || mesh.uvs.empty()) return;
+    std::ranges::copy_if(original->carried, std::back_inserter(primitive.carried),
+                         [](const Attribute& attribute) { return attribute.name.starts_with("TEXCOORD_"); });
   }
 
   static void copy_points_and_lines(MaterialWriter& materials, Draft& draft) {

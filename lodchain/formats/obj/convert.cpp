@@ -3,6 +3,7 @@
 #include "lodchain/formats/obj/library_writer.hpp"
 #include "lodchain/formats/obj/obj.hpp"
 #include "lodchain/formats/obj/source.hpp"
+#include "lodchain/roblox_limits.hpp"
 
 namespace lodchain::obj {
 
@@ -20,6 +21,21 @@ bool has_clear_vertices(const Mesh& mesh) {
   return std::ranges::any_of(mesh.colours, [](const Vec4& colour) { return colour[3] < 1; });
 }
 
+// three.js takes `-clamp on` for a part of the image's name, so it is written only where UVs leave the image.
+Material clamped_only_if_needed(const Model& model, uint32_t index, std::span<const uint32_t> parts) {
+  Material material = model.materials[index];
+  for_each_texture(material, [&](Texture& texture) {
+    if (texture.wrap_u != Texture::Wrap::clamp) return;
+    const auto is_inside = [&](Vec2 uv) {
+      const Vec3 mapped = texture.uv_map({uv[0], uv[1], 0}).as<float>();
+      return is_in_square({mapped.x, mapped.y});
+    };
+    const auto fits = [&](uint32_t part) { return std::ranges::all_of(model.shape[part].uvs, is_inside); };
+    if (std::ranges::all_of(parts, fits)) texture.wrap_u = texture.wrap_v = Texture::Wrap::repeat;
+  });
+  return material;
+}
+
 // All of an OBJ file but its shape and libraries, with the materials that its parts use. `model` is flattened.
 ObjSource skeleton_of(const Model& model, Namer object_name, const std::string& plain_material) {
   ObjSource skeleton;
@@ -27,13 +43,14 @@ ObjSource skeleton_of(const Model& model, Namer object_name, const std::string& 
   std::vector<std::string> names;
   names.reserve(model.objects.size());
   for (const Object& object : model.objects) names.push_back(object_name(object.name));
-  std::map<uint32_t, uint32_t> numbers;
-  for (const Part& part : model.parts) numbers[part.material] = no_index;
-  for (auto& [old, number] : numbers) {
+  std::map<uint32_t, uint32_t> numbers{{no_index, no_index}};
+  std::map<uint32_t, std::vector<uint32_t>> users;
+  for (uint32_t part = 0; part < model.parts.size(); ++part) users[model.parts[part].material].push_back(part);
+  for (const auto& [old, parts] : users) {
     // A `usemtl` holds until the next, so a part without a material needs a plain one.
     if (old == no_index && materials.empty()) break;
-    number = materials.size();
-    materials.push_back(old == no_index ? Material{plain_material} : model.materials[old]);
+    numbers[old] = materials.size();
+    materials.push_back(old == no_index ? Material{plain_material} : clamped_only_if_needed(model, old, parts));
   }
   for (size_t i = 0; i < model.parts.size(); ++i) {
     const Part& part = model.parts[i];
@@ -114,6 +131,26 @@ Remaking remaking_for(const Reading& reading) {
   return may_write_library(reading) ? Remaking::colour_maps : Remaking::shape;
 }
 
+void note_what_is_lost(const Model& model, bool has_lighting, Reading& reading) {
+  const auto any_material = [&](auto is_so) {
+    return std::ranges::any_of(model.materials, is_so, &Material::lighting);
+  };
+  const bool glows = any_material([](const Lighting& l) { return l.emission != Vec3{}; });
+  const bool shines = any_material([](const Lighting& l) { return l.roughness < 1 || l.metalness > 0; });
+  const bool has_occlusion = any_material([](const Lighting& l) { return l.occlusion_map.image != no_index; });
+  note_losses("OBJ",
+              {{!model.joints.empty(), "rig"},
+               {has_morphs(model), "morph targets"},
+               {!has_lighting && has_other_maps(model), "maps other than base colour"},
+               {has_lighting && has_occlusion, "occlusion map"},
+               {!has_lighting && glows, "emission"},
+               {!has_lighting && shines, "roughness and metalness"},
+               {model.uv_sets > 1, "other UV sets"},
+               {std::ranges::any_of(model.shape, has_clear_vertices), "vertex alpha"},
+               {model.has_animations, "animations"}},
+              reading);
+}
+
 class Converter : public LevelWriter {
  public:
   Converter(const Model& model, Reading& reading)
@@ -150,21 +187,13 @@ RemadeFiles ObjSource::encode_remade(std::span<const Model> levels) const {
 }
 
 std::unique_ptr<LevelWriter> writer_for(const Model& model, Reading& reading) {
-  const auto any_material = [&](auto is_so) {
-    return std::ranges::any_of(model.materials, is_so, &Material::lighting);
-  };
-  note_losses(
-      "OBJ",
-      {{!model.joints.empty(), "rig"},
-       {has_morphs(model), "morph targets"},
-       {has_other_maps(model), "maps other than base colour"},
-       {any_material([](const Lighting& l) { return l.emission != Vec3{}; }), "emission"},
-       {any_material([](const Lighting& l) { return l.roughness < 1 || l.metalness > 0; }), "roughness and metalness"},
-       {model.uv_sets > 1, "other UV sets"},
-       {std::ranges::any_of(model.shape, has_clear_vertices), "vertex alpha"},
-       {model.has_animations, "animations"}},
-      reading);
+  note_what_is_lost(model, false, reading);
   return std::make_unique<Converter>(model, reading);
+}
+
+void revise_notes_for_remade(const Model& model, Reading& reading) {
+  const auto tells_losses = [](const std::string& note) { return note.starts_with("OBJ levels are without"); };
+  if (std::erase_if(reading.notes, tells_losses) > 0) note_what_is_lost(model, may_write_library(reading), reading);
 }
 
 }  // namespace lodchain::obj

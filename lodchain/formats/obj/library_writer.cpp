@@ -169,8 +169,8 @@ std::string LibraryWriter::add_companion(std::string bytes, const std::function<
   };
   while (is_taken()) companion.suffix = next_suffix();
   if (companion.suffix != usual) {
-    reading_.notes.push_back(
-        fmt::format("levels use {0}{1}, since {0}{2} is a person's", prefix_, companion.suffix, usual));
+    reading_.notes.push_back(fmt::format("levels use {0}{1}, since {0}{2} is a person's, or a person's level needs it",
+                                         prefix_, companion.suffix, usual));
   }
   return prefix_ + companion.suffix;
 }

@@ -14,5 +14,7 @@ bool is_from_script(std::string level, const std::function<std::string()>& sourc
 bool is_unmarked_library(std::string text);
 // `model` must be flattened. The companions are a material library and the embedded images that it names.
 std::unique_ptr<LevelWriter> writer_for(const Model& model, Reading& reading);
+// Remade levels keep more of the materials than `writer_for` has noted.
+void revise_notes_for_remade(const Model& model, Reading& reading);
 
 }  // namespace lodchain::obj

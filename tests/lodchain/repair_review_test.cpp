@@ -1,0 +1,160 @@
+// Repairs of whole files: attachments, texture transforms, lines, sizes and flat objects.
+#include "lodchain/repair/repair.hpp"
+
+#include "lodchain/formats/scaling.hpp"
+#include "lodchain/roblox_rules.hpp"
+#include "lodchain/solid/closing.hpp"
+#include "tests/lodchain/props.hpp"
+
+namespace lodchain {
+
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+const Settings as_mesh{.levels = 1, .preset = Preset::mesh}, as_accessory{.levels = 1, .preset = Preset::accessory};
+
+Readiness readiness_of(const std::string& level, const Settings& settings) {
+  const auto source = load_bytes(level, "a.glb");
+  mark_uncut_parts(source->model, settings);
+  return check_for_roblox(source->model, source->model.shape, settings);
+}
+
+Prop named(const std::string& name, const Mesh& mesh) {
+  Prop prop;
+  prop.add(mesh, paint(red));
+  prop.document["nodes"][0]["name"] = name;
+  return prop;
+}
+
+Prop tiled_ball(float scale) {
+  Prop prop;
+  json material = prop.textured(8, [](float u, float) { return u < 0.5F ? red : blue; });
+  material["pbrMetallicRoughness"]["baseColorTexture"]["extensions"]["KHR_texture_transform"]["scale"] = {scale, scale};
+  prop.add(ball({}, 1, 8), material);
+  return prop;
+}
+
+TEST(WholeFile, ARigidAccessoryKeepsItsAttachment) {
+  Prop hat = named("Hat", ball({}, 1, 8));
+  hat.rig({0, 1, 0});
+  hat.start_object("Hat_Att");
+  hat.add(ball({0, 2, 0}, 0.1F, 4), paint(white));
+  const Level lod0 = lod0_of(hat, as_accessory);
+  EXPECT_THAT(lod0.repairs, ElementsAre(HasSubstr("made it rigid")));
+  EXPECT_THAT(lod0.bytes, HasSubstr("Hat_Att"));
+  const Readiness readiness = readiness_of(lod0.bytes, as_accessory);
+  EXPECT_THAT(readiness.warnings, IsEmpty());
+  EXPECT_NEAR(readiness.studs.y, 2, 0.01);
+}
+
+TEST(WholeFile, ATextureTransformGoesIntoTheUvs) {
+  EXPECT_THAT(readiness_of(tiled_ball(6).bytes(), as_mesh).warnings, Contains(HasSubstr("reaches 6")));
+  const Level half = lod0_of(tiled_ball(0.5F), as_mesh);
+  EXPECT_THAT(half.repairs, ElementsAre(HasSubstr("texture transform")));
+  const auto back = load_bytes(half.bytes, "a.glb");
+  EXPECT_EQ(back->model.materials[0].texture.uv_map, Transform{});
+  EXPECT_EQ(std::ranges::max(back->model.shape[0].uvs)[0], 0.5F);
+  EXPECT_TRUE(is_baked(lod0_of(tiled_ball(6), small_bake(1000, Bake::automatic))));
+}
+
+TEST(WholeFile, PointsAndLinesDoNotGoToRoblox) {
+  Prop prop = named("Ball", ball({}, 1, 8));
+  prop.add(ball({}, 2, 4), paint(blue));
+  prop.document["meshes"][0]["primitives"][1]["mode"] = 1;
+  prop.start_object("Dots");
+  prop.add(ball({}, 3, 4), paint(blue));
+  prop.primitive(1)["mode"] = 0;
+  for (const Bake bake : {Bake::never, Bake::always}) {
+    Reading reading{.file = "a.glb", .in_studs = true};
+    const auto source = format_of("a.glb")->load(prop.bytes(), reading);
+    EXPECT_THAT(reading.notes, ElementsAre(HasSubstr("lines and points")));
+    const json meshes = document_of(make_chain(*source, small_bake(1000, bake))[0].bytes)["meshes"];
+    ASSERT_EQ(meshes.size(), 1);
+    EXPECT_EQ(meshes[0]["primitives"].size(), 1);
+  }
+}
+
+TEST(WholeFile, SizeHoldsInAnyRestPose) {
+  for (const double lift : {1, 500}) {
+    Mesh low = ball({}, 1, 8), high = ball({0, 2, 0}, 0.5F, 4);
+    low.influences.assign(low.positions.size(), {{0}, {1}});
+    high.influences.assign(high.positions.size(), {{1}, {1}});
+    for (Settings settings : {as_mesh, as_accessory}) {
+      Prop gun = named("Gun", low);
+      gun.add(high, paint(red));
+      gun.rig({0, 1, 0});
+      const size_t joint = gun.document["skins"][0]["joints"][1];
+      gun.document["nodes"][joint]["translation"] = {0, lift, 0};
+      settings.size = 7;
+      const Readiness readiness = readiness_of(lod0_of(gun, settings).bytes, settings);
+      EXPECT_NEAR(readiness.studs.y, 7, 1e-4);
+      const bool keeps_pose = settings.preset == Preset::accessory && lift == 1;
+      EXPECT_NEAR(readiness.studs.x, 7 * 2 / (keeps_pose ? 4.5 : 3.5), 0.01);
+    }
+  }
+}
+
+TEST(WholeFile, ALevelThatHasGrownShrinksToItsSize) {
+  for (const size_t copies : {1, 2}) {
+    Model model = model_of(ball({}, 1.01F, 8));
+    model.objects[0].instances = {{.offset{5, 0, 0}}, {.offset{7, 0, 0}}};
+    model.objects[0].instances.resize(copies);
+    std::vector levels{remade_with(model, model.shape)};
+    Repairs repairs;
+    finish(levels, NoWriter(), {.preset = Preset::mesh, .size = 2.0 * copies}, repairs);
+    EXPECT_LE(shown_box(levels[0]).extent(), 2.0 * copies);
+    EXPECT_GT(shown_box(levels[0]).extent(), 1.999 * copies);
+  }
+}
+
+TEST(WholeFile, ATurnedPlaneIsFlatAndAShrunkenBallIsNot) {
+  Prop sign = named("Sign", panel({}, {1, 0, 0}, {0, 1, 0}, 2));
+  sign.document["nodes"][0]["rotation"] = {0, 0.3826834, 0, 0.9238795};
+  EXPECT_THAT(readiness_of(sign.bytes(), as_mesh).warnings, ElementsAre(HasSubstr("extrude it")));
+  EXPECT_THAT(readiness_of(lod0_of(sign, as_mesh).bytes, as_mesh).warnings, IsEmpty());
+
+  Prop flash = tiled_ball(6);
+  flash.document["nodes"][0]["scale"] = {0, 0, 0};
+  EXPECT_THAT(readiness_of(flash.bytes(), as_mesh).warnings, testing::Each(HasSubstr("whose scale is 0")));
+}
+
+TEST(WholeFile, WhatTheCutHasFlattenedIsNotBlamedOnTheArtist) {
+  Prop prop = named("Ball", ball({}, 1, 8));
+  prop.start_object("Bolt");
+  prop.add(cube({0, 2, 0}, 0.01F, 1), paint(red));
+  const auto source = load_bytes(prop.bytes(), "a.glb");
+  Shape level = source->model.shape;
+  level[1] = panel({0, 2, 0}, {0.005F, 0, 0}, {0, 0.005F, 0}, 1);
+  EXPECT_THAT(check_for_roblox(source->model, level, as_mesh).warnings, ElementsAre(HasSubstr("raise `cap`")));
+  std::vector levels{remade_with(source->model, level)};
+  Repairs repairs;
+  finish(levels, NoWriter(), as_mesh, repairs);
+  EXPECT_THAT(repairs, ElementsAre(HasSubstr("scrap: `Bolt`")));
+  EXPECT_EQ(levels[0].objects.size(), 1);
+}
+
+TEST(WholeFile, ACageKeepsItsUvSetsAndSetsOffNoRepair) {
+  Prop shirt = named("Shirt", ball({}, 1, 8));
+  shirt.start_object("Shirt_OuterCage");
+  shirt.add(ball({}, 2, 4), paint(white));
+  shirt.primitive(1)["attributes"]["TEXCOORD_1"] = shirt.primitive(1)["attributes"]["TEXCOORD_0"];
+  EXPECT_THAT(lod0_of(shirt, as_accessory).repairs, IsEmpty());
+  EXPECT_THAT(lod0_of(shirt, small_bake(1000)).bytes, HasSubstr("TEXCOORD_1"));
+}
+
+TEST(Closing, GivesUpOnThousandsOfFacesAtOneEdge) {
+  Shape book{{.positions = {{0, 0, 0}, {0, 0, 1}}}};
+  for (uint32_t page = 2; page < 5000; ++page) {
+    book[0].positions.push_back(Vector3{page % 70 + 1, page / 70, 0U}.as<float>());
+    book[0].indices.insert(book[0].indices.end(), {0, 1, page});
+  }
+  EXPECT_FALSE(close_surface(book, std::array{0U}));
+}
+
+}  // namespace
+
+}  // namespace lodchain
