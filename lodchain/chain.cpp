@@ -169,7 +169,9 @@ class Chooser {
   void try_bakes(std::string_view reason) {
     try_bake(Scope::whole, reason);
     if (!is_avatar_item(settings_.preset)) return;
-    if (!is_good(best_.lod0, false) && has_glass(original_, judges_.palette())) try_bake(Scope::see_through, reason);
+    for (const Scope scope : {Scope::without_glass, Scope::blended}) {
+      if (!is_good(best_.lod0, false) && has_glass(original_, judges_.palette())) try_bake(scope, reason);
+    }
     if (!is_good(best_.lod0, false)) try_bake(Scope::wrapped, reason);
   }
 

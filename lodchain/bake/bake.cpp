@@ -26,7 +26,8 @@ using Alpha = Material::Alpha;
 // Past about 50 degrees, a normal map would have to undo so much of a smooth normal that it would show.
 constexpr float crease_cosine = 0.65F;
 // In texels. Any narrower, and a finely tiled texture would leave stripes.
-constexpr float filter_width = 1.6F;
+constexpr float filter_width = 1.3F;
+constexpr float much_glass = 0.15F;  // Of what is seen.
 
 // The same triangles with normals, and with no seams but those of the normals and the rig.
 Mesh without_seams(Mesh mesh) {
@@ -61,7 +62,7 @@ class Baker::LevelBake {
   LevelBake(const Baker& baker, Shape shape, const BakeTarget& target, size_t side)
       : baker_(baker),
         treatments_(target.treatments),
-        paints_glass_on_(target.paints_glass_on),
+        scope_(target.scope),
         side_(side),
         level_(with_shape(baker.source_, shape)),
         shape_(std::move(shape)) {
@@ -118,6 +119,7 @@ class Baker::LevelBake {
 
   void choose_alphas(std::span<const Exposure> exposures, Repairs& repairs) {
     alphas_.resize(shape_.size());
+    is_painted_on_.resize(shape_.size());
     for (const uint32_t part : parts_) {
       const Paint& paint = paint_of(part);
       alphas_[part] = paint.is_cut_out() ? Alpha::cut_out : paint.has_holes ? Alpha::blended : Alpha::opaque;
@@ -128,17 +130,21 @@ class Baker::LevelBake {
       const auto& [vertices, part, normal, area] = traced().faces[face];
       areas[level_.parts[part].object][static_cast<size_t>(alphas_[part])] += area * exposures[face].total();
     }
-    bool has_painted = false;
+    std::string deed;
     for (const uint32_t part : parts_) {
       const auto [opaque, cut_out, glass] = areas[level_.parts[part].object];
       const bool is_accessory = baker_.preset_ == Preset::accessory ||
                                 asset_of(level_.objects[level_.parts[part].object].name).first == Preset::accessory;
-      const bool blends = is_accessory && glass > (paints_glass_on_ ? 0.15F * (opaque + cut_out + glass) : 0);
-      has_painted |= alphas_[part] == Alpha::blended && !blends;
-      alphas_[part] = blends ? Alpha::blended : cut_out > 0 ? Alpha::cut_out : Alpha::opaque;
+      const bool blends =
+          is_accessory && glass > (scope_ == Scope::blended ? 0 : much_glass * (opaque + cut_out + glass));
+      const bool cuts_glass_out = is_accessory && glass > 0 && scope_ == Scope::without_glass;
+      is_painted_on_[part] = alphas_[part] == Alpha::blended && !blends && !cuts_glass_out;
+      if (is_painted_on_[part]) deed = "painted its glass on, with what lies behind it";
+      if (cuts_glass_out) deed = "left its clear glass out";
+      if (blends && opaque > 0) deed = "put its glass and the rest in one transparent material";
+      alphas_[part] = blends ? Alpha::blended : cut_out > 0 || cuts_glass_out ? Alpha::cut_out : Alpha::opaque;
     }
-    if (has_painted)
-      repairs.emplace_back("painted its glass on, with what lies behind it, as an avatar item has one material");
+    if (!deed.empty()) repairs.push_back(deed + ", as an avatar item has one material");
   }
 
   void add_uvs(const Atlas& atlas) {
@@ -204,7 +210,7 @@ class Baker::LevelBake {
         const float width =
             std::sqrt(2 * traced().faces[face].area * std::abs(per_x[0] * per_y[1] - per_x[1] * per_y[0]));
         Transfer::Face sampler(*transfer_, tracer, face, width * filter_width,
-                               alphas_[traced().faces[face].part] != Alpha::blended);
+                               is_painted_on_[traced().faces[face].part]);
         for (const auto [index, u, v] : listed) {
           Surfel surfel = sampler.at(u, v);
           if (maps.has_normals()) surfel.normal = in_tangent_space(surfel.normal, face, u, v);
@@ -262,14 +268,16 @@ class Baker::LevelBake {
 
   const Baker& baker_;
   std::span<const Treatment> treatments_;
-  bool paints_glass_on_;
+  Scope scope_;
   size_t side_;
   Model level_;  // As it came, with its old UVs.
   Shape shape_;
   std::vector<uint32_t> parts_, first_vertices_;  // Those that are baked, and where they start in `joined_`.
   Joined joined_;
   std::optional<Transfer> transfer_;
-  std::vector<Alpha> alphas_;  // By part.
+  // By part.
+  std::vector<Alpha> alphas_;
+  std::vector<bool> is_painted_on_;
   std::vector<Texels::Triangle> places_;
   std::vector<std::pair<TriangleTree::Triangle, float>> frames_;  // Each face's tangents, and their sign.
 };

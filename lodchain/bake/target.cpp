@@ -58,7 +58,7 @@ BakeTarget own_surface_of(const Model& source, const Palette& palette, const Set
           {.positions = mesh.positions, .indices = mesh.indices, .influences = mesh.influences, .morphs = mesh.morphs});
     }
   }
-  return {with_shape(source, std::move(shape)), std::move(treatments)};
+  return {with_shape(source, std::move(shape)), std::move(treatments), scope};
 }
 
 // Each vertex bends as the nearest of `bare` does.
@@ -80,7 +80,6 @@ Mesh wrapped(const Mesh& bare) {
 
 BakeTarget target_of(const Model& source, const Palette& palette, const Settings& settings, Scope scope) {
   BakeTarget target = own_surface_of(source, palette, settings, scope);
-  target.paints_glass_on = scope != Scope::see_through;
   if (scope != Scope::wrapped) return target;
   for (size_t part = 0; part < target.treatments.size(); ++part) {
     Mesh& mesh = target.model.shape[part];

@@ -13,22 +13,22 @@ enum class Treatment {
   projected,  // It is bare, and rays find the source.
 };
 
+// What is baked, and how. An avatar item's object has one material, and blending all of it spoils the order in which
+// many viewers draw it. So a little glass is painted on, with what lies behind it, unless the scope says otherwise.
+enum class Scope {
+  tiled,          // Only the parts whose UVs leave their square.
+  whole,          // All that gains by it.
+  without_glass,  // The same, for an accessory whose glass is cut out where it is clear.
+  blended,
+  wrapped,  // A new, watertight surface round each object, but for its glass and cut-outs.
+};
+
 struct BakeTarget {
   // It has the source's parts, so that the source's palette serves. An object's projected parts are all in the mesh of
   // one, or two if only some are double-sided, and the others are empty.
   Model model;
   std::vector<Treatment> treatments;  // By part.
-  // An avatar item's object has one material. Blending all of it spoils the order in which some viewers draw it, so a
-  // little glass is better painted on, with what lies behind it.
-  bool paints_glass_on = true;
-};
-
-// What is baked, and onto what.
-enum class Scope {
-  tiled,        // Only the parts whose UVs leave their square.
-  whole,        // All that gains by it.
-  see_through,  // The same, for an accessory whose glass is not painted on, however little it is.
-  wrapped,      // A new, watertight surface round each object, but for its glass and cut-outs.
+  Scope scope;
 };
 
 BakeTarget target_of(const Model& source, const Palette& palette, const Settings& settings, Scope scope);

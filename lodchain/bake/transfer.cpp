@@ -53,12 +53,11 @@ Vec3 Transfer::normal_at(uint32_t face, float u, float v) const {
 }
 
 Transfer::Face::Face(const Transfer& transfer, Projector::Tracer& tracer, uint32_t face, float width,
-                     bool paints_glass_on)
-    : transfer_(transfer), tracer_(tracer), face_(face), width_(width) {
+                     bool is_painted_glass)
+    : transfer_(transfer), tracer_(tracer), face_(face), width_(width), is_painted_glass_(is_painted_glass) {
   const uint32_t part = transfer.traced_.faces[face].part;
   const Piece& piece = *transfer.pieces_[part];
   object_ = transfer.level_.parts[part].object;
-  is_painted_glass_ = paints_glass_on && piece.paint->has_holes && !piece.paint->is_cut_out();
   if (transfer.treatments_[part] == Treatment::resampled) {
     own_.emplace(piece, piece.first_triangle + face - transfer.first_faces_[part]);
   }
@@ -73,7 +72,8 @@ float Transfer::Face::room_above(Vec3 point, Vec3 normal) {
   const TracedMesh& traced = transfer_.traced_;
   const auto next = traced.tree.first_hit(point, normal, 2 * reach, [&](const TriangleTree::Hit& hit) {
     const Piece& piece = *transfer_.pieces_[traced.faces[hit.triangle].part];
-    return hit.distance > 1e-5F + width_ && !piece.paint->has_holes &&
+    const float slope = length(cross(traced.faces[hit.triangle].normal, traced.faces[face_].normal));
+    return hit.distance > 1e-5F + width_ * slope && !piece.paint->has_holes &&
            transfer_.level_.parts[piece.part].object == object_;
   });
   last_open_point_ = next ? std::nullopt : std::optional(point);

@@ -21,7 +21,7 @@ class Transfer {
   // For one thread and one face.
   class Face {
    public:
-    Face(const Transfer& transfer, Projector::Tracer& tracer, uint32_t face, float width, bool paints_glass_on);
+    Face(const Transfer& transfer, Projector::Tracer& tracer, uint32_t face, float width, bool is_painted_glass);
     Surfel at(float u, float v);
 
    private:

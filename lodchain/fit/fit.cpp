@@ -60,14 +60,9 @@ struct Pair {
 };
 
 class Fitter {
-  // A part without UVs and normals gets its look from a bake afterwards, so only its outline counts.
-  bool is_bare(uint32_t part) const {
-    return guide_.model().shape[part].uvs.empty() && guide_.model().shape[part].normals.empty();
-  }
-
   // How wide a strip of surface a ridge is worth.
   auto ridge_widths() const {
-    return [this](uint32_t part) { return is_bare(part) ? 0.15F : 0.02F; };
+    return [this](uint32_t part) { return guide_.is_bare(part) ? 0.15F : 0.02F; };
   }
 
  public:
@@ -90,7 +85,7 @@ class Fitter {
   bool belong_together(uint32_t level_face, uint32_t guide_face) const {
     const TracedMesh::Face& face = coarse_.faces[level_face];
     return moving_.shell_of_face(level_face) == guide_.shell_of_face(guide_face) &&
-           (is_bare(face.part) || dot(face.normal, fine_.faces[guide_face].normal) > 0);
+           (guide_.is_bare(face.part) || dot(face.normal, fine_.faces[guide_face].normal) > 0);
   }
 
   Hit nearest_on_level(Sample on_guide) const {
@@ -142,7 +137,7 @@ class Fitter {
     for (size_t node = 0; node < moves.size(); ++node) {
       Transform& matrix = stiffness[node];
       // A vertex that slides takes its texture along.
-      const double spring = is_bare(level_.origins[node].part) ? 0.02 : 1;
+      const double spring = guide_.is_bare(level_.origins[node].part) ? 0.02 : 1;
       const double extra = spring * (matrix.x.x + matrix.y.y + matrix.z.z) + 0.1 * guide_weight_ + 1e-30;
       matrix.x.x += extra, matrix.y.y += extra, matrix.z.z += extra;
       matrix = matrix.inverse();

@@ -137,6 +137,7 @@ void Guide::weigh() {
                           static_cast<float>(model_.instances_of(origin.part).size());
   }
   mesh_.importance = &importance_;
+  seen_ = std::move(seen);
 }
 
 }  // namespace lodchain

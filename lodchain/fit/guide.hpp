@@ -22,6 +22,10 @@ class Guide {
   const TracedMesh& traced() const { return traced_; }
   // From 0 to 2, for a face of `traced`.
   float exposure(size_t face) const { return exposures_[face].total(); }
+  // The same with less noise, as the mean of the faces round it.
+  float mean_exposure(size_t face) const { return seen_[traced_.node_of(face, 0)]; }
+  // A part without UVs and normals gets its look from a bake afterwards, so only its outline counts.
+  bool is_bare(uint32_t part) const { return model_.shape[part].uvs.empty() && model_.shape[part].normals.empty(); }
   std::span<const float> ridges() const { return ridges_; }
   // The same for all vertices that are connected here, also in a level that was cut from `mesh`.
   uint32_t shell_of(Origin origin) const { return shells_[origin]; }
@@ -38,7 +42,7 @@ class Guide {
   Frame frame_;
   TracedMesh traced_;
   std::vector<Exposure> exposures_;
-  std::vector<float> ridges_;
+  std::vector<float> seen_, ridges_;
   ByOrigin<float> importance_;
   ByOrigin<uint32_t> shells_;
 };

@@ -11,9 +11,11 @@ using Hit = TriangleTree::Hit;
 
 // In the frame's radii: how far apart layers may be, and how far they are parted.
 constexpr float deepest = 0.03F, least_gap = 6e-4F;
-constexpr float parallel = 0.7F;  // A cosine.
+constexpr float farthest = 0.6F * deepest;  // That a vertex moves.
+constexpr float parallel = 0.7F;            // A cosine.
 // Coarse faces bend unlike each other, so a hidden one sinks by this share of its size.
 constexpr float gap_for_bending = 0.2F;
+constexpr float least_exposure = 0.3F;  // Of a cover that is worth it.
 constexpr int most_rounds = 5;
 constexpr std::array<Vec2, 7> places{{{0, 0}, {1, 0}, {0, 1}, {0.5F, 0}, {0.5F, 0.5F}, {0, 0.5F}, {0.33F, 0.33F}}};
 
@@ -29,7 +31,11 @@ struct Contact {
 class Layers {
  public:
   explicit Layers(MovingLevel& level)
-      : level_(level), guide_(level.guide()), coarse_(level.traced()), is_hidden_(coarse_.nodes.size()) {
+      : level_(level),
+        guide_(level.guide()),
+        coarse_(level.traced()),
+        is_hidden_(coarse_.nodes.size()),
+        travelled_(is_hidden_.size()) {
     std::vector<std::array<Contact, 2>> found(coarse_.faces.size() * places.size());
     std::vector<bool> is_tested(coarse_.nodes.size()), is_wanted(found.size(), true);
     for (size_t i = 0; i < found.size(); ++i) {
@@ -73,11 +79,21 @@ class Layers {
       }
     }
     if (std::ranges::all_of(ways, [](Vec3 way) { return way == Vec3{}; })) return false;
+    for (size_t node = 0; node < ways.size(); ++node) {
+      // Layers that lie over each other in a ring would rise without end.
+      travelled_[node] += length(ways[node]);
+      if (travelled_[node] > farthest) ways[node] = {};
+    }
     level_.move(std::move(ways));
     return true;
   }
 
  private:
+  // It paints what is outermost onto whichever face shows.
+  bool is_mended_by_bake(uint32_t part, uint32_t other) const {
+    return part == other && guide_.is_bare(part) && !guide_.model().shape[part].bends();
+  }
+
   // With what is over it, and with what is under it.
   std::array<Contact, 2> contacts_at(uint32_t face, Vec2 place) const {
     const TracedMesh& fine = guide_.traced();
@@ -96,7 +112,8 @@ class Layers {
             return hit.distance > 1e-6F && guide_.shell_of_face(hit.triangle) != shell &&
                    dot(fine.faces[hit.triangle].normal, up) > parallel;
           });
-      if (!other) continue;
+      if (!other || guide_.mean_exposure(is_under ? other.triangle : own.triangle) < least_exposure) continue;
+      if (is_mended_by_bake(fine.faces[own.triangle].part, fine.faces[other.triangle].part)) continue;
       const bool is_hidden = is_under && !guide_.palette().of_part(fine.faces[other.triangle].part).has_holes;
       contacts[is_under ? 0 : 1] = {face, place, up, guide_.shell_of_face(other.triangle), is_under, is_hidden};
     }
@@ -124,7 +141,9 @@ class Layers {
   const Guide& guide_;
   const TracedMesh& coarse_;
   std::vector<Contact> contacts_;
-  std::vector<bool> is_hidden_;  // By node.
+  // By node.
+  std::vector<bool> is_hidden_;
+  std::vector<float> travelled_;
 };
 
 }  // namespace
