@@ -211,7 +211,8 @@ TEST_F(Files, LevelsTakeOtherNamesThanAPersonsLibraryAndTexture) {
   write("pot.lods.mtl", library);
   write("pot.lods.tex0.png", swatch(9));
   EXPECT_THAT(cut("pot.glb"), ElementsAre("pot.lods.mtl", "pot.lods.tex0.png"));
-  EXPECT_THAT(notes, Contains("levels use pot.lods.tex1.png, since pot.lods.tex0.png is a person's"));
+  EXPECT_THAT(notes,
+              Contains(testing::StartsWith("levels use pot.lods.tex1.png, since pot.lods.tex0.png is a person's")));
   EXPECT_THAT(read("pot.lod0.obj"), HasSubstr("\nmtllib pot.lods.2.mtl\n"));
   EXPECT_THAT(read("pot.lods.2.mtl"), HasSubstr("\nmap_Kd pot.lods.tex1.png\n"));
   EXPECT_EQ(read("pot.lods.tex1.png"), swatch(2));

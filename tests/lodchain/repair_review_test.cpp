@@ -39,10 +39,12 @@ Prop tiled_ball(float scale) {
 }
 
 TEST(WholeFile, ARigidAccessoryKeepsItsAttachment) {
-  Prop hat = named("Hat", ball({}, 1, 8));
-  hat.rig({0, 1, 0});
+  Mesh crown = cube({}, 2, 2);
+  crown.influences.assign(crown.positions.size(), {{1}, {1}});
+  Prop hat = named("Hat", crown);
   hat.start_object("Hat_Att");
   hat.add(ball({0, 2, 0}, 0.1F, 4), paint(white));
+  hat.rig({0, 1, 0});
   const Level lod0 = lod0_of(hat, as_accessory);
   EXPECT_THAT(lod0.repairs, ElementsAre(HasSubstr("made it rigid")));
   EXPECT_THAT(lod0.bytes, HasSubstr("Hat_Att"));
@@ -138,7 +140,7 @@ TEST(WholeFile, WhatTheCutHasFlattenedIsNotBlamedOnTheArtist) {
 }
 
 TEST(WholeFile, ACageKeepsItsUvSetsAndSetsOffNoRepair) {
-  Prop shirt = named("Shirt", ball({}, 1, 8));
+  Prop shirt = named("Shirt", cube({}, 2, 2));
   shirt.start_object("Shirt_OuterCage");
   shirt.add(ball({}, 2, 4), paint(white));
   shirt.primitive(1)["attributes"]["TEXCOORD_1"] = shirt.primitive(1)["attributes"]["TEXCOORD_0"];
