@@ -215,6 +215,7 @@ class Chooser {
       if (is_remade) {
         models.push_back(remade ? std::move(*remade) : remade_with(repaired(), std::exchange(level.shape, {})));
       } else {
+        shrink_to_size(repaired(), level.shape, settings_);
         level.bytes = chain.empty() ? writer_.encode(level.shape) : writer_.encode_later(level.shape, chain.size());
       }
       chain.push_back(std::move(level));

@@ -14,6 +14,7 @@
 #include "lodchain/cut/join.hpp"
 #include "lodchain/error.hpp"
 #include "lodchain/profile.hpp"
+#include "lodchain/repair/repair.hpp"
 #include "lodchain/scenes.hpp"
 
 namespace lodchain {
@@ -157,6 +158,7 @@ class ChainMaker {
     const auto measure = [&] { level.scores = judges_.judge(*shape, chain_.size(), fails); };
     const auto encode_and_measure = [&] {
       if (!shape) shape = shape_of(mesh);
+      shrink_to_size(model_, *shape, settings_);
       tbb::parallel_invoke([&] { level.bytes = encode(*shape); }, measure);
     };
     tbb::parallel_invoke(encode_and_measure, [&] { next_ = cut_next(mesh, level.triangles); });
@@ -211,6 +213,7 @@ std::vector<Level> chain_of_groups(const Model& model, std::span<const CapGroup>
     Settings own = settings;
     own.cap = groups[group].cap;
     own.report = true;
+    own.size = 0;
     const Model some = model_of_parts(model, groups[group].parts);
     chains[group] = ChainMaker(Judges(some, settings.preset), NoWriter(), own).make();
     for (const Image& image : some.images) {
@@ -241,6 +244,7 @@ std::vector<Level> chain_of_groups(const Model& model, std::span<const CapGroup>
       level.cuts = std::max(level.cuts, own.cuts);
     }
     if (number > 0 && level.triangles > most_in_level_after(chain.back().triangles)) continue;
+    shrink_to_size(model, level.shape, settings);
     level.bytes = chain.empty() ? writer.encode(level.shape) : writer.encode_later(level.shape, chain.size());
     chain.push_back(std::move(level));
     if (number == 0 && wants_later && !wants_later(chain[0])) break;

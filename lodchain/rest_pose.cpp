@@ -42,7 +42,7 @@ std::optional<Pose> unparked_rest(const Model& model) {
   const size_t main = std::ranges::max_element(loads, {}, &Load::weight) - loads.begin();
   if (!std::isnormal(loads[main].place.determinant())) return std::nullopt;
   const Transform motion = model.rest->joints[main] * loads[main].place.inverse();
-  const double reach = parking_distance * shown_box(model).extent() * std::max(1.0, length(motion.x));
+  const double reach = parking_distance * shown_box(model, model.shape).extent() * std::max(1.0, length(motion.x));
   std::optional<Pose> rest;
   for (size_t joint = 0; joint < loads.size(); ++joint) {
     const Load& load = loads[joint];

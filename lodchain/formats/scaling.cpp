@@ -24,12 +24,12 @@ void scale_pose(Pose& pose, double factor) {
 
 }  // namespace
 
-Box shown_box(const Model& model, const Pose* pose) {
+Box shown_box(const Model& model, const Shape& shape, const Pose* pose) {
   Box box;
   for (size_t part = 0; part < model.parts.size(); ++part) {
     const Object& object = model.objects[model.parts[part].object];
     if (object.is_helper || !object.is_shown()) continue;
-    const std::vector<Vec3>& positions = model.shape[part].positions;
+    const std::vector<Vec3>& positions = shape[part].positions;
     for (size_t i = 0; i < object.instances.size(); ++i) {
       for (uint32_t vertex = 0; vertex < positions.size(); ++vertex) {
         box.add(pose != nullptr ? posed(model, *pose, part, i, vertex, positions[vertex])
@@ -61,7 +61,7 @@ std::string scale_to_size(Source& source, double studs, Preset preset) {
   const Model& model = source.model;
   const bool is_frozen = model.rest && is_rigid_accessory(model, {.preset = preset});
   const std::optional<Pose> pose = is_frozen ? unparked_rest(model).value_or(*model.rest) : std::optional<Pose>();
-  const double extent = shown_box(model, pose ? &*pose : nullptr).extent(), factor = studs / extent;
+  const double extent = shown_box(model, model.shape, pose ? &*pose : nullptr).extent(), factor = studs / extent;
   if (!(factor > 0) || !std::isfinite(factor)) {
     throw MeshError("it shows nothing with a length, so `size` cannot scale it; check the scale when you export");
   }

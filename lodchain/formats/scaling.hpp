@@ -8,8 +8,9 @@ namespace lodchain {
 
 void scale_mesh(Mesh& mesh, double factor);
 
-// Of what the file opens with, but for cages and attachments. Without `pose`, skins are in their bind pose.
-Box shown_box(const Model& model, const Pose* pose = nullptr);
+// Of what the file opens with, but for cages and attachments. Without `pose`, skins are in their bind pose; with one,
+// `shape` must be the model's own.
+Box shown_box(const Model& model, const Shape& shape, const Pose* pose = nullptr);
 
 // Scales `source` so that the longest side of its levels' meshes is `studs`, and returns a note that says by how much.
 // Those are in the bind pose, unless `preset` makes them rigid. Cages and attachments must have been marked. Does

@@ -91,7 +91,7 @@ bool needs_finish(const Model& model, const Settings& settings, Remaking remakin
 RemadeFiles finish(std::vector<Model>& levels, const LevelWriter& writer, const Settings& settings, Repairs& repairs) {
   if (is_avatar_item(settings.preset)) tbb::parallel_for_each(levels, close_again);
   if (settings.preset == Preset::mesh && !settings.lock_borders) drop_flat_scraps(levels[0], repairs);
-  for (Model& level : levels) shrink_to_size(level, settings);
+  for (Model& level : levels) shrink_to_size(level, level.shape, settings);
   split_objects(levels, settings, writer.remaking(), repairs);
   return encode_with_maps(levels, writer, settings, repairs);
 }

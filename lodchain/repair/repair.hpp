@@ -30,6 +30,9 @@ RepairedSurfaces repair_surfaces(const Model& model, const Settings& settings, R
 // Whether `finish` may have work, or a remade model lacks something that the preset forbids.
 bool needs_finish(const Model& model, const Settings& settings, Remaking remaking);
 
+// For a level that has grown beyond `settings.size`. `finish` does this too.
+void shrink_to_size(const Model& model, Shape& level, const Settings& settings);
+
 // After the cut or the bake, for each level from lod0 on: an object for each material, pieces that are small enough,
 // and maps that are encoded, of a size and type that Roblox takes. Then writes them, within the limit for an upload.
 // A level of an avatar item may lose a few triangles, and never gains any.

@@ -26,9 +26,6 @@ void close_objects(Draft& draft);
 void close_again(Model& level);
 void drop_flat_scraps(Model& level, Repairs& repairs);
 
-// size.cpp
-void shrink_to_size(Model& level, const Settings& settings);
-
 // splitting.cpp
 bool needs_splitting(const Model& model, const Settings& settings, Remaking remaking);
 void split_objects(std::span<Model> levels, const Settings& settings, Remaking remaking, Repairs& repairs);

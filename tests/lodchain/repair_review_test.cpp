@@ -108,8 +108,19 @@ TEST(WholeFile, ALevelThatHasGrownShrinksToItsSize) {
     std::vector levels{remade_with(model, model.shape)};
     Repairs repairs;
     finish(levels, NoWriter(), {.preset = Preset::mesh, .size = 2.0 * copies}, repairs);
-    EXPECT_LE(shown_box(levels[0]).extent(), 2.0 * copies);
-    EXPECT_GT(shown_box(levels[0]).extent(), 1.999 * copies);
+    EXPECT_LE(shown_box(levels[0], levels[0].shape).extent(), 2.0 * copies);
+    EXPECT_GT(shown_box(levels[0], levels[0].shape).extent(), 1.999 * copies);
+  }
+}
+
+TEST(WholeFile, ACutLevelStaysWithinItsSize) {
+  Mesh ring = test::torus(60);
+  ring.uvs.clear();
+  for (const size_t cap : {400, 1500, 3000}) {
+    Settings settings = small_bake(cap, Bake::never);
+    settings.size = 8;
+    const auto level = load_bytes(lod0_of(named("Ring", ring), settings).bytes, "a.glb");
+    EXPECT_LE(shown_box(level->model, level->model.shape).extent(), 8.00001);
   }
 }
 
