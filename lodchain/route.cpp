@@ -1,6 +1,9 @@
 #include "lodchain/route.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
+#include <tbb/parallel_invoke.h>
 
 #include "lodchain/cut_chain.hpp"
 #include "lodchain/repair/draft.hpp"
@@ -109,18 +112,36 @@ Candidate Route::make(double share, size_t number) const {
 std::vector<Candidate> Route::chain_from(Candidate lod0) const {
   std::vector<Candidate> chain;
   chain.push_back(std::move(lod0));
-  const auto first_target = static_cast<double>(cutter_.first_target());
-  for (size_t aim = cutter_.first_target() / 2; aim >= settings_.floor && chain.size() < settings_.levels; aim /= 2) {
-    const size_t most = most_in_level_after(chain.back().level.triangles), number = chain.size();
-    size_t want = std::min(aim, most);
-    for (int cuts = 1; chain.size() == number; ++cuts, want += (want + 3) / 4) {
-      if (want == 0 || want > most) return chain;
-      Candidate next = make((static_cast<double>(want) + 0.5) / first_target, number);
-      if (next.level.triangles == 0 || next.level.triangles > most) return chain;
-      next.level.cuts = cuts;
-      next.level.repairs.clear();
-      if (passes(next.level.scores, settings_)) chain.push_back(std::move(next));
+  const auto make_with = [&](size_t triangles, size_t number) {
+    return make((static_cast<double>(triangles) + 0.5) / static_cast<double>(cutter_.first_target()), number);
+  };
+  const auto aim_of = [&](size_t number) { return cutter_.first_target() >> number; };
+  const auto is_wanted = [&](size_t number) {
+    return aim_of(number) >= std::max(settings_.floor, 1UZ) && number < settings_.levels;
+  };
+  // Each level is cut from the guide, so the next one's first try can be made beside this one's.
+  std::optional<Candidate> ahead;
+  for (size_t number = 1; is_wanted(number); ++number) {
+    const size_t most = most_in_level_after(chain.back().level.triangles);
+    size_t want = std::min(aim_of(number), most);
+    std::optional<Candidate> next = std::exchange(ahead, std::nullopt);
+    if (want == 0) break;
+    if (!next || want != aim_of(number)) {
+      tbb::parallel_invoke([&] { next = make_with(want, number); },
+                           [&] {
+                             if (is_wanted(number + 1)) ahead = make_with(aim_of(number + 1), number + 1);
+                           });
     }
+    for (int cuts = 1;; next = make_with(want, number), ++cuts) {
+      Level& level = next->level;
+      if (level.triangles == 0 || level.triangles > most) return chain;
+      level.cuts = cuts;
+      level.repairs.clear();
+      if (passes(level.scores, settings_)) break;
+      want += (want + 3) / 4;
+      if (want > most) return chain;
+    }
+    chain.push_back(std::move(*next));
   }
   return chain;
 }

@@ -15,11 +15,14 @@ using Hit = TriangleTree::Hit;
 using Weights = std::array<float, 3>;
 
 // Lengths are in the frame's radii.
-constexpr float reach = 0.1F;
 // The error of a picture grows with a distance and not with its square, so pairs that are farther than this pull no
 // harder.
 constexpr float robust_gap = 0.01F;
-constexpr size_t guide_samples_a_face = 6, level_samples_a_face = 5;
+// On each surface. A fine level has little error left to fit, so it gets fewer for each face.
+size_t samples_for(size_t faces) {
+  return std::min(5 * faces, 12'000 + 2 * faces);
+}
+
 constexpr int sweeps = 3;
 
 struct Sample {
@@ -70,7 +73,7 @@ class Fitter {
       : moving_(level), level_(level.mesh()), guide_(level.guide()), fine_(guide_.traced()), coarse_(level.traced()) {
     guide_weight_ = spread(
         fine_, guide_.ridges(), [&](uint32_t face) { return guide_.exposure(face); }, ridge_widths(),
-        guide_samples_a_face * coarse_.faces.size(), guide_samples_);
+        samples_for(coarse_.faces.size()), guide_samples_);
   }
 
   void fit(bool turns_normals) && {
@@ -89,7 +92,8 @@ class Fitter {
   }
 
   Hit nearest_on_level(Sample on_guide) const {
-    return coarse_.tree.nearest(point_on(fine_, on_guide), reach,
+    if (!moving_.has_shell(guide_.shell_of_face(on_guide.face))) return {};
+    return coarse_.tree.nearest(point_on(fine_, on_guide), moving_.reach(),
                                 [&](const Hit& hit) { return belong_together(hit.triangle, on_guide.face); });
   }
 
@@ -102,8 +106,8 @@ class Fitter {
   std::vector<Pair> pair_up() const {
     std::vector<Sample> samples;
     const float weight = spread(
-        coarse_, coarse_.ridges(), [](uint32_t) { return 1.0F; }, ridge_widths(),
-        level_samples_a_face * coarse_.faces.size(), samples);
+        coarse_, coarse_.ridges(), [](uint32_t) { return 1.0F; }, ridge_widths(), samples_for(coarse_.faces.size()),
+        samples);
     std::vector<Pair> pairs(guide_samples_.size() + samples.size());
     tbb::parallel_for(size_t{0}, pairs.size(), [&](size_t i) {
       if (i < guide_samples_.size()) {
@@ -112,7 +116,7 @@ class Fitter {
         return;
       }
       const Sample sample = samples[i - guide_samples_.size()];
-      const Hit hit = fine_.tree.nearest(point_on(coarse_, sample), reach,
+      const Hit hit = fine_.tree.nearest(point_on(coarse_, sample), moving_.reach(),
                                          [&](const Hit& near) { return belong_together(sample.face, near.triangle); });
       if (hit) pairs[i] = pair_of(sample, {hit.triangle, hit.u, hit.v}, weight * guide_.exposure(hit.triangle));
     });

@@ -99,7 +99,7 @@ class Layers {
     const TracedMesh& fine = guide_.traced();
     const uint32_t shell = level_.shell_of_face(face);
     const Hit own =
-        fine.tree.nearest(point_of(coarse_.triangles[face], place[0], place[1]), 2 * deepest, [&](const Hit& hit) {
+        fine.tree.nearest(point_of(coarse_.triangles[face], place[0], place[1]), level_.reach(), [&](const Hit& hit) {
           return guide_.shell_of_face(hit.triangle) == shell &&
                  dot(fine.faces[hit.triangle].normal, coarse_.faces[face].normal) > 0;
         });

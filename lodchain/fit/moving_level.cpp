@@ -11,7 +11,11 @@ MovingLevel::MovingLevel(Joined& level, const Guide& guide)
     room[guide.shell_of_face(face)] += 1.3F * fine.faces[face].area;
   for (const TracedMesh::Face& face : traced_.faces) {
     room[shells_.emplace_back(guide.shell_of(level.origins[face.vertices[0]]))] -= face.area;
+    reach_ += face.area;
   }
+  reach_ = std::min(0.1F, 0.8F * std::sqrt(reach_ / static_cast<float>(shells_.size())));
+  has_shell_.resize(room.size());
+  for (const uint32_t shell : shells_) has_shell_[shell] = true;
   for (size_t i = 0; i < is_held_.size(); ++i) {
     is_held_[i] = level.holds[i] == Hold::locked || room[guide.shell_of(level.origins[i])] < 0;
   }

@@ -13,6 +13,9 @@ class MovingLevel {
   Joined& mesh() { return level_; }
   const TracedMesh& traced() const { return traced_; }  // Always as it is now.
   uint32_t shell_of_face(size_t face) const { return shells_[face]; }
+  bool has_shell(uint32_t shell) const { return has_shell_[shell]; }
+  // How far the two surfaces may lie apart. Searching further would take long, and find only what the cut has lost.
+  float reach() const { return reach_; }
   bool is_held(uint32_t vertex) const { return is_held_[vertex]; }
 
   // By a way for each node, in the guide's frame, as far as no face turns over.
@@ -23,7 +26,8 @@ class MovingLevel {
   const Guide& guide_;
   TracedMesh traced_;
   std::vector<uint32_t> shells_;
-  std::vector<bool> is_held_;
+  std::vector<bool> is_held_, has_shell_;
+  float reach_ = 0;
 };
 
 // Where a shell lies over another in the guide, as clothes and decals do, moves the two apart until it does in the
