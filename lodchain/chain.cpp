@@ -20,7 +20,8 @@ namespace {
 // Close up, in sRGB steps. Under this nobody would see a gain.
 constexpr double error_of_a_good_cut = 4;
 // What a route's error counts for. One that changes more of the model must look clearly better.
-constexpr double handicap_of_guide = 1.02, handicap_of_bake = 1.12, handicap_of_wrap = 1.18;
+constexpr double handicap_of_guide = 1.02, handicap_of_some_baking = 1.07, handicap_of_bake = 1.12,
+                 handicap_of_wrap = 1.18;
 
 // An artist may mean to add the texture in Studio, and it would not fit new UVs.
 bool awaits_texture(const Model& model, const Palette& palette) {
@@ -193,7 +194,7 @@ class Chooser {
     const bool leaves_some = is_partial && std::ranges::count(target.treatments, Treatment::left) > 0;
     repairs.push_back(fmt::format("baked new UVs and maps of {0} x {0} pixels{1}, as {2}", side,
                                   leaves_some ? " for some materials" : "", reason));
-    const double handicap = is_partial                ? handicap_of_guide
+    const double handicap = is_partial                ? handicap_of_some_baking
                             : scope == Scope::wrapped ? handicap_of_wrap
                                                       : handicap_of_bake;
     consider(attempt(std::make_unique<Route>(std::move(target), *baker, side, judges_, settings_), handicap,
