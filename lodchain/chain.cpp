@@ -160,7 +160,7 @@ class Chooser {
     if (!can_bake_) return false;
     judges_.expect_close_up();
     if (settings_.bake != Bake::always && !is_avatar_item(settings_.preset)) {
-      try_bake(Scope::tiled, reason);
+      if (!try_bake(Scope::tiled, reason)) return false;
       if (is_good(best_.lod0, best_.lod0.level.triangles < drawn_triangles(original_, original_.shape))) return true;
     }
     try_bakes(reason);
@@ -176,7 +176,8 @@ class Chooser {
     if (!is_good(best_.lod0, false)) try_bake(Scope::wrapped, reason);
   }
 
-  void try_bake(Scope scope, std::string_view reason) {
+  // False where the scope has nothing to bake, as when all that is tiled is hidden.
+  bool try_bake(Scope scope, std::string_view reason) {
     // The parts that stay need the other repairs.
     const bool is_partial = scope == Scope::tiled;
     const Judges& source = is_partial ? repaired_judges() : judges_;
@@ -189,16 +190,18 @@ class Chooser {
                     writer_.remaking());
     }
     BakeTarget target = target_of(baker->source(), baker->palette(), settings_, scope);
+    const auto left = std::ranges::count(target.treatments, Treatment::left);
+    if (left == std::ssize(target.treatments)) return false;
     Repairs repairs = is_partial ? surface_repairs_ : Repairs{};
     if (scope == Scope::wrapped) repairs.emplace_back("wrapped it in a new, watertight surface");
-    const bool leaves_some = is_partial && std::ranges::count(target.treatments, Treatment::left) > 0;
     repairs.push_back(fmt::format("baked new UVs and maps of {0} x {0} pixels{1}, as {2}", side,
-                                  leaves_some ? " for some materials" : "", reason));
+                                  is_partial && left > 0 ? " for some materials" : "", reason));
     const double handicap = is_partial                ? handicap_of_some_baking
                             : scope == Scope::wrapped ? handicap_of_wrap
                                                       : handicap_of_bake;
     consider(attempt(std::make_unique<Route>(std::move(target), *baker, side, judges_, settings_), handicap,
                      std::move(repairs)));
+    return true;
   }
 
   std::vector<Level> finish_route() {
