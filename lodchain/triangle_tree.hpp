@@ -26,7 +26,8 @@ class TriangleTree {
   // A triangle without area is never found.
   explicit TriangleTree(std::span<const Triangle> triangles);
 
-  // Each finds only a hit within `reach` that `accepts` takes. `direction` has length 1.
+  // Each finds only a hit within `reach` that `accepts` takes. `direction` has length 1. In a heap of many thousand
+  // overlapping triangles, which would take quadratic time, a search ends with the best so far.
   Hit first_hit(Vec3 from, Vec3 direction, float reach, auto accepts) const {
     return search<false>(Ray(from, direction), reach, accepts);
   }
@@ -76,6 +77,8 @@ class TriangleTree {
   }
 
   struct Ray {
+    static constexpr size_t most_leaves = 1024;
+
     Ray(Vec3 start, Vec3 way) : from(Points::of(start)), direction(Points::of(way)) {
       const auto inverse_of = [](float part) { return 1 / (std::abs(part) > 1e-20F ? part : 1e-20F); };
       inverse = Points::of({inverse_of(way.x), inverse_of(way.y), inverse_of(way.z)});
@@ -110,6 +113,8 @@ class TriangleTree {
   };
 
   struct Point {
+    static constexpr size_t most_leaves = 256;
+
     explicit Point(Vec3 point) : place(Points::of(point)) {}
 
     Found test(const Node& node, float reach) const {
@@ -139,7 +144,7 @@ class TriangleTree {
     stack[0] = {0, 0};
     reach = std::min(reach, 1e18F);
     Hit best;
-    for (size_t size = 1; size > 0;) {
+    for (size_t size = 1, leaves = 0; size > 0 && leaves < query.most_leaves;) {
       const auto [child, distance] = stack[--size];
       if (distance > reach) continue;
       if ((child & leaf_flag) == 0) {
@@ -156,6 +161,7 @@ class TriangleTree {
         }
         continue;
       }
+      ++leaves;
       const Leaf& leaf = leaves_[child & ~leaf_flag];
       const Found found = query.test(leaf, reach);
       for (uint32_t lanes = found.lanes; lanes != 0; lanes &= lanes - 1) {
