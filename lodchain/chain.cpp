@@ -20,8 +20,7 @@ namespace {
 // Close up, in sRGB steps. Under this nobody would see a gain.
 constexpr double error_of_a_good_cut = 4;
 // What a route's error counts for. One that changes more of the model must look clearly better.
-constexpr double handicap_of_guide = 1.02, handicap_of_some_baking = 1.07, handicap_of_bake = 1.12,
-                 handicap_of_wrap = 1.18;
+constexpr double handicap_of_some_baking = 1.07, handicap_of_bake = 1.12, handicap_of_wrap = 1.18;
 
 // An artist may mean to add the texture in Studio, and it would not fit new UVs.
 bool awaits_texture(const Model& model, const Palette& palette) {
@@ -144,8 +143,8 @@ class Chooser {
     tbb::parallel_invoke(
         [&] {
           if (!is_cut || writer_.remaking() == Remaking::none) return;
-          guided = attempt(std::make_unique<Route>(model, repaired_judges().palette(), judges_, settings_),
-                           handicap_of_guide, surface_repairs_);
+          guided = attempt(std::make_unique<Route>(model, repaired_judges().palette(), judges_, settings_), 1,
+                           surface_repairs_);
         },
         [&] {
           if (is_bake_of_use)

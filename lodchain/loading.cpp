@@ -27,7 +27,7 @@ std::string read_mesh(const fs::path& file) {
 LoadedMesh::LoadedMesh(Reading& reading, const Settings& settings) {
   const fs::path& mesh = reading.file;
   reading.level_extension = settings.format;
-  reading.in_studs = settings.preset != Preset::none || settings.format == ".mesh";
+  reading.for_roblox = settings.preset != Preset::none || settings.format == ".mesh";
   source_ = format_of(mesh)->load(read_mesh(mesh), reading);
   Model& model = source_->model;
   check_triangle_count(count_triangles(model.shape));

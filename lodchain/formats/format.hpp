@@ -75,7 +75,8 @@ struct Reading {
   std::string level_extension;             // Empty: the source format's own choice.
   std::function<bool(const std::filesystem::path&)> may_open;  // If set, the side files that it refuses are missing.
   std::shared_ptr<Listings> listings;                          // Readings that share these read each folder once.
-  bool in_studs = false;  // A file that states its unit keeps its own numbers, as in Studio, and is not put in metres.
+  // As in Studio, a file keeps its own unit and is not put in metres, and its points and lines are left out.
+  bool for_roblox = false;
   // If set, whether a person's file has the name of this companion, so that levels must use another.
   std::function<bool(const Companion&)> is_taken;
   // If set, whether a run would save the companion with this suffix.

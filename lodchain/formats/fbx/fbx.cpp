@@ -102,7 +102,7 @@ std::string texture_bytes(const std::string& name, Reading& reading) {
 }
 
 std::string glb_of(std::string bytes, Reading& reading) {
-  Converter converter(reading.in_studs);
+  Converter converter(reading.for_roblox);
   converter.send_file(std::exchange(bytes, {}));
   for (;;) {
     Message message = converter.next();

@@ -139,7 +139,7 @@ bool wants_json(const Reading& reading) {
 
 std::unique_ptr<Source> read(std::string bytes, Reading& reading) {
   Document document(std::move(bytes), reading);
-  if (reading.in_studs) drop_points_and_lines(document.json, reading);
+  if (reading.for_roblox) drop_points_and_lines(document.json, reading);
   auto source = std::make_unique<GltfSource>();
   Model& model = source->model;
   model.v_runs_down = true;

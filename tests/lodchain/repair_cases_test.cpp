@@ -71,7 +71,7 @@ TEST(WholeFile, PointsAndLinesDoNotGoToRoblox) {
   prop.add(ball({}, 3, 4), paint(blue));
   prop.primitive(1)["mode"] = 0;
   for (const Bake bake : {Bake::never, Bake::always}) {
-    Reading reading{.file = "a.glb", .in_studs = true};
+    Reading reading{.file = "a.glb", .for_roblox = true};
     const auto source = format_of("a.glb")->load(prop.bytes(), reading);
     EXPECT_THAT(reading.notes, ElementsAre(HasSubstr("lines and points")));
     const json meshes = document_of(make_chain(*source, small_bake(1000, bake))[0].bytes)["meshes"];
