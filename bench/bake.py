@@ -25,7 +25,7 @@ def lod0_by(program: Program, mesh: Path, name: str) -> Path:
 
 def compare(mesh: Path, judge: Path, earlier: Path, turns: int) -> list[float]:
     blender = Program(["blender", "-b", "--factory-startup", "-P", judge / "blender_bake.py", "--", mesh,
-                       "blender.lod0.glb", TRIANGLES, PIXELS], mesh.parent)
+                       mesh.with_name("blender.lod0.glb"), TRIANGLES, PIXELS], mesh.parent)
     # The script's own time leaves out Blender's start.
     theirs = next(float(line[:-2]) for line in reversed(blender.output().splitlines())
                   if line.endswith(" s") and line[0].isdigit())
