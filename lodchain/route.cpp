@@ -57,14 +57,14 @@ double Route::fullest_group(const Shape& shape) const {
 }
 
 // A cut may pinch or flatten a shell, and mending that takes triangles.
-Shape Route::cut_closed(double share, Candidate& candidate) const {
+Shape Route::cut_closed(double share, bool& is_closed) const {
   constexpr int most_tries = 5;
-  for (int& tries = candidate.level.cuts;; ++tries) {
+  for (int tries = 1;; ++tries) {
     Shape shape = complete(cutter_.cut(share)), closed = shape;
-    candidate.is_valid = close_objects(model_, closed);
+    is_closed = close_objects(model_, closed);
     const double fullest = fullest_group(closed);
     if (fullest <= 1) return closed;
-    candidate.is_valid = false;
+    is_closed = false;
     if (tries == most_tries) return shape;
     share /= fullest + 0.002 * tries * tries;
   }
@@ -90,8 +90,7 @@ Candidate Route::make(double share, size_t number) const {
   Candidate made;
   Level& level = made.level;
   const bool is_solid = is_avatar_item(settings_.preset);
-  const Shape shape = is_solid ? cut_closed(share, made) : cutter_.cut(share);
-  level.cuts = 1;
+  const Shape shape = is_solid ? cut_closed(share, made.is_valid) : cutter_.cut(share);
   level.triangles = drawn_triangles(model_, shape);
   if (level.triangles == 0 || fullest_group(shape) > 1) return {.is_valid = false};
   note_lost_objects(model_, shape, level.repairs);

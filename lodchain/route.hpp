@@ -32,7 +32,7 @@ class Route {
 
  private:
   Candidate make(double share, size_t number) const;
-  Shape cut_closed(double share, Candidate& candidate) const;
+  Shape cut_closed(double share, bool& is_closed) const;
   double fullest_group(const Shape& shape) const;
   Shape complete(Shape shape) const;
   void judge_unshown(const Shape& shape, Scores& scores) const;
