@@ -59,21 +59,51 @@ bool Action::may_write(std::string_view path) const {
   return write.matches(path) && !is_protected(path);
 }
 
-const Step* Action::first_built_in_step() const {
-  const auto found = std::ranges::find_if(steps, [](const Step& step) { return !step.uses.empty(); });
-  return found == steps.end() ? nullptr : &*found;
+bool Action::has_script() const {
+  return std::ranges::any_of(steps, [](const Step& step) { return step.uses == nullptr; });
 }
 
-bool Action::has_only_built_in_steps() const {
-  return std::ranges::none_of(steps, [](const Step& step) { return step.uses.empty(); });
+bool Action::heeds(std::string_view writer_file) const {
+  return connected.contains(stem_of(writer_file)) == has_script();
 }
 
-std::string Action::built_in_settings() const {
-  std::string settings;
+std::vector<const Step*> Action::built_in_steps() const {
+  std::vector<const Step*> found;
   for (const Step& step : steps) {
-    if (!step.uses.empty()) settings += fmt::format("{}({})", step.uses, fmt::join(step.with, " "));
+    if (step.uses != nullptr) found.push_back(&step);
   }
+  return found;
+}
+
+bool Action::has_source(const ProjectPath& path) const {
+  return std::ranges::any_of(built_in_steps(), [&](const Step* step) { return step->uses->takes(path); }) &&
+         watches(path);
+}
+
+bool Action::counts(const ChangedFile& changed) const {
+  return changed.kind != Kind::deleted && (built_in_steps().empty() || has_source(changed.path));
+}
+
+bool Action::may_make(const ProjectPath& source, const ProjectPath& path) const {
+  return std::ranges::any_of(built_in_steps(), [&](const Step* step) { return step->uses->may_make(source, path); });
+}
+
+std::string Action::settings_for(const ProjectPath& source) const {
+  std::string settings;
+  for (const Step* step : built_in_steps())
+    settings += fmt::format("{}({})", step->uses->name(), text_of(step->values_for(source)));
   return settings;
+}
+
+bool ProjectPath::is_safe() const {
+  const auto is_bad = [](std::string_view name) {
+    return name.empty() || name == "." || name == ".." || folded(name) == U".git";
+  };
+  return !text_.contains('\0') && std::ranges::none_of(split<char>(text_, '/'), is_bad);
+}
+
+std::string stem_of(std::string_view file) {
+  return std::string(file.substr(0, file.rfind('.')));
 }
 
 bool is_protected(std::string_view path) {

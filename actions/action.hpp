@@ -1,5 +1,4 @@
 #pragma once
-
 #include <array>
 #include <chrono>
 #include <map>
@@ -9,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "actions/built_in.hpp"
 #include "actions/glob.hpp"
 
 namespace actions {
@@ -23,7 +23,7 @@ std::optional<Kind> kind_named(std::string_view name);
 
 // A file that sets an action off.
 struct ChangedFile {
-  std::string path;
+  ProjectPath path;
   Kind kind = Kind::added;
   bool operator==(const ChangedFile&) const = default;
 };
@@ -32,14 +32,14 @@ using Variables = std::map<std::string, std::string>;
 
 struct Step {
   std::string name;
-  std::string run;   // A shell script; empty for a built-in step.
-  std::string uses;  // The built-in step's name; empty for a script.
-  // The checked `with:` block as options of `runner lod`, in a canonical order and spelling: {"--cap=4000"}.
-  std::vector<std::string> with;
+  std::string run;  // A shell script; empty for a built-in step.
+  const BuiltIn* uses = nullptr;
+  With with;
   bool each_changed = false;
   Variables env;
   std::optional<std::chrono::milliseconds> timeout;
   bool operator==(const Step&) const = default;
+  Values values_for(std::string_view path) const { return with.values_for(path, uses->settings()); }
 };
 
 struct Action {
@@ -47,9 +47,10 @@ struct Action {
   std::string name;  // Defaults to the file's stem.
   GlobList paths;
   std::set<Kind> kinds{Kind::added, Kind::changed};
-  std::optional<GlobList> branches;  // Absent: all.
-  std::string runs_on = "maker";     // "maker", "team", "hosted" or a machine's name.
-  int split = 1;                     // The most runs into which the files of one are divided.
+  std::vector<std::string> outputs_of;  // As written.
+  std::optional<GlobList> branches;     // Absent: all.
+  std::string runs_on = "maker";        // "maker", "team", "hosted" or a machine's name.
+  int split = 1;                        // The most runs into which the files of one are divided.
   GlobList read;
   GlobList write;
   std::vector<std::string> tools;
@@ -59,6 +60,9 @@ struct Action {
   std::chrono::milliseconds timeout = std::chrono::minutes(30);
   std::vector<Step> steps;
   std::string message;  // The save's template; never empty.
+  // The stems of other actions' files, from `connect`. With a script, those whose outputs set it off. Without one,
+  // those whose outputs do not, since they come of its own.
+  std::set<std::string> connected;
 
   bool operator==(const Action&) const = default;
   bool runs_on_branch(std::string_view branch) const;
@@ -67,12 +71,23 @@ struct Action {
   bool may_read(std::string_view path) const;
   // Never true for a protected path, whatever `write` says.
   bool may_write(std::string_view path) const;
-  // Null if it has none.
-  const Step* first_built_in_step() const;
-  bool has_only_built_in_steps() const;
-  // Equal for two actions exactly when their built-in steps have the same settings.
-  std::string built_in_settings() const;
+
+  bool has_script() const;
+  // Whether what a run of the action in `writer_file` wrote can set this one off.
+  bool heeds(std::string_view writer_file) const;
+  std::vector<const Step*> built_in_steps() const;
+  // Whether it watches the file, and a built-in step takes it.
+  bool has_source(const ProjectPath& path) const;
+  // For `{count}`: not a deleted file, nor one that its built-in steps pass over.
+  bool counts(const ChangedFile& changed) const;
+  // Whether `path` is named like an output of such a file.
+  bool may_make(const ProjectPath& source, const ProjectPath& path) const;
+  // All the settings that its built-in steps have for that file, in one spelling.
+  std::string settings_for(const ProjectPath& source) const;
 };
+
+// "meshes" for meshes.yml, and for meshes.yaml.
+std::string stem_of(std::string_view file);
 
 // `.interlinked`, `.git`, Git's own dot files and hosts' CI configuration, which no run writes.
 bool is_protected(std::string_view path);

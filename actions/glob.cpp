@@ -63,6 +63,15 @@ bool GlobList::may_match_below(std::string_view folder) const {
   return false;
 }
 
+bool GlobList::may_overlap(const GlobList& other) const {
+  if (!compiled_ || !other.compiled_) return false;
+  for (const auto& [mine, excludes] : compiled_->rules) {
+    const auto meets_it = [&](const Compiled::Rule& rule) { return !rule.excludes && rule.pattern.may_overlap(mine); };
+    if (!excludes && std::ranges::any_of(other.compiled_->rules, meets_it)) return true;
+  }
+  return false;
+}
+
 GlobList::Expansion GlobList::expansion() const {
   return compiled_ ? Expansion{compiled_->rules.size(), compiled_->letters} : Expansion();
 }

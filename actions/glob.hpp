@@ -25,6 +25,8 @@ class GlobList {
   bool matches(std::string_view path) const;
   // False only when nothing below `folder` can match, so that a walk may skip it.
   bool may_match_below(std::string_view folder) const;
+  // False only when no path can match both.
+  bool may_overlap(const GlobList& other) const;
   // A few made-up paths that match, for telling whether two lists work together.
   std::vector<std::string> examples() const;
   const std::vector<std::string>& patterns() const { return patterns_; }

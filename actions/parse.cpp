@@ -19,13 +19,19 @@ Reader reader_for(std::string_view file) {
   return Reader(fmt::format("{}/{}", actions_folder, file));
 }
 
-constexpr NumberRule split_rule{"a whole number from 1 to 256", [](double value) {
-                                  return value >= 1 && value <= 256 && value == static_cast<int>(value);
-                                }};
+constexpr NumberRule split_rule{1, 256, true};
+
+void note_lines(const Node& block, std::map<std::string, int>& lines) {
+  for (const Node& entry : block.children) {
+    lines.emplace(entry.key, entry.key_at.line);
+    if (entry.key == "on" || entry.key == "push" || entry.key == "needs") note_lines(entry, lines);
+  }
+}
 
 class ActionReader {
  public:
-  ActionReader(Reader& reader, Action& action) : reader_(reader), action_(action) {}
+  ActionReader(Reader& reader, Action& action, BuiltIns built_ins)
+      : reader_(reader), action_(action), built_ins_(built_ins) {}
 
   void read(const Node& root) {
     reader_.block(root,
@@ -36,7 +42,7 @@ class ActionReader {
                       {"needs", [&](const Node& value) { read_needs(value); }},
                       {"env", [&](const Node& value) { action_.env = read_env(reader_, value); }},
                       {"timeout-minutes", [&](const Node& value) { action_.timeout = read_timeout(reader_, value); }},
-                      {"steps", [&](const Node& value) { action_.steps = read_steps(reader_, value); }},
+                      {"steps", [&](const Node& value) { action_.steps = read_steps(reader_, value, built_ins_); }},
                       {"save", [&](const Node& value) { read_save(value); }},
                       {"split",
                        [&](const Node& value) {
@@ -88,7 +94,12 @@ class ActionReader {
                             {"paths", [&](const Node& value) { action_.paths = read_filter(value); }},
                             {"kinds", [&](const Node& value) { read_kinds(value); }},
                             {"branches", [&](const Node& value) { action_.branches = read_filter(value); }},
+                            {"outputs-of", [&](const Node& value) { read_outputs_of(value); }},
                         });
+  }
+
+  void read_outputs_of(const Node& node) {
+    for (const Node& name : reader_.texts(node)) action_.outputs_of.push_back(name.text);
   }
 
   void read_kinds(const Node& node) {
@@ -132,6 +143,7 @@ class ActionReader {
 
   Reader& reader_;
   Action& action_;
+  BuiltIns built_ins_;
 };
 
 }  // namespace
@@ -140,6 +152,11 @@ std::string describe(const Diagnostic& diagnostic) {
   return fmt::format("{}:{}:{}: {}: {}{}{}", one_line(diagnostic.file), diagnostic.line, diagnostic.column,
                      diagnostic.severity == Diagnostic::Severity::error ? "error" : "warning", diagnostic.message,
                      diagnostic.cure.empty() ? "" : "\n  ", diagnostic.cure);
+}
+
+bool ParsedAction::is_called(std::string_view name) const {
+  return file == name || stem_of(file) == name || (action && action->name == name) ||
+         name.ends_with(fmt::format("{}/{}", actions_folder, file));
 }
 
 ParsedAction refuse_action(std::string_view file, std::string_view message, std::string cure) {
@@ -159,22 +176,21 @@ ParsedAction refuse_surplus_action(std::string_view file) {
       "Merge actions that differ only in their paths.");
 }
 
-ParsedAction parse_action(std::string_view file, std::string_view text) {
+ParsedAction parse_action(std::string_view file, std::string_view text, BuiltIns built_ins) {
   if (text.size() > max_action_bytes) return refuse_oversized_action(file);
   Reader reader = reader_for(file);
-  Action action{.file = std::string(file),
-                .name = one_line(file.substr(0, file.rfind('.'))),
-                .paths = GlobList(std::vector<std::string>{"**"})};
-  int name_line = 1;
+  Action action{
+      .file = std::string(file), .name = one_line(stem_of(file)), .paths = GlobList(std::vector<std::string>{"**"})};
+  std::map<std::string, int> lines;
   if (const auto root = yaml::load(std::string(text))) {
-    ActionReader(reader, action).read(*root);
-    if (!reader.failed()) warn_of_mismatches(reader, *root, action);
-    if (const Node* name = find_entry(*root, "name")) name_line = name->key_at.line;
+    ActionReader(reader, action, built_ins).read(*root);
+    if (!reader.failed()) warn_of_mismatches(reader, *root, action, built_ins);
+    note_lines(*root, lines);
   } else {
     reader.error(root.error().at, root.error().message, root.error().cure);
   }
   if (action.message.empty()) action.message = action.name;
-  ParsedAction parsed{.file = action.file, .diagnostics = reader.diagnostics(), .name_line = name_line};
+  ParsedAction parsed{.file = action.file, .diagnostics = reader.diagnostics(), .lines = lines};
   if (!reader.failed()) parsed.action = std::move(action);
   return parsed;
 }

@@ -27,11 +27,14 @@ struct ParsedAction {
   std::string file;              // Its name within the actions folder.
   std::optional<Action> action;  // Absent when any diagnostic is an error.
   std::vector<Diagnostic> diagnostics;
-  int name_line = 1;  // Of the key `name`, if there is one.
+  std::map<std::string, int> lines;  // Of the keys at the top, and under `on` and `needs`.
+
+  // By its name, its file's name or path, or that without `.yml`.
+  bool is_called(std::string_view name) const;
 };
 
 // `file` is the name within the actions folder.
-ParsedAction parse_action(std::string_view file, std::string_view text);
+ParsedAction parse_action(std::string_view file, std::string_view text, BuiltIns built_ins);
 
 inline constexpr std::size_t max_action_bytes = std::size_t{256} * 1024;
 inline constexpr std::size_t max_actions = 1000;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <stdexcept>
 
 #include <fmt/core.h>
@@ -161,6 +162,24 @@ bool Pattern::matches_all_below(Names folder) const {
   const auto& name = segments_.back().tokens;
   return name.size() == 1 && name[0].is_wild() && !folders.empty() && folders.back().is_wild() &&
          match_sequence(folders, folder);
+}
+
+bool Pattern::may_overlap(const Pattern& other) const {
+  const auto clash = [](const auto& mine, const auto& theirs) {
+    const auto is_letter = [](const Token& token) { return token.type == Token::Type::letter; };
+    const auto [one, two] = std::ranges::mismatch(mine, theirs, [&](const Token& a, const Token& b) {
+      return is_letter(a) && is_letter(b) && a.letter == b.letter;
+    });
+    const bool has_one = one != mine.end(), has_two = two != theirs.end();
+    return (has_one || has_two) && (!has_one || is_letter(*one)) && (!has_two || is_letter(*two));
+  };
+  for (std::size_t depth = 0; depth < std::min(segments_.size(), other.segments_.size()); ++depth) {
+    if (segments_[depth].is_wild() || other.segments_[depth].is_wild()) break;
+    if (clash(segments_[depth].tokens, other.segments_[depth].tokens)) return false;
+  }
+  const Segment &last = segments_.back(), &other_last = other.segments_.back();
+  return last.is_wild() || other_last.is_wild() ||
+         !clash(last.tokens | std::views::reverse, other_last.tokens | std::views::reverse);
 }
 
 std::string Pattern::example(std::u32string_view folders) const {

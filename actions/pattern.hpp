@@ -27,6 +27,8 @@ class Pattern {
   bool matches(Names path) const;
   bool may_match_below(Names folder) const;
   bool matches_all_below(Names folder) const;
+  // False only where they begin, or end, with different letters.
+  bool may_overlap(const Pattern& other) const;
   // A plausible path that matches, with `folders` (such as "" or "folder/") for each `**`.
   std::string example(std::u32string_view folders) const;
 

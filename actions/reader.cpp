@@ -156,7 +156,7 @@ std::optional<double> Reader::number(const Node& node, const NumberRule& rule) {
   const auto [stop, failure] = std::from_chars(node.text.data(), end, value);
   const bool is_number = failure == std::errc() && stop == end && std::isfinite(value);
   if (is_number && !node.quoted && rule.allows(value)) return value;
-  wrong_value(node, rule.wanted,
+  wrong_value(node, rule.wanted(),
               !is_number    ? "Write digits and at most a decimal point, such as 4000 or 0.8."
               : node.quoted ? "Remove the quotes."
                             : "Choose a value in that range.");

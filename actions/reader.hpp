@@ -19,11 +19,6 @@ struct Field {
   std::function<void(const yaml::Node&)> read;
 };
 
-struct NumberRule {
-  std::string_view wanted;  // "a number above 0"
-  bool (*allows)(double);
-};
-
 // Reads typed values from YAML nodes. A mistake is noted and reading goes on, so that a file's are all found at once.
 class Reader {
  public:

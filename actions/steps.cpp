@@ -7,7 +7,6 @@
 
 #include <fmt/core.h>
 
-#include "actions/settings.hpp"
 #include "actions/text.hpp"
 
 namespace actions {
@@ -15,13 +14,11 @@ namespace {
 
 using yaml::Node;
 
-constexpr std::array<std::string_view, 1> built_in_steps{"lod-chain"};
 constexpr std::array<std::string_view, 1> each_choices{"changed"};
 constexpr std::array<std::string_view, 3> runners_variables{"FILE", "FILE_KIND", "IFILE_OUTPUT"};
 constexpr std::array<std::string_view, 3> sandbox_variables{"PATH", "HOME", "TMPDIR"};
 
-constexpr NumberRule minutes_rule{"a number above 0 and up to 10080 (a week)",
-                                  [](double value) { return value > 0 && value <= 10080; }};
+constexpr NumberRule minutes_rule{.high = 7 * 24 * 60, .excludes_low = true};
 
 constexpr std::size_t max_steps = 4096;
 // Linux takes no argument or variable over 128 KB.
@@ -47,25 +44,81 @@ void check_kind_of_step(Reader& reader, const Node& node) {
   }
 }
 
-Step read_step(Reader& reader, const Node& node) {
+Value read_value(Reader& reader, const Node& entry, const Setting& setting) {
+  using enum Setting::Type;
+  if (setting.type == flag) return Value::of_flag(reader.boolean(entry).value_or(false));
+  if (setting.type == choice) return {.words = {reader.choice(entry, setting.choices)}};
+  if (setting.type == globs) return {.words = reader.globs(entry).patterns()};
+  if (setting.type == number || !entry.text.ends_with('%'))
+    return {std::abs(reader.number(entry, setting.range).value_or(0))};
+  const std::optional<double> percent = percentage_in(entry.text);
+  if (!percent)
+    reader.wrong_value(entry, "a share above 0% and up to 100%", "Write digits and a percent sign, such as 25%.");
+  return {percent.value_or(0), true};
+}
+
+Values read_values(Reader& reader, const Node& node, std::span<const Setting> table, std::vector<Field> fields = {}) {
+  Values values;
+  for (const Setting& setting : table) {
+    fields.push_back({setting.key, [&](const Node& entry) {
+                        values[std::string(setting.key)] = read_value(reader, entry, setting);
+                      }});
+  }
+  reader.block(node, fields);
+  return values;
+}
+
+With read_with(Reader& reader, const Node& node, std::span<const Setting> table) {
+  With with;
+  const auto read_overrides = [&](const Node& block) {
+    if (block.type == Node::Type::list) {
+      return reader.error(block.at, "`overrides` is a block with a glob for each key",
+                          "Write `\"Hats/**\": {preset: accessory}`.");
+    }
+    for (const Node* entry : reader.entries(block)) {
+      GlobList files =
+          reader.globs({.type = Node::Type::text, .at = entry->key_at, .text = entry->key, .key = "overrides"});
+      if (entry->key.starts_with('!')) {
+        reader.warn(entry->key_at, "an override that starts with `!` is for no mesh",
+                    "Put its settings under `with`, and override them for the meshes that differ.");
+      }
+      with.overrides.push_back({std::move(files), read_values(reader, *entry, table)});
+    }
+  };
+  with.values = read_values(reader, node, table, {{"overrides", read_overrides}});
+  return with;
+}
+
+const BuiltIn* read_uses(Reader& reader, const Node& node, BuiltIns built_ins) {
+  std::vector<std::string_view> names(built_ins.size());
+  std::ranges::transform(built_ins, names.begin(), &BuiltIn::name);
+  const auto found = std::ranges::find(built_ins, reader.choice(node, names), &BuiltIn::name);
+  // Its settings are checked all the same, against the likeliest step.
+  return found != built_ins.end() ? *found : built_ins.front();
+}
+
+Step read_step(Reader& reader, const Node& node, BuiltIns built_ins) {
   Step step;
   if (node.type != Node::Type::map) {
     reader.error(node.at, "a step is a block of keys", "Write `- run: COMMAND` or `- uses: lod-chain`.");
     return step;
   }
+  const Node* with = nullptr;
   reader.block(
       node, {
                 {"name", [&](const Node& value) { step.name = one_line(trimmed(reader.text(value))); }},
                 {"run", [&](const Node& value) { step.run = read_argument(reader, value); }},
-                {"uses", [&](const Node& value) { step.uses = reader.choice(value, built_in_steps); }},
-                {"with", [&](const Node& value) { step.with = read_settings(reader, value); }},
+                {"uses", [&](const Node& value) { step.uses = read_uses(reader, value, built_ins); }},
+                {"with", [&](const Node& value) { with = &value; }},
                 {"each", [&](const Node& value) { step.each_changed = !reader.choice(value, each_choices).empty(); }},
                 {"env", [&](const Node& value) { step.env = read_env(reader, value); }},
                 {"timeout-minutes", [&](const Node& value) { step.timeout = read_timeout(reader, value); }},
             });
   check_kind_of_step(reader, node);
-  if (!step.uses.empty()) step.each_changed = true;
-  if (step.name.empty()) step.name = step.uses.empty() ? one_line(split(trimmed(step.run), '\n').front()) : step.uses;
+  if (step.uses != nullptr) step.each_changed = true;
+  if (step.uses != nullptr && with != nullptr) step.with = read_with(reader, *with, step.uses->settings());
+  if (step.name.empty())
+    step.name = one_line(step.uses != nullptr ? step.uses->name() : split(trimmed(step.run), '\n').front());
   return step;
 }
 
@@ -87,7 +140,7 @@ bool check_variable_name(Reader& reader, const std::string& name, yaml::Position
 
 }  // namespace
 
-std::vector<Step> read_steps(Reader& reader, const Node& node) {
+std::vector<Step> read_steps(Reader& reader, const Node& node, BuiltIns built_ins) {
   std::vector<Step> steps;
   if (node.type != Node::Type::list || node.children.empty()) {
     reader.error(node.at, "`steps` needs a list of at least one step", "Start each with a dash: `- run: COMMAND`.");
@@ -99,7 +152,7 @@ std::vector<Step> read_steps(Reader& reader, const Node& node) {
     return steps;
   }
   steps.reserve(node.children.size());
-  for (const Node& item : node.children) steps.push_back(read_step(reader, item));
+  for (const Node& item : node.children) steps.push_back(read_step(reader, item, built_ins));
   return steps;
 }
 

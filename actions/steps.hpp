@@ -4,7 +4,7 @@
 
 namespace actions {
 
-std::vector<Step> read_steps(Reader& reader, const yaml::Node& node);
+std::vector<Step> read_steps(Reader& reader, const yaml::Node& node, BuiltIns built_ins);
 
 // `needs.secrets`.
 std::set<std::string> read_secrets(Reader& reader, const yaml::Node& node);

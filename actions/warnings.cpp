@@ -2,7 +2,6 @@
 #include "actions/warnings.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -20,36 +19,10 @@ const Node* find_below(const Node& root, std::initializer_list<std::string_view>
   return node;
 }
 
-// A built-in step's settings of `format`, each with the meshes that it is for. The last one that matches holds.
-using Formats = std::vector<std::pair<GlobList, std::string>>;
-
-Formats formats_of(const Step& step) {
-  constexpr std::string_view for_option = "--for=", format_option = "--format=";
-  Formats formats;
-  formats.emplace_back(GlobList({"**/*.fbx"}), "glb");
-  std::string pattern = "**";
-  for (const std::string& option : step.with) {
-    if (option.starts_with(for_option)) pattern = option.substr(for_option.size());
-    if (option.starts_with(format_option))
-      formats.emplace_back(GlobList({pattern}), option.substr(format_option.size()));
-  }
-  return formats;
-}
-
-// Nothing for a file that is no mesh, such as a texture.
-std::optional<std::string> first_level_of(std::filesystem::path mesh, const Formats& formats) {
-  static const GlobList mesh_files({"**/*.{obj,fbx,glb,gltf,mesh}"});
-  if (!mesh.has_extension() || !mesh_files.matches(mesh.native())) return std::nullopt;
-  std::string format = mesh.extension().string().substr(1);
-  for (const auto& [meshes, chosen] : formats) {
-    if (meshes.matches(mesh.native())) format = chosen;
-  }
-  return mesh.replace_extension(".lod0." + format);
-}
-
 class Review {
  public:
-  Review(Reader& reader, const Node& root, const Action& action) : reader_(reader), root_(root), action_(action) {}
+  Review(Reader& reader, const Node& root, const Action& action, BuiltIns built_ins)
+      : reader_(reader), root_(root), action_(action), built_ins_(built_ins) {}
 
   void run() {
     check_machine();
@@ -70,7 +43,7 @@ class Review {
     reader_.warn(node == nullptr ? root_.at : node->key_at, message, std::move(cure));
   }
 
-  bool cuts_chains() const { return action_.first_built_in_step() != nullptr; }
+  bool cuts_chains() const { return !action_.built_in_steps().empty(); }
 
   void check_list(std::initializer_list<std::string_view> keys, const GlobList& list) {
     if (!list.patterns().empty() && list.examples().empty()) {
@@ -105,12 +78,10 @@ class Review {
     const bool strays = std::ranges::any_of(
         outputs, [&](const std::string& path) { return path.contains(".lod") && !action_.may_read(path); });
     if (!cuts_chains() && !strays) return;
-    const Formats formats = cuts_chains() ? formats_of(*action_.first_built_in_step()) : Formats();
-    for (std::string mesh : action_.paths.examples()) {
-      if (!std::filesystem::path(mesh).has_extension() || mesh.ends_with(".name")) mesh += ".obj";
-      const auto first_level = first_level_of(mesh, formats);
-      if (!first_level || !action_.watches(mesh)) continue;
-      const std::string& level = *first_level;
+    const Step step = cuts_chains() ? *action_.built_in_steps().front() : Step{.uses = built_ins_.front()};
+    for (const ProjectPath& mesh : example_files(action_.paths)) {
+      if (!step.uses->takes(mesh) || !action_.watches(mesh)) continue;
+      const ProjectPath level = step.uses->sure_outputs(mesh, step.values_for(mesh)).front();
       if (!action_.may_write(level)) {
         warn({"needs", "write"}, fmt::format("a level such as {} would not be saved", level),
              "Make `needs.write` cover the levels of `paths`, as Characters/**/*.lod*.* does for Characters/.");
@@ -146,12 +117,22 @@ class Review {
   Reader& reader_;
   const Node& root_;
   const Action& action_;
+  BuiltIns built_ins_;
 };
 
 }  // namespace
 
-void warn_of_mismatches(Reader& reader, const Node& root, const Action& action) {
-  Review(reader, root, action).run();
+std::vector<ProjectPath> example_files(const GlobList& patterns) {
+  std::vector<ProjectPath> files;
+  for (const std::string& path : patterns.examples()) {
+    const bool has_any_ending = !ProjectPath(path).name().contains('.') || path.ends_with(".name");
+    files.emplace_back(has_any_ending && patterns.matches(path + ".obj") ? path + ".obj" : path);
+  }
+  return files;
+}
+
+void warn_of_mismatches(Reader& reader, const Node& root, const Action& action, BuiltIns built_ins) {
+  Review(reader, root, action, built_ins).run();
 }
 
 }  // namespace actions

@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Meshoptimizer.cmake)
 find_package(FastFloat REQUIRED)
 find_package(TBB REQUIRED)
-# Highway and xxHash are used as headers only; simd/dispatch.cpp says why.
+# Highway and xxHash are used as headers only; simd/dispatch.hpp says why.
 find_path(HIGHWAY_HEADERS hwy/highway.h REQUIRED)
 find_path(XXHASH_HEADERS xxhash.h REQUIRED)
 
@@ -49,4 +49,7 @@ set_source_files_properties(show/canvas.cpp PROPERTIES COMPILE_DEFINITIONS SHEET
 file(GLOB json_users formats/gltf/*.cpp)
 list(FILTER json_users EXCLUDE REGEX "/(container|packer|primitive_write)\\.cpp$")
 set_source_files_properties(${json_users} PROPERTIES UNITY_GROUP gltf)
+file(GLOB fbx_sources fbx_to_glb/*.cpp)
+list(FILTER fbx_sources INCLUDE REGEX "/(convert|extras|glb|materials|primitive|shading|takes|textures)\\.cpp$")
+set_source_files_properties(${fbx_sources} PROPERTIES UNITY_GROUP fbx)
 set_target_properties(lodchain PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -3,7 +3,6 @@
 #include <mutex>
 
 #include "lodchain/formats/obj/obj.hpp"
-#include "lodchain/interruption.hpp"
 #include "lodchain/level_files.hpp"
 #include "lodchain/loading.hpp"
 #include "lodchain/schedule.hpp"
@@ -41,10 +40,10 @@ std::vector<Companion> companions_of(const LoadedMesh& loaded, std::span<const L
 }
 
 // A converter takes its notes before any repair.
-void revise_notes(const Model& source, const Model& lod0, Reading& reading) {
-  obj::revise_notes_for_remade(source, reading);
+void revise_notes(const Model& source, const Model& lod0, const Format& format, Reading& reading) {
+  if (format.extension == ".obj") obj::revise_notes_for_remade(source, reading);
   if (std::ranges::count(lod0.objects, false, &Object::is_helper) > 1) return;
-  std::erase_if(reading.notes, [](const std::string& note) { return note.starts_with("a .mesh file is one mesh"); });
+  std::erase(reading.notes, reading.note_of_joining);
 }
 
 class Batch {
@@ -54,15 +53,16 @@ class Batch {
   Outcome run(const Job& job) {
     Outcome outcome{job, !is_source(job.mesh)};
     if (outcome.skipped) return outcome;
-    Reading reading{.file = job.mesh, .listings = listings_};
+    Reading reading{.file = job.mesh, .listings = job.listings ? job.listings : listings_};
     outcome.error = failure_of([&] {
       const Settings& settings = settings_for_(job.mesh);
-      const LevelFiles files(job.mesh, level_format(job.mesh, settings), *listings_, job.generated, job.may_save);
+      const LevelFiles files(job.mesh, level_format(job.mesh, settings), *reading.listings, job.generated,
+                             job.may_save);
       const auto rival = rival_of(job.mesh, files, settings_for_);
       if (job.deleted) {
         // After hero.fbx is replaced by hero.glb, the levels are the new mesh's.
         if (!rival || level_format(*rival, settings_for_(*rival)).extension != files.path(0).extension()) {
-          replace(files, {}, {}, settings, reading, outcome);
+          replace(job, files, {}, {}, settings, reading, outcome);
         }
       } else if (rival) {
         reading.side_files.push_back(*rival);
@@ -90,7 +90,7 @@ class Batch {
     const Model& model = loaded.model();
     const std::vector<Level> chain = make_chain(model, loaded.writer(), settings);
     note_unreadable_images(model, reading.notes);
-    if (chain[0].remade) revise_notes(model, *chain[0].remade, reading);
+    if (chain[0].remade) revise_notes(model, *chain[0].remade, level_format(job.mesh, settings), reading);
     if (settings.bake == Bake::always && loaded.writer().remaking() < Remaking::colour_maps) {
       reading.notes.emplace_back(
           "not baked, though `bake` is `always`: that needs OBJ or GLB levels, and in an action `*.lod*.*` under "
@@ -102,7 +102,7 @@ class Batch {
     if (settings.strict && !warnings.empty()) throw MeshError("`strict` refuses it: " + warnings.front());
 
     const std::vector<Companion> companions = companions_of(loaded, chain, files, job.mesh, settings);
-    replace(files, chain, companions, settings, reading, outcome);
+    replace(job, files, chain, companions, settings, reading, outcome);
     if (std::ranges::count(outcome.left_alone, files.path(0)) > 0) {
       warnings = {"lod0 is a person's file, so it was neither replaced nor checked; delete it, or use `force`"};
     }
@@ -112,12 +112,13 @@ class Batch {
     }
   }
 
-  static void replace(const LevelFiles& files, std::span<const Level> chain, std::span<const Companion> companions,
-                      const Settings& settings, Reading& reading, Outcome& outcome) {
-    const Uninterrupted whole;
+  void replace(const Job& job, const LevelFiles& files, std::span<const Level> chain,
+               std::span<const Companion> companions, const Settings& settings, Reading& reading, Outcome& outcome) {
+    watch_(job, Activity::replacing);
     LevelFiles::Changes changes = files.replace(chain, companions, reading.side_files, settings.force);
     reading.notes.insert(reading.notes.end(), changes.notes.begin(), changes.notes.end());
     outcome.changed = std::move(changes.changed);
+    outcome.outputs = std::move(changes.outputs);
     outcome.removed = std::move(changes.removed);
     outcome.left_alone = std::move(changes.left_alone);
   }

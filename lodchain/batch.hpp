@@ -1,13 +1,14 @@
 // The library's front door: from names of meshes to their chains on disk.
 #pragma once
-
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
 
 #include "lodchain/error.hpp"
+#include "lodchain/listings.hpp"
 #include "lodchain/measure/measure.hpp"
 #include "lodchain/roblox_rules.hpp"
 #include "lodchain/settings.hpp"
@@ -17,10 +18,12 @@ namespace lodchain {
 struct Job {
   std::filesystem::path mesh;
   bool deleted = false;  // Remove its chain instead.
-  // Files beside the mesh that the caller knows to be an action's untouched output, whatever they hold.
+  // Files beside the mesh that the caller knows to be an action's untouched output, whatever they hold. They
+  // need not be on disk.
   std::set<std::filesystem::path> generated;
   // If set, whether the caller would save a file. No bake then names one that it would not.
   std::function<bool(const std::filesystem::path&)> may_save;
+  std::shared_ptr<Listings> listings;  // If set, it finds the files around the mesh.
 };
 
 struct LevelReport {
@@ -38,11 +41,13 @@ struct Outcome {
   std::vector<LevelReport> levels;
   std::vector<std::filesystem::path> removed, left_alone, side_files;
   std::vector<std::filesystem::path> changed;  // Every file that was written or removed.
+  std::vector<std::filesystem::path> outputs;  // The chain's files, also those that were right already.
   std::vector<std::string> notes, lost_files, repairs;
   Readiness readiness;
 };
 
-enum class Activity { reading, cutting, done };
+// A process that ends between `replacing` and `done` can leave half a chain.
+enum class Activity { reading, cutting, replacing, done };
 // Called from several threads at once, as each job gets further.
 using Watcher = std::function<void(const Job& job, Activity activity)>;
 

@@ -12,9 +12,6 @@ inline bool is_lfs_pointer(std::string_view bytes) {
   return bytes.starts_with("version https://git-lfs.github.com/spec/");
 }
 
-// What a run puts in place of a level that it knows to be generated, to spare the download.
-constexpr std::string_view stand_in_for_level = "A generated level, which was left in Git LFS.\n";
-
 // Both throw std::system_error.
 std::string read_bytes(const std::filesystem::path& file);
 // The file must not exist yet.

@@ -1,7 +1,8 @@
 #include "lodchain/level_files.hpp"
 
+#include <random>
+
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "lodchain/files.hpp"
 #include "lodchain/profile.hpp"
@@ -24,8 +25,8 @@ class Drafts {
   }
 
   void add(const fs::path& file, std::string_view bytes) {
-    static std::atomic<unsigned> count = 0;
-    waiting_.emplace_back(file.parent_path() / fmt::format(".runner-{}-{}.tmp", getpid(), count++), file);
+    static std::atomic<uint64_t> count = uint64_t{std::random_device()()} << 32;
+    waiting_.emplace_back(file.parent_path() / fmt::format(".runner-{:x}.tmp", count++), file);
     fs::remove(waiting_.back().first);
     write_new_file(waiting_.back().first, bytes);
   }
@@ -45,12 +46,12 @@ class Drafts {
 };
 
 // hero.kept.lod1.obj for hero.lod1.obj: named like a level, so that it is never a source.
-fs::path free_name_for_copy(const fs::path& level) {
+fs::path free_name_for_copy(const fs::path& level, const std::vector<std::string>& taken) {
   for (int number = 1;; ++number) {
     fs::path copy = level.parent_path() / level.stem().stem();
     copy += fmt::format(".kept{}{}{}", number == 1 ? "" : std::to_string(number), level.stem().extension().native(),
                         level.extension().native());
-    if (!fs::exists(fs::symlink_status(copy))) return copy;
+    if (std::ranges::count(taken, copy.filename().string()) == 0 && !fs::exists(fs::symlink_status(copy))) return copy;
   }
 }
 
@@ -81,13 +82,14 @@ LevelFiles::LevelFiles(fs::path mesh, const Format& level_format, Listings& list
       generated_(std::move(generated)),
       may_save_(std::move(may_save)) {
   const fs::path folder = mesh_.parent_path(), stem = mesh_.stem();
-  for (const std::string& name : listings.starting_with(folder, stem.string() + '.')) {
+  neighbours_ = listings.starting_with(folder, stem.string() + '.');
+  for (const std::string& name : neighbours_) {
     const fs::path file = folder / name;
     if (is_level(file)) {
       if (file.stem().stem() == stem) old_levels_.push_back(file);
     } else if (is_source(file)) {
       // On a disk that ignores case, hero.OBJ may be the mesh itself.
-      if (std::error_code absent; file.stem() == stem && !fs::equivalent(file, mesh_, absent)) {
+      if (std::error_code absent; file.stem() == stem && file != mesh_ && !fs::equivalent(file, mesh_, absent)) {
         namesakes_.push_back(file);
       }
     } else if (is_companion(file) && library_of(name) == stem.string() + ".lods.mtl") {
@@ -172,7 +174,7 @@ LevelFiles::Changes LevelFiles::replace(std::span<const Level> chain, std::span<
       if (found.owner == Owner::person) changes.left_alone.push_back(name);
       std::string fate = "is not kept";
       if (found.owner == Owner::unknown) {
-        const fs::path copy = free_name_for_copy(name);
+        const fs::path copy = free_name_for_copy(name, neighbours_);
         drafts.add(copy, read_bytes(name));
         fate = "is kept as " + copy.filename().string();
       }
@@ -184,6 +186,7 @@ LevelFiles::Changes LevelFiles::replace(std::span<const Level> chain, std::span<
     };
     const auto write = [&](const fs::path& name, std::string_view bytes) {
       const Owner owner = inspect(name, bytes);
+      if (owner != Owner::person) changes.outputs.push_back(name);
       if (owner != Owner::same && owner != Owner::person) drafts.add(name, bytes);
     };
     const auto is_refused = [&](const fs::path& companion, std::string_view deed) {

@@ -41,6 +41,7 @@ class LevelFiles {
 
   struct Changes {
     std::vector<std::filesystem::path> changed;  // Every file that was written or removed.
+    std::vector<std::filesystem::path> outputs;  // The chain's files, also those that were right already.
     std::vector<std::filesystem::path> removed;
     std::vector<std::filesystem::path> left_alone;  // A person's, unless forced.
     std::vector<std::string> notes;
@@ -58,6 +59,7 @@ class LevelFiles {
   std::string_view extension_;
   std::set<std::filesystem::path> generated_;
   std::function<bool(const std::filesystem::path&)> may_save_;
+  std::vector<std::string> neighbours_;  // Every name that begins like the mesh's.
   std::vector<std::filesystem::path> namesakes_, old_levels_, old_companions_;
 };
 

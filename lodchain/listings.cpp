@@ -18,11 +18,19 @@ Listings::Folder& Listings::listed(const fs::path& folder) {
   return entry->second;
 }
 
-std::span<const std::string> Listings::starting_with(const fs::path& folder, const std::string& prefix) {
+std::vector<std::string> Listings::starting_with(const fs::path& folder, const std::string& prefix) {
   const std::scoped_lock lock(mutex_);
   const std::vector<std::string>& names = listed(folder).names;
   const auto first = std::ranges::lower_bound(names, prefix);
   return {first, std::find_if(first, names.end(), [&](const std::string& name) { return !name.starts_with(prefix); })};
+}
+
+fs::path Listings::find(fs::path folder, const fs::path& relative) {
+  for (const fs::path& part : relative) {
+    std::error_code absent;
+    folder /= fs::exists(folder / part, absent) ? part : fs::path(spelling_of(folder, part));
+  }
+  return folder.lexically_normal();
 }
 
 std::string Listings::spelling_of(const fs::path& folder, const std::string& name) {

@@ -44,6 +44,11 @@ bool is_companion(const fs::path& file) {
                              : is_numbered(tag, ".tex") && std::ranges::count(images, extension) != 0;
 }
 
+std::optional<fs::path> chain_of(const fs::path& file) {
+  if (!is_level(file) && !is_companion(file)) return std::nullopt;
+  return (is_level(file) ? fs::path(file) : library_of(file)).replace_extension().replace_extension();
+}
+
 bool is_generated(std::string_view bytes, std::string_view library) {
   return mark_in(bytes) == Mark::intact || (!library.empty() && library.contains(texture_mark(bytes)));
 }

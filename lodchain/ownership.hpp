@@ -1,7 +1,7 @@
 // Whose a file beside a mesh is, from its name and bytes. Needs no mesh reader, so a program can link it alone.
 #pragma once
-
 #include <filesystem>
+#include <optional>
 #include <string_view>
 
 namespace lodchain {
@@ -11,6 +11,9 @@ bool is_level(const std::filesystem::path& file);
 size_t level_number(const std::filesystem::path& level);
 // Whether it is like hero.lods.png, .json, .mtl or hero.lods.tex0.png, but not a person's hero.lods.psd.
 bool is_companion(const std::filesystem::path& file);
+
+// "Characters/hero" for a level or companion of that mesh; absent for any other file.
+std::optional<std::filesystem::path> chain_of(const std::filesystem::path& file);
 
 // Whether a level or companion is as runner wrote it, but for line ends. A texture has no mark of its own: it is known
 // by `library`, the bytes of the chain's material library.

@@ -46,13 +46,13 @@ std::string damage_of(const fs::path& file, std::string bytes) {
 
 Finding Provenance::of(const fs::path& file, std::string_view wanted) {
   const fs::file_status status = fs::symlink_status(file);
-  if (!fs::exists(status)) return {Owner::absent};
+  const bool is_vouched_for = generated_.contains(file);
+  if (!fs::exists(status)) return {is_vouched_for ? Owner::program : Owner::absent};
   if (!fs::is_regular_file(status)) return {force_ && fs::is_symlink(status) ? Owner::program : Owner::person};
   std::string bytes = read_bytes(file);
   if (!wanted.empty() && bytes == wanted) return {Owner::same};
-  const auto is_it = [&](const fs::path& other) { return other.lexically_normal() == file.lexically_normal(); };
-  if (force_ || bytes == stand_in_for_level || std::ranges::any_of(generated_, is_it) ||
-      (is_level(file) ? is_our_level(file, bytes) : is_our_companion(file, bytes))) {
+
+  if (force_ || is_vouched_for || (is_level(file) ? is_our_level(file, bytes) : is_our_companion(file, bytes))) {
     return {Owner::program};
   }
   if (std::string wreckage = wreckage_of(bytes, wanted); !wreckage.empty())

@@ -1,33 +1,35 @@
-// `runner` holds only what must start fast: `lod` and the worker. The commands that need Git's libraries are a second
-// program, because loading those takes longer than a small mesh's whole chain.
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <string_view>
-
-#include <unistd.h>
-
-#include "runner/cli/lod/command.hpp"
-#include "runner/os/installation.hpp"
+// `runner` holds only what must start fast: `lod`, and the processes of a run. The commands that need Git's libraries
+// are a second program, because loading those takes longer than a small mesh's whole chain.
+#include "runner/cli/lod.hpp"
+#include "runner/steps/lod_chain/step.hpp"
 #include "runner/worker/worker.hpp"
 
+namespace runner {
 namespace {
 
-// Taking down the libraries and the thread pool would only cost time.
-[[noreturn]] void exit_now(int status) {
-  std::fflush(nullptr);
-  std::_Exit(status);
+int run(const std::vector<std::string>& words) try {
+  const std::string command = words.size() > 1 ? words[1] : "";
+  if (command == "lod") return cli::lod({words.begin() + 2, words.end()});
+  if (command == "worker") {
+    worker::serve_run({words.begin() + 2, words.end()});
+  } else if (command == "step" && words.size() == 3) {
+    worker::serve_step(words[2]);
+  } else if (command == "fbx-to-glb") {
+    steps::lod_chain::serve_fbx();
+  } else {
+    os::become(os::private_folder() / "runner-project", words);
+  }
+  return 0;
+} catch (const std::exception& failure) {
+  return os::report(failure);
 }
 
 }  // namespace
+}  // namespace runner
 
 int main(int argc, char** argv) {
-  const std::string_view command = argc > 1 ? argv[1] : "";
-  if (command == "lod") exit_now(runner::cli::lod_main(argc - 1, argv + 1));
-  if (command == "worker") return runner::worker::worker_main(argc - 1, argv + 1);
-
-  const auto program = runner::os::private_folder() / "runner-project";
-  execv(program.c_str(), argv);
-  std::fprintf(stderr, "error: cannot start %s: %s\nInstall runner again.\n", program.c_str(), std::strerror(errno));
-  return 1;
+  const int status = runner::run({argv, argv + argc});
+  // Taking down the libraries and the thread pool would only cost time.
+  std::fflush(nullptr);
+  std::_Exit(status);
 }

@@ -28,7 +28,7 @@ function(add_preload name tests)
   add_dependencies(${tests} ${name})
 endfunction()
 
-add_tests(actions actions)
+add_tests(actions runner_steps)
 add_tests(lodchain lodchain meshoptimizer::meshoptimizer)
 add_tests(runner runner_core)
 add_tests(e2e)

@@ -3,9 +3,6 @@
 #include <algorithm>
 
 #include <draco/compression/decode.h>
-#include <draco/compression/point_cloud/point_cloud_decoder.h>
-#include <draco/core/varint_decoding.h>
-#include <draco/metadata/metadata_decoder.h>
 
 #include "lodchain/error.hpp"
 #include "lodchain/limits.hpp"
@@ -31,26 +28,67 @@ DracoAttribute expand(draco::PointAttribute& stored, size_t vertices) {
   return attribute;
 }
 
-// A few bytes can stand for any number of faces, and the decoder has no limit. 0 for a stream before version 2.2.
-uint32_t declared_faces(draco::DecoderBuffer buffer) {
-  draco::DracoHeader header{};
-  if (!draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok()) return 0;
-  if (header.version_major != 2 || header.version_minor != 2) return 0;
-  draco::GeometryMetadata metadata;
-  const bool has_metadata = (header.flags & METADATA_FLAG_MASK) != 0;
-  if (has_metadata && !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata)) return 0;
-  uint8_t traversal = 0;
-  uint32_t vertices = 0, faces = 0;
-  const bool is_edgebreaker = header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING;
-  if (is_edgebreaker && !(buffer.Decode(&traversal) && draco::DecodeVarint(&vertices, &buffer))) return 0;
-  return draco::DecodeVarint(&faces, &buffer) ? faces : 0;
-}
+// The start of a stream, by the "Draco Bitstream Specification", version 2.2. Past its end, all is 0.
+class Opening {
+ public:
+  explicit Opening(std::string_view bytes) : rest_(bytes) {}
+
+  // A few bytes can stand for any number of faces, and the decoder has no limit. 0 for an older stream.
+  uint32_t declared_faces() && {
+    if (!rest_.starts_with("DRACO\2\2")) return 0;
+    skip(8);
+    const bool is_edgebreaker = byte() == 1;
+    skip(1);
+    if (const bool has_metadata = (byte() & 0x80) != 0; has_metadata) {
+      for (uint32_t attributes = varint(); attributes > 0 && !rest_.empty(); --attributes) {
+        varint();
+        skip_metadata();
+      }
+      skip_metadata();
+    }
+    if (is_edgebreaker) {
+      skip(1);
+      varint();
+    }
+    return varint();
+  }
+
+ private:
+  void skip(size_t size) { rest_.remove_prefix(std::min(size, rest_.size())); }
+
+  uint8_t byte() {
+    const uint8_t first = rest_.empty() ? 0 : rest_[0];
+    skip(1);
+    return first;
+  }
+
+  uint32_t varint() {
+    uint32_t value = 0;
+    for (uint32_t shift = 0, part = 0x80; part >= 0x80 && shift < 32; shift += 7)
+      value |= ((part = byte()) & 0x7F) << shift;
+    return value;
+  }
+
+  // One element, with the named ones that are nested in it.
+  void skip_metadata() {
+    for (uint64_t elements = 1; elements > 0 && !rest_.empty();) {
+      for (uint32_t entries = varint(); entries > 0 && !rest_.empty(); --entries) {
+        skip(byte());
+        skip(varint());
+      }
+      elements = elements - 1 + varint();
+      if (elements > 0) skip(byte());
+    }
+  }
+
+  std::string_view rest_;
+};
 
 std::unique_ptr<draco::Mesh> decode(std::string_view bytes) {
   draco::DecoderBuffer buffer;
   buffer.Init(bytes.data(), bytes.size());
   try {
-    check_triangle_count(declared_faces(buffer));
+    check_triangle_count(Opening(bytes).declared_faces());
     auto result = draco::Decoder().DecodeMeshFromBuffer(&buffer);
     if (!result.ok()) fail(result.status().error_msg_string());
     return std::move(result).value();

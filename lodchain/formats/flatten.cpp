@@ -185,7 +185,7 @@ void note_losses(std::string_view format, std::initializer_list<std::pair<bool, 
     if (is_present) lost.push_back(name);
   }
   if (lost.empty()) return;
-  reading.notes.push_back(
+  reading.note_of_losses = reading.notes.emplace_back(
       fmt::format("{} levels are without its {}; use --format glb to keep more", format, fmt::join(lost, ", ")));
 }
 

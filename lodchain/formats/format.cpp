@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "lodchain/formats/fbx/fbx.hpp"
+#include "lodchain/formats/fbx.hpp"
 #include "lodchain/formats/gltf/gltf.hpp"
 #include "lodchain/formats/obj/obj.hpp"
 #include "lodchain/formats/roblox/mesh.hpp"

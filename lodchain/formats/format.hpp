@@ -74,8 +74,9 @@ struct Reading {
   std::filesystem::path file;
   std::vector<std::filesystem::path> side_files;
   std::vector<std::string> notes;
-  std::map<std::string, Loss> lost_files;  // Textures and material libraries that the levels cannot show.
-  std::string level_extension;             // Empty: the source format's own choice.
+  std::string note_of_losses, note_of_joining;  // Those of `notes` that a repair can make untrue.
+  std::map<std::string, Loss> lost_files;       // Textures and material libraries that the levels cannot show.
+  std::string level_extension;                  // Empty: the source format's own choice.
   std::function<bool(const std::filesystem::path&)> may_open;  // If set, the side files that it refuses are missing.
   std::shared_ptr<Listings> listings;                          // Readings that share these read each folder once.
   // As in Studio, a file keeps its own unit and is not put in metres, and its points and lines are left out.

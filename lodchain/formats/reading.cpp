@@ -1,7 +1,9 @@
 // Finding the files that a mesh names.
+#include <algorithm>
+#include <array>
+
 #include "lodchain/files.hpp"
 #include "lodchain/formats/format.hpp"
-#include "lodchain/formats/side_places.hpp"
 #include "lodchain/listings.hpp"
 
 namespace lodchain {
@@ -10,13 +12,13 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// Makers' own disks ignore letter case.
-fs::path in_any_case(fs::path folder, const fs::path& relative, Listings& listings) {
-  for (const fs::path& part : relative) {
-    std::error_code absent;
-    folder /= fs::exists(folder / part, absent) ? part : fs::path(listings.spelling_of(folder, part));
-  }
-  return folder.lexically_normal();
+// Where a file that `mesh` names is looked for, in order, from the mesh's folder.
+std::array<fs::path, 4> side_places(const fs::path& mesh, std::string_view name) {
+  std::string portable(name.substr(0, name.find('\0')));
+  std::ranges::replace(portable, '\\', '/');
+  const fs::path named = portable;
+  const fs::path fbx_media = mesh.stem() += ".fbm";
+  return {named, named.filename(), "textures" / named.filename(), fbx_media / named.filename()};
 }
 
 bool is_file(const fs::path& path) {
@@ -29,7 +31,7 @@ bool is_file(const fs::path& path) {
 bool Reading::look_for(std::string_view name) {
   if (!listings) listings = std::make_shared<Listings>();
   for (const fs::path& place : side_places(file, name)) {
-    side_files.push_back(in_any_case(file.parent_path(), place, *listings));
+    side_files.push_back(listings->find(file.parent_path(), place));
     if (is_file(side_files.back()) && (!may_open || may_open(side_files.back()))) return true;
   }
   return false;

@@ -104,10 +104,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace lodchain {
 
-HWY_EXPORT(light_batch);
-
 void light_up(SurfelBatch& batch, size_t count, const View& view) {
-  HWY_DYNAMIC_DISPATCH(light_batch)(batch, count, view);
+  LODCHAIN_DISPATCH(light_batch)(batch, count, view);
 }
 
 }  // namespace lodchain

@@ -62,10 +62,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace lodchain {
 
-HWY_EXPORT(count_flaws);
-
 double flawed_share(std::span<const FlatPicture> first, std::span<const FlatPicture> second, bool is_blurred) {
-  return HWY_DYNAMIC_DISPATCH(count_flaws)(first, second, is_blurred);
+  return LODCHAIN_DISPATCH(count_flaws)(first, second, is_blurred);
 }
 
 }  // namespace lodchain

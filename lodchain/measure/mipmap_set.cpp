@@ -19,7 +19,7 @@ constexpr size_t most_texels = size_t{48} << 20;
 constexpr size_t shortest_side = 64;
 
 // The uses that one decoding serves. Exporters often write one image under several names.
-struct Job {
+struct Decoding {
   const Image* image;
   ImageSize size;
   ImageUse way;
@@ -36,8 +36,8 @@ ImageSize size_of(const Image& image) {
   return decodable_size(image.bytes).value_or(ImageSize{});
 }
 
-std::vector<Job> jobs_for(const Model& model, const std::set<ImageUse>& uses) {
-  std::vector<Job> jobs;
+std::vector<Decoding> jobs_for(const Model& model, const std::set<ImageUse>& uses) {
+  std::vector<Decoding> decodings;
   std::map<std::string_view, uint32_t> originals;
   std::map<ImageUse, size_t> numbers;
   for (const ImageUse use : uses) {
@@ -46,50 +46,51 @@ std::vector<Job> jobs_for(const Model& model, const std::set<ImageUse>& uses) {
     if (!image.pixels && image.bytes.empty()) continue;
     ImageUse way = use;
     if (!image.pixels) way.image = originals.try_emplace(image.bytes, use.image).first->second;
-    const auto [found, is_new] = numbers.try_emplace(way, jobs.size());
-    if (is_new) jobs.push_back({&image, size_of(image), way});
-    jobs[found->second].uses.push_back(use);
+    const auto [found, is_new] = numbers.try_emplace(way, decodings.size());
+    if (is_new) decodings.push_back({&image, size_of(image), way});
+    decodings[found->second].uses.push_back(use);
   }
-  return jobs;
+  return decodings;
 }
 
-size_t side_that_fits(std::span<const Job> jobs, size_t side) {
+size_t side_that_fits(std::span<const Decoding> decodings, size_t side) {
   for (; side / 2 >= shortest_side; side /= 2) {
     size_t texels = 0;
-    for (const Job& job : jobs) texels += job.texels(side);
+    for (const Decoding& decoding : decodings) texels += decoding.texels(side);
     if (texels <= most_texels) break;
   }
   return side;
 }
 
-void run(Job& job, size_t side) {
+void run(Decoding& decoding, size_t side) {
   const PhaseTimer timer(Phase::decode);
-  const Bitmap* known = job.result ? &job.result->nearest(0) : job.image->pixels.get();
-  const Reduction reduction{side, job.way.alpha_cutoff};
-  if (job.result && job.is_plain() && !reduction.changes(*known)) return;
-  auto bitmap = known != nullptr ? shrunk(*known, reduction) : decode_image(job.image->bytes, reduction);
+  const Bitmap* known = decoding.result ? &decoding.result->nearest(0) : decoding.image->pixels.get();
+  const Reduction reduction{side, decoding.way.alpha_cutoff};
+  if (decoding.result && decoding.is_plain() && !reduction.changes(*known)) return;
+  auto bitmap = known != nullptr ? shrunk(*known, reduction) : decode_image(decoding.image->bytes, reduction);
   if (!bitmap) {
-    job.fault = bitmap.error();
+    decoding.fault = bitmap.error();
     return;
   }
-  if (job.way.kind == Kind::mask && bitmap->is_opaque()) {
+  if (decoding.way.kind == Kind::mask && bitmap->is_opaque()) {
     for (Rgba& pixel : bitmap->pixels) pixel[3] = pixel[1];
   }
-  if (job.way.kind == Kind::bumps) {
+  if (decoding.way.kind == Kind::bumps) {
     if (std::optional<Bitmap> normals = normals_from_heights(*bitmap)) *bitmap = std::move(*normals);
   }
-  job.result = std::make_shared<Mipmap>(std::move(*bitmap));
+  decoding.result = std::make_shared<Mipmap>(std::move(*bitmap));
 }
 
 // The longest first, and only as many at once as fit in memory at their full size.
-void run_all(std::vector<Job>& jobs, size_t side) {
-  std::ranges::stable_sort(jobs, std::greater(), [](const Job& job) { return job.image->bytes.size(); });
+void run_all(std::vector<Decoding>& decodings, size_t side) {
+  std::ranges::stable_sort(decodings, std::greater(),
+                           [](const Decoding& decoding) { return decoding.image->bytes.size(); });
   size_t largest = 1;
-  for (const Job& job : jobs) largest = std::max(largest, job.texels(full_size.longest_side));
-  const size_t lanes = std::min(jobs.size(), std::max<size_t>(2 * most_texels / largest, 2));
+  for (const Decoding& decoding : decodings) largest = std::max(largest, decoding.texels(full_size.longest_side));
+  const size_t lanes = std::min(decodings.size(), std::max<size_t>(2 * most_texels / largest, 2));
   std::atomic<size_t> next = 0;
   const auto run_lane = [&](size_t /*lane*/) {
-    for (size_t i = next++; i < jobs.size(); i = next++) run(jobs[i], side);
+    for (size_t i = next++; i < decodings.size(); i = next++) run(decodings[i], side);
   };
   tbb::parallel_for(size_t{0}, lanes, run_lane, tbb::simple_partitioner());
 }
@@ -98,19 +99,19 @@ void run_all(std::vector<Job>& jobs, size_t side) {
 
 MipmapSet::MipmapSet(const Model& model, const std::set<ImageUse>& uses, size_t longest_side,
                      const MipmapSet* decoded) {
-  std::vector<Job> jobs = jobs_for(model, uses);
-  for (Job& job : jobs) {
-    if (decoded == nullptr || job.image->pixels) continue;
-    const auto found = decoded->plain_by_bytes_.find(job.image->bytes);
-    if (found != decoded->plain_by_bytes_.end()) job.result = found->second;
+  std::vector<Decoding> decodings = jobs_for(model, uses);
+  for (Decoding& decoding : decodings) {
+    if (decoded == nullptr || decoding.image->pixels) continue;
+    const auto found = decoded->plain_by_bytes_.find(decoding.image->bytes);
+    if (found != decoded->plain_by_bytes_.end()) decoding.result = found->second;
   }
-  side_ = side_that_fits(jobs, longest_side);
-  run_all(jobs, side_);
-  for (const Job& job : jobs) {
-    if (!job.fault.empty()) job.image->fault = job.fault;
-    if (!job.result) continue;
-    for (const ImageUse use : job.uses) by_use_[use] = job.result;
-    if (job.is_plain() && !job.image->pixels) plain_by_bytes_[job.image->bytes] = job.result;
+  side_ = side_that_fits(decodings, longest_side);
+  run_all(decodings, side_);
+  for (const Decoding& decoding : decodings) {
+    if (!decoding.fault.empty()) decoding.image->fault = decoding.fault;
+    if (!decoding.result) continue;
+    for (const ImageUse use : decoding.uses) by_use_[use] = decoding.result;
+    if (decoding.is_plain() && !decoding.image->pixels) plain_by_bytes_[decoding.image->bytes] = decoding.result;
   }
 }
 

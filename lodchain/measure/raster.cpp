@@ -295,23 +295,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace lodchain {
 
-HWY_EXPORT(clear);
-HWY_EXPORT(draw_filled);
-HWY_EXPORT(draw_open);
-HWY_EXPORT(draw_list);
-HWY_EXPORT(draw_game_solid);
-HWY_EXPORT(draw_game_holed);
-
 void draw_solid(const Scene& scene, std::span<const View> cameras, std::span<Raster> rasters) {
   const PhaseTimer timer(Phase::raster);
-  for (Raster& raster : rasters) HWY_DYNAMIC_DISPATCH(clear)(raster);
-  HWY_DYNAMIC_DISPATCH(draw_filled)(scene, 0, scene.solid_size(), cameras, rasters);
+  for (Raster& raster : rasters) LODCHAIN_DISPATCH(clear)(raster);
+  LODCHAIN_DISPATCH(draw_filled)(scene, 0, scene.solid_size(), cameras, rasters);
 }
 
 void draw_holed(const Scene& scene, const View& view, Holes holes, Raster& raster) {
   const PhaseTimer timer(Phase::raster);
-  if (holes == Holes::open) return HWY_DYNAMIC_DISPATCH(draw_open)(scene, view, raster);
-  HWY_DYNAMIC_DISPATCH(draw_filled)(scene, scene.solid_size(), scene.size(), {&view, 1}, {&raster, 1});
+  if (holes == Holes::open) return LODCHAIN_DISPATCH(draw_open)(scene, view, raster);
+  LODCHAIN_DISPATCH(draw_filled)(scene, scene.solid_size(), scene.size(), {&view, 1}, {&raster, 1});
 }
 
 void draw_listed(const Scene& scene, const View& view, std::span<const uint32_t> triangles, Holes holes,
@@ -319,17 +312,17 @@ void draw_listed(const Scene& scene, const View& view, std::span<const uint32_t>
   const PhaseTimer timer(Phase::raster);
   const auto first_open =
       holes == Holes::open ? std::ranges::lower_bound(triangles, scene.solid_size()) : triangles.end();
-  HWY_DYNAMIC_DISPATCH(draw_list)(scene, view, triangles, first_open - triangles.begin(), raster);
+  LODCHAIN_DISPATCH(draw_list)(scene, view, triangles, first_open - triangles.begin(), raster);
 }
 
 void draw_solid_behind(const Scene& scene, std::span<const View> cameras, const Pixels<float>& ceiling,
                        std::span<Raster> rasters) {
-  HWY_DYNAMIC_DISPATCH(draw_game_solid)(scene, cameras, ceiling, rasters);
+  LODCHAIN_DISPATCH(draw_game_solid)(scene, cameras, ceiling, rasters);
 }
 
 void draw_holed_behind(const Scene& scene, const View& view, const Pixels<float>& ceiling, float width,
                        Raster& raster) {
-  HWY_DYNAMIC_DISPATCH(draw_game_holed)(scene, view, ceiling, width, raster);
+  LODCHAIN_DISPATCH(draw_game_holed)(scene, view, ceiling, width, raster);
 }
 
 }  // namespace lodchain

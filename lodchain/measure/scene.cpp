@@ -2,7 +2,7 @@
 
 #include "lodchain/pose.hpp"
 #include "lodchain/profile.hpp"
-#include "lodchain/simd/lanes.hpp"
+#include "lodchain/simd/dispatch.hpp"
 
 namespace lodchain {
 

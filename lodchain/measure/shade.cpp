@@ -113,13 +113,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace lodchain {
 
-HWY_EXPORT(shade_faces);
-HWY_EXPORT(shade_coats);
-
 void develop(const Scene& scene, const View& view, Raster& raster, Pictures& pictures) {
   const auto shade_looks = [&](const Raster& drawn) {
     const PhaseTimer timer(Phase::shade);
-    HWY_DYNAMIC_DISPATCH(shade_faces)(drawn, scene.palette().is_plain(), pictures);
+    LODCHAIN_DISPATCH(shade_faces)(drawn, scene.palette().is_plain(), pictures);
   };
   if (scene.solid_size() == scene.size()) {
     shade_looks(raster);
@@ -131,7 +128,7 @@ void develop(const Scene& scene, const View& view, Raster& raster, Pictures& pic
   }
   if (scene.palette().is_plain()) return;
   const PhaseTimer timer(Phase::shade);
-  HWY_DYNAMIC_DISPATCH(shade_coats)(scene, view, raster, pictures);
+  LODCHAIN_DISPATCH(shade_coats)(scene, view, raster, pictures);
 }
 
 }  // namespace lodchain

@@ -133,10 +133,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace lodchain {
 
-HWY_EXPORT(compare);
-
 Similarity ssim(std::span<const Picture> first, std::span<const Picture> second) {
-  return HWY_DYNAMIC_DISPATCH(compare)(first, second);
+  return LODCHAIN_DISPATCH(compare)(first, second);
 }
 
 }  // namespace lodchain

@@ -9,7 +9,7 @@
 #include <hwy/highway.h>
 
 #include "lodchain/geometry.hpp"
-#include "lodchain/simd/lanes.hpp"
+#include "lodchain/simd/dispatch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace lodchain::HWY_NAMESPACE {

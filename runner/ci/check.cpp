@@ -1,17 +1,15 @@
-#include "runner/ci/check.hpp"
-
 #include <ranges>
 
 #include <fmt/format.h>
 
+#include "runner/ci/runs.hpp"
+#include "runner/git/actions.hpp"
 #include "runner/machine/execution.hpp"
-#include "runner/os/files.hpp"
-#include "runner/os/shown.hpp"
-#include "runner/os/text.hpp"
+#include "runner/os/os.hpp"
 #include "runner/sandbox/sandbox.hpp"
-#include "runner/scheduling/action_source.hpp"
-#include "runner/scheduling/landing.hpp"
+#include "runner/scheduling/plan.hpp"
 #include "runner/secrets/secrets.hpp"
+#include "runner/text.hpp"
 
 namespace runner::ci {
 namespace {
@@ -20,17 +18,17 @@ namespace fs = std::filesystem;
 
 // A repository that sees the hub's history, which a shallow checkout lacks, and the checkout's commit, which the hub
 // may lack.
-fs::path joint_repository(machine::Site& site, const fs::path& folder) {
-  const std::string own = site.project().git({"rev-parse", "--path-format=absolute", "--git-path", "objects"});
+fs::path joint_repository(machine::Client& client, const fs::path& folder) {
+  const std::string own = client.project().git({"rev-parse", "--path-format=absolute", "--git-path", "objects"});
   os::write_file(folder / "objects/info/alternates",
-                 fmt::format("{}\n{}\n", (site.hub().repository().folder() / "objects").string(), own));
+                 fmt::format("{}\n{}\n", (client.hub().repository().folder() / "objects").string(), own));
   return folder;
 }
 
-git::Id checked_out_commit(machine::Site& site) {
-  const git::Id head = site.project().git({"rev-parse", "--verify", "HEAD"});
+git::Id checked_out_commit(machine::Client& client) {
+  const git::Id head = client.project().git({"rev-parse", "--verify", "HEAD"});
   // A request's commits are on no branch of the hub.
-  if (!site.hub().repository().has_commit(head)) site.hub().try_fetch(head);
+  if (!client.hub().repository().has_commit(head)) client.hub().try_fetch(head);
   return head;
 }
 
@@ -41,23 +39,23 @@ std::string_view verb_of(const ledger::Output& output) {
 
 class Check {
  public:
-  Check(machine::Site& site, const Job& job, const machine::Options& options, Console& console)
-      : site_(site),
+  Check(machine::Client& client, const JobFacts& job, const machine::Options& options, Console& console)
+      : client_(client),
         job_(job),
         options_(options),
         console_(console),
-        branch_(job.branch.empty() ? site.hub().tips().default_branch : job.branch),
-        head_(checked_out_commit(site)),
-        scratch_(site),
-        repository_(joint_repository(site, scratch_.path() / "joint.git")),
-        tips_(site.hub().tips()),
+        branch_(job.branch.empty() ? client.hub().tips().default_branch : job.branch),
+        head_(checked_out_commit(client)),
+        scratch_(client),
+        repository_(joint_repository(client, scratch_.path() / "joint.git")),
+        tips_(client.hub().tips()),
         ledger_(repository_, tips_.ledger),
-        view_{repository_, tips_, ledger_, branch_} {}
+        snapshot_{repository_, tips_, ledger_, branch_} {}
 
   bool perform(const std::stop_token& stop) {
     ledger_.put_progress(branch_, job_.is_request ? progress_at(fork_point()) : progress_with_failures_woken());
     tips_.branches[branch_] = head_;
-    scheduling::Plan plan(view_, branch_);
+    scheduling::Plan plan(snapshot_, branch_);
     for (const ledger::Run& run : ledger_.open_runs()) {
       if (!job_.is_request && run.branch == branch_) plan.give_back(run.action_file, run.files);
     }
@@ -90,7 +88,7 @@ class Check {
 
   ledger::BranchProgress progress_at(const git::Id& commit) const {
     ledger::BranchProgress progress;
-    for (const actions::ParsedAction& parsed : scheduling::actions_at(repository_, head_)) {
+    for (const actions::ParsedAction& parsed : git::actions_at(repository_, head_)) {
       progress[parsed.file].handled = commit;
     }
     return progress;
@@ -113,9 +111,9 @@ class Check {
   }
 
   bool can_run(const scheduling::QueuedRun& queued) {
-    const auto why = machine::why_not_here(site_, {.ci_branch = branch_}, queued);
+    const auto why = machine::why_not_here(client_, {.ci_branch = branch_}, queued);
     if (!why) return true;
-    const std::string text = fmt::format("{} was not checked: it {}", queued.action.name, *why);
+    const std::string text = fmt::format("{} was not checked: it {}", queued.action.name, why->reason);
     // The workflow can install a tool, but can neither be a named machine nor give a fork its secrets.
     if (!machine::is_for_named_machine(queued.action) && !sandbox::missing_tools(queued.action).empty()) {
       console_.fail(text);
@@ -126,28 +124,29 @@ class Check {
   }
 
   void run(scheduling::QueuedRun& queued, const std::stop_token& stop) {
-    const std::string subject = fmt::format("{}, {}", queued.action.name, os::counted(queued.run.files.size(), "file"));
+    const std::string subject = fmt::format("{}, {}", queued.action.name, counted(queued.run.files.size(), "file"));
     console_.open_fold("Checking " + subject);
-    machine::RunFolder folder(site_);
+    machine::RunFolder folder(client_);
     folder.echo_to([this](std::string_view lines) { console_.output(lines); });
-    machine::Surroundings surroundings = machine::surroundings_of(site_, options_);
-    surroundings.repository = repository_.folder();
-    surroundings.uploads = false;
-    surroundings.secrets = secrets::from_environment(queued.action).values;
+    machine::RunContext context = machine::context_of(client_, options_);
+    context.repository = repository_.folder();
+    context.uploads = false;
+    context.secrets = secrets::from_environment(queued.action).values;
     // Files are marked as failed by their run's number.
     queued.run.number = ledger_.summary().last_run + 1;
-    const machine::Result result = machine::execute(queued.run, queued.action, folder, surroundings, stop);
+    const machine::FinishedRun result = machine::execute(queued.run, queued.action, folder, context, stop);
     if (!stop.stop_requested()) judge(result, queued.action, subject);
   }
 
-  void judge(const machine::Result& result, const actions::Action& action, const std::string& subject) {
+  void judge(const machine::FinishedRun& result, const actions::Action& action, const std::string& subject) {
     std::string faults;
     if (result.run.status != ledger::Status::succeeded) faults += '\n' + result.run.reason;
     for (const ledger::DueFile& file : result.run.files) {
-      if (file.failed_in != 0) faults += "\nfailed on " + os::shown(file.path);
+      if (file.failed_in != 0) faults += "\nfailed on " + shown(file.path);
     }
-    for (const ledger::Output& output : scheduling::plan_landing(view_, result.run, action, result.outputs).outputs) {
-      faults += fmt::format("\nwould {} {}", verb_of(output), os::shown(output.path));
+    for (const ledger::Output& output :
+         scheduling::plan_landing(snapshot_, result.run, action, result.outputs).outputs) {
+      faults += fmt::format("\nwould {} {}", verb_of(output), shown(output.path));
       would_save_ = true;
     }
     if (result.run.has_warning()) console_.warn(result.run.reason);
@@ -155,8 +154,8 @@ class Check {
     console_.fail(fmt::format("{}:{}", subject, faults));
   }
 
-  machine::Site& site_;
-  const Job& job_;
+  machine::Client& client_;
+  const JobFacts& job_;
   const machine::Options& options_;
   Console& console_;
   std::string branch_;
@@ -165,15 +164,15 @@ class Check {
   git::Repository repository_;
   git::Tips tips_;
   ledger::Ledger ledger_;
-  scheduling::View view_;
+  scheduling::Snapshot snapshot_;
   bool would_save_ = false;
 };
 
 }  // namespace
 
-bool check(machine::Site& site, const Job& job, const machine::Options& options, Console& console,
+bool check(machine::Client& client, const JobFacts& job, const machine::Options& options, Console& console,
            const std::stop_token& stop) {
-  return Check(site, job, options, console).perform(stop);
+  return Check(client, job, options, console).perform(stop);
 }
 
 }  // namespace runner::ci

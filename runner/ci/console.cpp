@@ -9,9 +9,9 @@
 
 #include <fmt/ranges.h>
 
-#include "runner/os/terminal.hpp"
-#include "runner/os/text.hpp"
+#include "runner/os/os.hpp"
 #include "runner/sandbox/log.hpp"
+#include "runner/text.hpp"
 
 namespace runner::ci {
 namespace {
@@ -20,7 +20,6 @@ namespace {
 constexpr std::size_t summary_limit = 900 << 10;
 
 using os::print_line;
-using os::replaced;
 
 // GitLab's markers need control characters, which printable text lacks. GitHub obeys `##[` anywhere in a line.
 std::vector<std::string> inert_lines(std::string_view text) {

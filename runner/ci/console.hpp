@@ -13,7 +13,7 @@ namespace runner::ci {
 // Use it from any thread.
 class Console {
  public:
-  explicit Console(Job job) : job_(std::move(job)) {}
+  explicit Console(JobFacts job) : job_(std::move(job)) {}
 
   // Output of steps, in whole lines, goes in a fold. Any other call closes the fold.
   void open_fold(std::string_view title);
@@ -34,7 +34,7 @@ class Console {
   void close_fold();
   void tell(std::string_view level, std::string_view text);
 
-  Job job_;
+  JobFacts job_;
   std::mutex mutex_;
   int folds_ = 0;
   bool in_fold_ = false;

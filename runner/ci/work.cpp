@@ -1,5 +1,3 @@
-#include "runner/ci/work.hpp"
-
 #include <algorithm>
 #include <condition_variable>
 #include <map>
@@ -8,7 +6,8 @@
 
 #include <fmt/ranges.h>
 
-#include "runner/os/shown.hpp"
+#include "runner/ci/runs.hpp"
+#include "runner/text.hpp"
 
 namespace runner::ci {
 namespace {
@@ -23,10 +22,10 @@ void pause(const std::stop_token& stop) {
   std::condition_variable_any().wait_for(lock, stop, pause_between_tries, [] { return false; });
 }
 
-class Shift {
+class Saver {
  public:
-  Shift(machine::Site& site, const machine::Options& options, Console& console, const Describe& describe)
-      : site_(site),
+  Saver(machine::Client& client, const machine::Options& options, Console& console, const Describe& describe)
+      : client_(client),
         options_(options),
         branch_(options.policy.ci_branch.value_or("")),
         console_(console),
@@ -37,12 +36,12 @@ class Shift {
                                      .trouble = [this](const Error& trouble) { console_.warn(trouble.what()); },
                                      .log = [this](std::string_view lines) { console_.output(lines); }};
     for (; !stop.stop_requested(); pause(stop)) {
-      machine::serve(site_, options_, listener, stop);
+      machine::serve(client_, options_, listener, stop);
       if (stop.stop_requested()) return;
-      const ledger::Ledger ledger = site_.ledger();
-      const scheduling::View view = site_.view(ledger);
-      if (view.tips.of(branch_).empty()) return console_.say(fmt::format("The branch {} was deleted.", branch_));
-      const scheduling::Plan plan(view, branch_);
+      const ledger::Ledger ledger = client_.ledger();
+      const scheduling::Snapshot snapshot = client_.snapshot(ledger);
+      if (snapshot.tips.of(branch_).empty()) return console_.say(fmt::format("The branch {} was deleted.", branch_));
+      const scheduling::Plan plan(snapshot, branch_);
       const auto queue = plan.queue([](auto&&...) { return true; });
       if (must_wait(ledger, plan, queue)) continue;
       report_left(queue);
@@ -61,7 +60,7 @@ class Shift {
     if (run.status != Status::failed) return console_.say(describe_(run));
     failed_here_.insert(run.number);
     // A broken action file fails without a claim, so its log was not streamed.
-    if (run.lease.nonce.empty()) console_.output(site_.ledger().log(run.number));
+    if (run.lease.nonce.empty()) console_.output(client_.ledger().log(run.number));
     console_.fail(describe_(run));
   }
 
@@ -86,8 +85,8 @@ class Shift {
 
   void report_left(const std::vector<scheduling::QueuedRun>& queue) {
     for (scheduling::QueuedRun queued : queue) {
-      const auto why = machine::why_not_here(site_, options_.policy, queued);
-      queued.run.reason = why.value_or("waits for the next job");
+      const auto why = machine::why_not_here(client_, options_.policy, queued);
+      queued.run.reason = why ? why->reason : "waits for the next job";
       // No other machine will take a hosted run.
       if (why && queued.action.runs_on == "hosted") {
         console_.fail(describe_(queued.run));
@@ -101,7 +100,7 @@ class Shift {
     std::map<int, std::vector<std::string>> files;
     for (const ledger::Progress& progress : plan.progress() | std::views::values) {
       for (const ledger::DueFile& file : progress.waiting) {
-        if (file.failed_in != 0) files[file.failed_in].push_back(os::shown(file.path));
+        if (file.failed_in != 0) files[file.failed_in].push_back(shown(file.path));
       }
     }
     for (const auto& [number, paths] : files) {
@@ -115,7 +114,7 @@ class Shift {
     }
   }
 
-  machine::Site& site_;
+  machine::Client& client_;
   const machine::Options& options_;
   std::string branch_;
   Console& console_;
@@ -127,11 +126,11 @@ class Shift {
 
 }  // namespace
 
-bool work(machine::Site& site, const machine::Options& options, Console& console, const Describe& describe,
+bool work(machine::Client& client, const machine::Options& options, Console& console, const Describe& describe,
           const std::stop_token& stop) {
-  Shift shift(site, options, console, describe);
-  shift.work(stop);
-  return shift.has_saved();
+  Saver saver(client, options, console, describe);
+  saver.work(stop);
+  return saver.has_saved();
 }
 
 }  // namespace runner::ci

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "runner/os/error.hpp"
-#include "runner/os/shown.hpp"
+#include "runner/error.hpp"
+#include "runner/text.hpp"
 #include "workflow_examples.hpp"
 
 namespace runner::ci {
@@ -17,7 +17,7 @@ void require_plain(std::string_view option, std::string_view value) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || std::string_view("._-+~:/").contains(letter);
   };
   if (value.empty() || value.starts_with('-') || value.ends_with(':') || !std::ranges::all_of(value, is_plain)) {
-    throw UsageError(fmt::format("{} cannot be {}", option, os::shown(value)),
+    throw UsageError(fmt::format("{} cannot be {}", option, shown(value)),
                      "Use letters, digits and ._-+~:/ only. The branch or tag goes in --source-ref.");
   }
 }

@@ -1,7 +1,8 @@
 #pragma once
-
 #include <string>
 #include <string_view>
+
+#include "actions/path.hpp"
 
 namespace runner::ci {
 
@@ -9,7 +10,7 @@ namespace runner::ci {
 inline constexpr std::string_view source_placeholder = "__REPLACE_ME__/runner";
 
 struct Workflow {
-  std::string path;  // From the project's root.
+  actions::ProjectPath path;  // From the project's root.
   std::string text;
 };
 

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include "runner/cli/commands.hpp"
-#include "runner/cli/telling.hpp"
-#include "runner/os/terminal.hpp"
-#include "runner/os/text.hpp"
+#include "runner/cli/output.hpp"
+#include "runner/os/os.hpp"
 #include "runner/project/action_files.hpp"
-#include "runner/project/links.hpp"
+#include "runner/project/checks.hpp"
+#include "runner/text.hpp"
 
 namespace runner::cli {
 namespace {
@@ -13,14 +13,14 @@ namespace {
 std::string coloured(const actions::Diagnostic& diagnostic) {
   const bool is_error = diagnostic.severity == actions::Diagnostic::Severity::error;
   const std::string_view label = is_error ? " error:" : " warning:";
-  return os::replaced(describe(diagnostic), label, painted(is_error ? os::Tone::bad : os::Tone::warning, label));
+  return replaced(describe(diagnostic), label, painted(is_error ? os::Tone::bad : os::Tone::warning, label));
 }
 
 }  // namespace
 
 int check(const ProjectOptions& options) {
   const auto project = project::Project::around(options.in);
-  const auto files = project::load_actions(project);
+  const auto files = project::load_actions(project, true);
   if (files.empty()) {
     fmt::print("There are no action files in {}/. `runner init --template roblox` adds one.\n",
                actions::actions_folder);

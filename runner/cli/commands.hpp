@@ -1,12 +1,12 @@
 #pragma once
-
 #include <cstddef>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "runner/sandbox/limits.hpp"
+#include "runner/manual/manual.hpp"
+#include "runner/sandbox/sandbox.hpp"
 
 // Each command returns the exit status or throws Error. An empty `in` means the project around the current folder.
 namespace runner::cli {
@@ -114,6 +114,12 @@ struct RunsAddOptions {
 };
 int runs_add(const RunsAddOptions& options);
 
+struct RunsWhyOptions {
+  std::filesystem::path in;
+  std::string file;
+};
+int runs_why(const RunsWhyOptions& options);
+
 struct SecretOptions {
   std::filesystem::path in;
   std::string name;
@@ -158,5 +164,11 @@ struct CompletionOptions {
   std::string shell;
 };
 int completion(const CompletionOptions& options);
+
+// Runs the command that the arguments name, and returns its exit status. Throws Error.
+int dispatch(int argc, char** argv);
+
+// Of every command, `lod` included.
+manual::Usage program_usage();
 
 }  // namespace runner::cli

@@ -5,13 +5,12 @@
 #include <fmt/core.h>
 
 #include "runner/cli/commands.hpp"
-#include "runner/cli/telling.hpp"
+#include "runner/cli/output.hpp"
 #include "runner/doctor/checks.hpp"
-#include "runner/os/error.hpp"
-#include "runner/os/status_line.hpp"
-#include "runner/os/terminal.hpp"
+#include "runner/error.hpp"
+#include "runner/os/os.hpp"
 #include "runner/project/action_files.hpp"
-#include "runner/project/links.hpp"
+#include "runner/project/checks.hpp"
 
 namespace runner::cli {
 namespace {
@@ -45,11 +44,10 @@ class Examination {
     constexpr std::array verdict_labels{std::pair(os::Tone::good, "ok     "), std::pair(os::Tone::warning, "warning"),
                                         std::pair(os::Tone::bad, "failed ")};
     const auto [tone, label] = verdict_labels.at(std::to_underlying(finding.verdict));
-    std::string margin =
-        fmt::format("{}  {}: ", painted(tone, label), painted(os::Tone::strong, os::printable(subject)));
+    std::string margin = fmt::format("{}  {}: ", painted(tone, label), painted(os::Tone::strong, printable(subject)));
     std::istringstream lines(finding.text + '\n' + finding.cure);
     for (std::string line; std::getline(lines, line); margin = std::string(9, ' ')) {
-      if (!line.empty()) fmt::print("{}{}\n", margin, os::printable(line));
+      if (!line.empty()) fmt::print("{}{}\n", margin, printable(line));
     }
     std::fflush(stdout);
   }
@@ -62,7 +60,7 @@ std::optional<project::Project> project_around(const std::filesystem::path& in, 
   try {
     return project::Project::around(in);
   } catch (const Error& failure) {
-    if (!in.empty() || !std::string_view(failure.what()).ends_with("is not in a project")) {
+    if (!in.empty() || dynamic_cast<const project::NoProject*>(&failure) == nullptr) {
       examination.examine("Project", [&] { return Finding{Verdict::failed, failure.what(), failure.cure()}; });
     }
     return std::nullopt;
@@ -74,7 +72,7 @@ void examine_project(const project::Project& project, const std::filesystem::pat
   if (examination.examine("Hub", [&] { return doctor::check_hub(project); })) {
     examination.examine("Machines", [&] { return doctor::check_machines(project); });
   }
-  const auto files = project::load_actions(project);
+  const auto files = project::load_actions(project, true);
   for (const actions::ParsedAction& parsed : files) {
     examination.examine("Action " + parsed.file, [&] { return doctor::check_action(project, parsed); });
   }

@@ -1,12 +1,11 @@
 // Every command, with the text from which its help, the manual and the completions are made.
-#include "runner/cli/grammar.hpp"
-
+#include <algorithm>
 #include <limits>
 
 #include "runner/cli/commands.hpp"
-#include "runner/cli/lod/grammar.hpp"
+#include "runner/cli/lod.hpp"
 #include "runner/cli/parser.hpp"
-#include "runner/manual/definitions.hpp"
+#include "runner/manual/manual.hpp"
 
 namespace runner::cli {
 namespace {
@@ -191,11 +190,17 @@ class Grammar : public Parser {
     const auto queue =
         add(app, "add", runs_add, "Queue a run without a push", "runner runs add meshes Characters/hero.obj");
     add_action_and_files(queue.app, queue.options.action, queue.options.files);
+    const auto why = add(app, "why", runs_why, "Say why a file is, or is not, up to date on the hub",
+                         "runner runs why Characters/hero.obj");
+    why.app
+        .add_option("FILE", why.options.file,
+                    "A mesh, one of its levels or side files, or any file that an action watches")
+        ->required();
   }
 
   void add_trying() {
     begin_group("Trying things out");
-    add(root(), "lod", misplaced_lod, "Defined in lod/grammar.cpp", "").app.prefix_command();
+    add(root(), "lod", misplaced_lod, "Defined in lod.cpp", "").app.prefix_command();
     const auto [app, options] = add(root(), "run", run, "Try an action on the working folder; saves nothing",
                                     "runner run meshes Characters/hero.obj");
     add_action_and_files(app, options.action, options.files);
@@ -288,8 +293,9 @@ class Grammar : public Parser {
 
     const auto printed = add(root(), "manual", print_manual, "Print the reference of every command",
                              "runner manual | man -l -\nrunner manual --format markdown");
-    printed.app.add_option("--format", printed.options.format, "A man page or Markdown")
-        ->check(CLI::IsMember({"man", "markdown"}))
+    printed.app
+        .add_option("--format", printed.options.format, "A man page, Markdown, or the JSON Schema of action files")
+        ->check(CLI::IsMember({"man", "markdown", "schema"}))
         ->capture_default_str();
 
     const auto completed =

@@ -3,14 +3,14 @@
 #include "actions/action.hpp"
 #include "runner/ci/workflow.hpp"
 #include "runner/cli/commands.hpp"
-#include "runner/cli/telling.hpp"
+#include "runner/cli/output.hpp"
+#include "runner/error.hpp"
 #include "runner/git/command.hpp"
-#include "runner/os/error.hpp"
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
+#include "runner/project/action_files.hpp"
 #include "runner/project/checkout.hpp"
-#include "runner/project/levels.hpp"
-#include "runner/project/object_format.hpp"
-#include "runner/project/template.hpp"
+#include "runner/project/project.hpp"
+#include "runner/project/tree_merge.hpp"
 
 namespace runner::cli {
 namespace {
@@ -65,16 +65,17 @@ std::string attributes_of(const Project& project) {
 // The rules go last, since a later one wins, such as the `merge=lfs` that `git lfs track` writes.
 void mark_levels(const Project& project) {
   const std::string old = attributes_of(project);
-  const std::string ours = old.contains("\r\n") ? os::replaced(project::level_attributes, "\n", "\r\n")
-                                                : std::string(project::level_attributes);
+  const std::string ours =
+      old.contains("\r\n") ? replaced(project::level_attributes, "\n", "\r\n") : std::string(project::level_attributes);
   const std::size_t at = old.find(ours);
   if (at != std::string::npos && !old.substr(at + ours.size()).contains("merge")) return;
-  os::write_file(project.root() / attributes_file, os::replaced(old, ours, "") + ours);
+  os::write_file(project.root() / attributes_file, replaced(old, ours, "") + ours);
 }
 
 void add_roblox_template(const Project& project) {
-  const std::string stem = fmt::format("{}/meshes", actions::actions_folder);
-  const std::string action = stem + (is_on_disk(project, stem + ".yaml") ? ".yaml" : ".yml");
+  const actions::ProjectPath folder(actions::actions_folder);
+  const actions::ProjectPath action =
+      folder / (is_on_disk(project, folder / "meshes.yaml") ? "meshes.yaml" : "meshes.yml");
   if (is_on_disk(project, action)) {
     fmt::print("Kept your {}.\n", action);
   } else {

@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
 #include "runner/cli/commands.hpp"
-#include "runner/cli/telling.hpp"
-#include "runner/git/hub_settings.hpp"
-#include "runner/os/error.hpp"
-#include "runner/os/user_folders.hpp"
+#include "runner/cli/output.hpp"
+#include "runner/error.hpp"
+#include "runner/git/command.hpp"
+#include "runner/os/os.hpp"
+#include "runner/project/hub_branch.hpp"
 #include "runner/project/lfs_files.hpp"
-#include "runner/project/object_format.hpp"
-#include "runner/project/remote_urls.hpp"
+#include "runner/project/project.hpp"
 
 namespace runner::cli {
 namespace {
@@ -66,7 +66,7 @@ void change_hub(const Project& project, const std::string& remote, const std::st
 }  // namespace
 
 int link(const LinkOptions& options) {
-  if (!fs::exists(options.in) && !project::is_local_path(options.in.string())) {
+  if (!fs::exists(options.in) && !git::is_local_path(options.in.string())) {
     throw UsageError("the project's folder comes before the URL", "For the current folder: runner link . URL");
   }
   const auto project = Project::around(options.in);
@@ -79,7 +79,7 @@ int link(const LinkOptions& options) {
   std::string url = options.url;
   if (url.empty()) {
     url = old_url ? *old_url : new_hub(project).string();
-  } else if (project::is_local_path(url)) {
+  } else if (git::is_local_path(url)) {
     url = hub_on_disk(project, url);
   }
   if (const auto hub = git::git_folder_at(url)) {

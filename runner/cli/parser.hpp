@@ -7,9 +7,9 @@
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
 
-#include "runner/cli/grammar.hpp"
-#include "runner/manual/pages.hpp"
-#include "runner/os/error.hpp"
+#include "runner/cli/commands.hpp"
+#include "runner/error.hpp"
+#include "runner/manual/manual.hpp"
 
 namespace runner::cli {
 

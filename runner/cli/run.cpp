@@ -6,23 +6,21 @@
 #include <fmt/ranges.h>
 
 #include "runner/cli/commands.hpp"
-#include "runner/git/hub_settings.hpp"
-#include "runner/os/error.hpp"
-#include "runner/os/files.hpp"
-#include "runner/os/lock.hpp"
-#include "runner/os/shown.hpp"
-#include "runner/os/user_folders.hpp"
+#include "runner/error.hpp"
+#include "runner/git/command.hpp"
+#include "runner/machine/inputs.hpp"
+#include "runner/os/os.hpp"
 #include "runner/project/action_files.hpp"
 #include "runner/sandbox/sandbox.hpp"
 #include "runner/secrets/secrets.hpp"
-#include "runner/workspace/verdict.hpp"
+#include "runner/text.hpp"
 #include "runner/workspace/working_files.hpp"
+#include "runner/workspace/workspace.hpp"
 
 namespace runner::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using End = sandbox::Outcome::End;
 
 void print_now(std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stdout);
@@ -62,18 +60,16 @@ std::vector<fs::path> clone_and_hub(const project::Project& project) {
 
 std::vector<workspace::Difference> outputs_of(const workspace::Workspace& workspace,
                                               const workspace::WorkingFiles& working, const actions::Action& action,
-                                              const secrets::Mask& mask, const std::set<std::string>& unwanted) {
-  auto survey = workspace.survey(action, [&](std::string_view path) { return working.has(path); });
-  std::erase_if(survey.differences, [&](const auto& difference) { return unwanted.contains(difference.path); });
-  workspace::keep_secrets_out(survey, workspace, mask);
+                                              const secrets::Mask& mask, std::span<const steps::FileResult> results) {
+  auto survey = workspace.survey(action, std::bind_front(&workspace::WorkingFiles::has, &working), results, mask);
   for (const auto& note : survey.notes) fmt::print("{}\n", note);
   // The steps may have remade a file that they could not read.
   std::erase_if(survey.differences, [&](const auto& difference) {
     return difference.kind == actions::Kind::changed && working.holds(difference, workspace.read(difference.path));
   });
-  auto verdict = workspace::judge(survey, action);
-  if (verdict.faults.empty()) return std::move(verdict.outputs);
-  throw Error(fmt::format("{}", fmt::join(verdict.faults, "\n")), "A real run would fail, and save nothing.");
+  survey.refuse_unwritable(action);
+  if (survey.faults.empty()) return std::move(survey.differences);
+  throw Error(fmt::format("{}", fmt::join(survey.faults, "\n")), "A real run would fail, and save nothing.");
 }
 
 void keep_copies(const std::vector<workspace::Difference>& outputs, const TryFolder& folder) {
@@ -89,7 +85,7 @@ void keep_copies(const std::vector<workspace::Difference>& outputs, const TryFol
 void report(const std::vector<workspace::Difference>& outputs, const std::string& message, const TryFolder& folder) {
   if (outputs.empty()) return print_now("\nNo file changed, so a real run would make no save.\n");
   fmt::print("\nA real run would save \"{}\":\n", message);
-  for (const auto& output : outputs) fmt::print("  {:8}{}\n", actions::name_of(output.kind), os::shown(output.path));
+  for (const auto& output : outputs) fmt::print("  {:8}{}\n", actions::name_of(output.kind), shown(output.path));
   if (fs::exists(folder.outputs())) fmt::print("Copies are in {}\n", folder.outputs().string());
   print_now("Your folder is unchanged.\n");
 }
@@ -110,23 +106,31 @@ int run(const RunOptions& options) {
   const TryFolder folder(project.root());
   workspace::Workspace workspace(folder.workspace());
   for (const auto& path : working.fill(workspace, action)) {
-    print_now(fmt::format("{} is a link or is not a plain file, so the steps do not get it\n", os::shown(path)));
+    print_now(fmt::format("{} is a link or is not a plain file, so the steps do not get it\n", shown(path)));
   }
   if (files.empty()) {
     throw Error(fmt::format("no file matches {}", fmt::join(action.paths.patterns(), ", ")),
                 "Add one to the project. If Git ignores it, name it after the action.");
   }
 
-  const auto outcome = sandbox::run_steps(
-      {action, files, workspace.folder(), folder.scratch(), clone_and_hub(project), options.share_network,
-       [&](const std::string& path) { return working.find(path); }, granted, options.limits},
-      print_now, {});
-  if (outcome.end == End::failed) throw Error(outcome.failure, "A real run would fail, and save nothing.");
-
-  const auto outputs = outputs_of(workspace, working, action, mask, outcome.unwanted);
+  // The workspace has all that may be read.
+  const auto answer = [&](const worker::Query& query) -> worker::Reply {
+    const auto path =
+        query.kind == worker::Query::Kind::file ? working.find(actions::ProjectPath(query.path)) : std::nullopt;
+    if (!path) return {};
+    return action.may_read(*path) ? worker::Reply{worker::Reply::Status::given, *path} : machine::outside_read(*path);
+  };
+  const auto outcome = sandbox::run_steps({action, files, workspace.folder(), folder.scratch(), clone_and_hub(project),
+                                           options.share_network, granted, options.limits, answer},
+                                          print_now, {});
+  if (!outcome.failure.empty()) throw Error(outcome.failure, "A real run would fail, and save nothing.");
+  if (!outcome.postponed.empty())
+    fmt::print("The time was up, so a second run would take {}\n", counted(outcome.postponed.size(), "file"));
+  const auto outputs = outputs_of(workspace, working, action, mask, outcome.results);
   keep_copies(outputs, folder);
-  report(outputs, mask.conceal(outcome.save_message(action, outcome.failed_files.size())), folder);
-  if (outcome.end != End::succeeded) throw Error(outcome.failure);
+  const std::size_t count = std::ranges::count_if(files, std::bind_front(&actions::Action::counts, &action));
+  report(outputs, mask.conceal(sandbox::save_message(action, outcome, count - outcome.postponed.size())), folder);
+  if (const std::string failure = sandbox::failure_of_files(outcome.results); !failure.empty()) throw Error(failure);
   return 0;
 }
 

@@ -4,16 +4,13 @@
 #include <tuple>
 
 #include <fmt/ranges.h>
-#include <unistd.h>
 
-#include "lodchain/text.hpp"
 #include "runner/cli/commands.hpp"
-#include "runner/os/descriptor.hpp"
-#include "runner/os/error.hpp"
-#include "runner/os/hidden_prompt.hpp"
-#include "runner/os/text.hpp"
+#include "runner/error.hpp"
+#include "runner/os/os.hpp"
 #include "runner/project/action_files.hpp"
-#include "runner/secrets/grants.hpp"
+#include "runner/secrets/secrets.hpp"
+#include "runner/text.hpp"
 
 namespace runner::cli {
 namespace {
@@ -28,7 +25,7 @@ std::string branches_of(const Grant& grant) {
 }
 
 std::string describe(const Grant& grant) {
-  return os::printable(fmt::format("{} for {} on {}", grant.name, grant.action_file, branches_of(grant)));
+  return printable(fmt::format("{} for {} on {}", grant.name, grant.action_file, branches_of(grant)));
 }
 
 void check_branches(const Grant& grant) {
@@ -41,11 +38,15 @@ void check_branches(const Grant& grant) {
 }
 
 std::string read_value(const std::string& name) {
-  std::string value = isatty(STDIN_FILENO) != 0 ? os::ask_unseen(fmt::format("The value of {} (not shown): ", name))
-                                                : os::read_all(STDIN_FILENO, longest_value + 1);
+  std::string value(longest_value + 1, '\0');
+  if (os::is_interactive(stdin)) {
+    value = os::ask_unseen(fmt::format("The value of {} (not shown): ", name));
+  } else {
+    value.resize(std::fread(value.data(), 1, value.size(), stdin));
+  }
   if (value.size() > longest_value) throw Error("a secret may have at most 64 KB");
   // What `echo` and editors add is no part of it, but some programs refuse a key file without its last line end.
-  if (value.starts_with(lodchain::utf8_mark)) value.erase(0, lodchain::utf8_mark.size());
+  if (constexpr std::string_view mark = "\xEF\xBB\xBF"; value.starts_with(mark)) value.erase(0, mark.size());
   if (const auto end = value.find_last_not_of("\r\n") + 1; value.find('\n') >= end) value.erase(end);
   if (value.contains('\0')) {
     throw Error("a secret cannot hold a zero byte, as binary and UTF-16 files do",
@@ -77,7 +78,7 @@ int secret_set(const SecretOptions& options) {
   const auto parsed = project::load_actions(project);
   const actions::Action& action = project::find_action(parsed, options.action);
   if (!action.secrets.contains(options.name)) {
-    throw Error(fmt::format("{} does not name the secret {}", action.file, os::printable(options.name)),
+    throw Error(fmt::format("{} does not name the secret {}", action.file, printable(options.name)),
                 "List it in the action's `needs.secrets`, or `runner sync` if someone else has.");
   }
   Grant grant{.name = options.name, .action_file = action.file, .branches = options.branches};

@@ -2,12 +2,10 @@
 #include <fmt/ranges.h>
 
 #include "runner/cli/commands.hpp"
-#include "runner/machine/site.hpp"
-#include "runner/os/files.hpp"
-#include "runner/os/installation.hpp"
-#include "runner/os/text.hpp"
-#include "runner/os/user_folders.hpp"
+#include "runner/machine/client.hpp"
+#include "runner/os/os.hpp"
 #include "runner/sandbox/sandbox.hpp"
+#include "runner/text.hpp"
 
 namespace runner::cli {
 namespace {
@@ -36,8 +34,8 @@ std::vector<std::string> start_command(const StartOptions& options) {
                                  fmt::format("--lease={}", options.lease)};
   for (const std::filesystem::path& folder : options.projects) {
     // Mistakes show now, and not in the journal.
-    const machine::Site site(project::Project::around(folder), options.name);
-    words.push_back("--in=" + site.project().root().string());
+    const machine::Client client(project::Project::around(folder), options.name);
+    words.push_back("--in=" + client.project().root().string());
   }
   if (!options.only.empty()) words.push_back(fmt::format("--only={}", fmt::join(options.only, ",")));
   if (options.trust == "all") words.emplace_back("--trust=all");
@@ -68,7 +66,7 @@ void systemctl(std::vector<std::string> arguments, const std::string& cure) {
   arguments.insert(arguments.begin(), {"systemctl", "--user"});
   const os::Finished finished = os::run({.arguments = arguments});
   if (finished.ok()) return;
-  throw Error(fmt::format("`{}` failed: {}", fmt::join(arguments, " "), os::first_line(finished.errors)), cure);
+  throw Error(fmt::format("`{}` failed: {}", fmt::join(arguments, " "), first_line(finished.errors)), cure);
 }
 
 }  // namespace

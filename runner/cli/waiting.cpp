@@ -6,14 +6,10 @@
 
 #include <fmt/ranges.h>
 
-#include "runner/cli/run_text.hpp"
-#include "runner/cli/runs_of_push.hpp"
-#include "runner/cli/telling.hpp"
+#include "runner/cli/output.hpp"
 #include "runner/machine/eligibility.hpp"
-#include "runner/machine/listing.hpp"
-#include "runner/os/host.hpp"
-#include "runner/os/status_line.hpp"
-#include "runner/os/terminal.hpp"
+#include "runner/machine/runs.hpp"
+#include "runner/os/os.hpp"
 
 namespace runner::cli {
 namespace {
@@ -31,19 +27,105 @@ constexpr auto long_wait = 10min;
 void print_log_lines(int number, std::string_view lines) {
   const std::string margin = painted(os::Tone::faint, fmt::format("{:>5} |", number));
   for (auto end = lines.find('\n'); end != std::string_view::npos; end = lines.find('\n')) {
-    fmt::print("{} {}\n", margin, os::printable(lines.substr(0, end)));
+    fmt::print("{} {}\n", margin, printable(lines.substr(0, end)));
     lines.remove_prefix(end + 1);
   }
 }
 
+// The most runs that can have begun between a push and the first look after it.
+constexpr int look_back = 200;
+
+// Picks out the runs that one push set off, with those to which they hand their files on. After a push that sent
+// nothing, these are the open runs of this clone's earlier saves.
+class RunsOfPush {
+ public:
+  RunsOfPush(machine::Client& client, Pushed pushed);
+
+  // As of the client's last look at the hub: oldest first, then those with no number yet.
+  std::vector<ledger::Run> list();
+
+ private:
+  void note_open_runs_made_here();
+
+  machine::Client& client_;
+  Pushed pushed_;
+  git::Id base_;  // A run of the push works on this commit or a later one. None: on any.
+  std::set<git::Id> causes_;
+  std::set<actions::ProjectPath> paths_;
+  int first_number_ = 1;
+};
+
+RunsOfPush::RunsOfPush(machine::Client& client, Pushed pushed) : client_(client), pushed_(std::move(pushed)) {
+  first_number_ = client_.ledger().summary().last_run + 1;
+  if (pushed_.from == pushed_.to) {
+    note_open_runs_made_here();
+    return;
+  }
+  const git::Repository& repository = client_.hub().repository();
+  // Someone may have rewound the branch already.
+  if (!repository.has_commit(pushed_.to)) return;
+  first_number_ = std::max(1, first_number_ - look_back);
+  base_ = pushed_.to;
+  const git::Id from = pushed_.from.value_or("");
+  for (const git::Id& commit : repository.commits_between(from, base_)) causes_.insert(commit);
+  for (const git::Change& change : repository.changes(from, base_, [](std::string_view) { return true; })) {
+    paths_.insert(change.path);
+  }
+}
+
+void RunsOfPush::note_open_runs_made_here() {
+  const scheduling::IsMaker is_maker = client_.maker_test();
+  for (const ledger::Run& run : machine::list_runs(client_, 0)) {
+    for (const ledger::DueFile& file : run.files) {
+      if (run.branch != pushed_.branch || !is_maker(run.branch, file)) continue;
+      causes_.insert(file.cause);
+      paths_.insert(file.path);
+      if (run.number != 0) first_number_ = std::min(first_number_, run.number);
+    }
+  }
+}
+
+std::vector<ledger::Run> RunsOfPush::list() {
+  const ledger::Ledger ledger = client_.ledger();
+  std::vector<ledger::Run> runs = machine::list_runs(client_, 0);
+  for (int number = first_number_; number <= ledger.summary().last_run; ++number) {
+    if (const ledger::Run* run = ledger.run(number); run != nullptr && !run->is_open()) runs.push_back(*run);
+  }
+  std::ranges::stable_sort(runs, {}, [](const ledger::Run& run) { return std::pair(run.number == 0, run.number); });
+
+  // By action and path. What a later push does to such a file is that push's affair.
+  std::set<std::pair<std::string, actions::ProjectPath>> settled;
+  std::vector<ledger::Run> ours;
+  for (ledger::Run& run : runs) {
+    if (run.branch != pushed_.branch) continue;
+    if (!base_.empty() && !client_.hub().repository().is_behind(base_, run.commit)) continue;
+    // A broken action file shows as a failed run of no files.
+    bool is_ours = run.files.empty() && run.status == ledger::Status::failed && run.commit == pushed_.to;
+    for (const ledger::DueFile& file : run.files) {
+      if (!causes_.contains(file.cause) && !paths_.contains(file.path)) continue;
+      if (settled.contains({run.action_file, file.path})) continue;
+      is_ours = true;
+      // A newer change, with another cause, may take its place.
+      paths_.insert(file.path);
+      if (!run.is_open() && run.status != ledger::Status::superseded) settled.emplace(run.action_file, file.path);
+    }
+    if (!is_ours) continue;
+    // These can set further runs off.
+    for (const ledger::Output& output : run.outputs) paths_.insert(output.path);
+    ours.push_back(std::move(run));
+  }
+  if (!ours.empty() && ours.front().number != 0) first_number_ = ours.front().number;
+  return ours;
+}
+
 class Follower {
  public:
-  Follower(const project::Project& project, const std::stop_token& stop) : site_(project), stop_(stop) {}
+  Follower(const project::Project& project, const std::stop_token& stop) : client_(project), stop_(stop) {}
 
   // Returns the runs as they last stood.
   std::vector<Run> follow(const Pushed& pushed) {
-    site_.refresh(stop_);
-    RunsOfPush ours(site_, pushed);
+    client_.refresh(stop_);
+    RunsOfPush ours(client_, pushed);
     for (;;) {
       std::vector<Run> runs = ours.list();
       tell(runs);
@@ -59,7 +141,7 @@ class Follower {
   }
 
   std::vector<std::string> branches_awaiting_approval() {
-    return site_.mending([&] { return machine::branches_awaiting_approval(site_); });
+    return client_.mending([&] { return machine::branches_awaiting_approval(client_); });
   }
 
  private:
@@ -68,22 +150,22 @@ class Follower {
     bool has_ended = false;
   };
 
-  Clock::duration between_looks() { return site_.hub().settings().folder ? 100ms : 2s; }
+  Clock::duration between_looks() { return client_.hub().settings().folder ? 100ms : 2s; }
 
   // The runs go on through an outage, and so does the waiting.
   void look() {
-    if (!site_.follow_settings()) {
+    if (!client_.follow_settings()) {
       throw Error("the project was linked to another hub, and its machine has left the one that has this push",
                   "`runner push --wait` sends your saves to the new hub.");
     }
-    const git::Id before = site_.hub().tips().ledger;
+    const git::Id before = client_.hub().tips().ledger;
     try {
-      site_.refresh(stop_);
+      client_.refresh(stop_);
     } catch (const Error& trouble) {
       const auto hidden = status_.hide();
-      if (!stop_.stop_requested()) say_once(fmt::format("Trying again: {}", os::printable(trouble.what())));
+      if (!stop_.stop_requested()) say_once(fmt::format("Trying again: {}", printable(trouble.what())));
     }
-    if (site_.hub().tips().ledger != before) moved_ = Clock::now();
+    if (client_.hub().tips().ledger != before) moved_ = Clock::now();
   }
 
   // How long the ledger may stay as it is before waiting is in vain.
@@ -96,7 +178,7 @@ class Follower {
       if (run.status == Status::running) {
         // A machine that is alive renews its lease. A running run has a reason only when it was abandoned here.
         if (run.reason.empty()) patience = std::chrono::seconds(run.lease.seconds) + a_moment;
-      } else if (machine::is_in_line(run) || (machine::waits_for_ci(run) && !site_.hub().settings().folder)) {
+      } else if (run.wait == Run::Wait::turn || (run.wait == Run::Wait::ci_job && !client_.hub().settings().folder)) {
         patience = long_wait;
       }
       longest = std::max(longest, patience);
@@ -105,11 +187,11 @@ class Follower {
   }
 
   void tell(const std::vector<Run>& runs) {
-    const ledger::Ledger ledger = site_.ledger();
+    const ledger::Ledger ledger = client_.ledger();
     for (const Run& run : runs) {
       if (run.number != 0 && run.status != Status::queued) {
         tell_of_numbered(ledger, run);
-      } else if (!machine::is_in_line(run) && !said_.contains(news_of(run))) {
+      } else if (run.wait != Run::Wait::turn && !said_.contains(news_of(run))) {
         const auto hidden = status_.hide();
         say_once(news_of(run));
       }
@@ -120,7 +202,7 @@ class Follower {
     const auto [entry, is_new] = told_.try_emplace(run.number);
     Told& told = entry->second;
     if (told.has_ended) return;
-    const std::string log = machine::log_of(site_, ledger, run);
+    const std::string log = machine::log_of(client_, ledger, run);
     const std::size_t whole_lines = log.rfind('\n') + 1;
     if (!is_new && whole_lines <= told.log_bytes && run.is_open()) return;
 
@@ -145,12 +227,12 @@ class Follower {
       if (run.status == Status::running) parts.push_back(fmt::format("run {} on {}", run.number, run.machine));
     }
     if (const auto queued = std::ranges::count(runs, Status::queued, &Run::status); queued > 0) {
-      parts.push_back(os::counted(queued, "run") + " queued");
+      parts.push_back(counted(queued, "run") + " queued");
     }
     return fmt::format("{} (Ctrl-C stops waiting)", fmt::join(parts, ", "));
   }
 
-  machine::Site site_;
+  machine::Client client_;
   std::stop_token stop_;
   os::StatusLine status_{"looking for runs"};
   Clock::time_point moved_ = Clock::now();
@@ -163,9 +245,9 @@ void explain_standstill(const std::vector<Run>& runs, const std::vector<std::str
   bool needs_machine = false, needs_approval = false;
   for (const Run& run : runs) {
     if (run.status == Status::running) {
-      fmt::print("Run {} has lost its machine, {}.\n", run.number, os::printable(run.machine));
+      fmt::print("Run {} has lost its machine, {}.\n", run.number, printable(run.machine));
     }
-    if (!run.is_open() || machine::waits_for_ci(run)) continue;
+    if (!run.is_open() || run.wait == Run::Wait::ci_job) continue;
     (std::ranges::count(unapproved, run.branch) > 0 ? needs_approval : needs_machine) = true;
   }
   const char* const cause = needs_machine    ? "No machine is taking this on."

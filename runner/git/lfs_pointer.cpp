@@ -1,12 +1,19 @@
 #include "runner/git/lfs_pointer.hpp"
 
+#include <array>
 #include <regex>
 
 #include <fmt/core.h>
-
-#include "runner/git/sha256.hpp"
+#include <fmt/ranges.h>
+#include <openssl/sha.h>
 
 namespace runner::git {
+
+std::string sha256_of(std::string_view bytes) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
 
 bool LfsPointer::begins(std::string_view blob) {
   // The second is from before git-lfs had its name.

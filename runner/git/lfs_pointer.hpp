@@ -7,6 +7,9 @@
 
 namespace runner::git {
 
+// In hexadecimal.
+std::string sha256_of(std::string_view bytes);
+
 // What Git holds in place of a file that is kept in Git LFS.
 struct LfsPointer {
   std::string oid;  // The file's SHA-256, in hexadecimal.

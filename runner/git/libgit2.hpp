@@ -1,3 +1,4 @@
+// Ownership and errors for libgit2's C interface. Only this folder's source files include it.
 #pragma once
 
 // Ownership and errors for libgit2's C interface. Only this folder's source files include it.
@@ -9,12 +10,9 @@
 #include <git2.h>
 
 #include "runner/git/repository.hpp"
-#include "runner/os/disk.hpp"
+#include "runner/os/os.hpp"
 
 namespace runner::git {
-
-// Call before any other use, as often as need be.
-void start_libgit2();
 
 template <auto Free>
 struct Freer {
@@ -30,7 +28,7 @@ using TreeHandle = Owned<git_tree, git_tree_free>;
 inline int check(int status, std::string_view doing) {
   if (status >= 0) return status;
   const git_error* error = git_error_last();
-  const auto words = fmt::format("cannot {}: {}", doing, error != nullptr ? error->message : "unknown Git error");
+  const auto words = fmt::format("cannot {}: {}", doing, error != nullptr ? error->message : "an object is damaged");
   const int kind = error != nullptr ? error->klass : GIT_ERROR_NONE;
   const bool is_about_request = kind == GIT_ERROR_INVALID || kind == GIT_ERROR_TREE || kind == GIT_ERROR_NOMEMORY;
   if (is_about_request || os::tells_of_full_disk(words)) throw Error(words);

@@ -4,14 +4,13 @@
 #include <span>
 #include <vector>
 
-#include <fcntl.h>
 #include <fmt/ranges.h>
 #include <libdeflate.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
-#include <unistd.h>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
+#include "runner/text.hpp"
 
 namespace runner::git {
 namespace {
@@ -66,14 +65,14 @@ std::string entry_of(std::string_view blob) {
 
 // `git prune` removes old files of this name.
 PackWriter::PackWriter(const std::filesystem::path& repository)
-    : draft_(repository / "objects/pack/tmp_pack_XXXXXX"),
-      file_(mkostemp(draft_.data(), O_CLOEXEC)),
+    : draft_(repository / ("objects/pack/tmp_pack_" + random_token())),
+      file_(draft_, std::ios::binary | std::ios::in | std::ios::out | std::ios::trunc),
       size_(header_size) {
-  if (!file_ || lseek(file_.get(), header_size, SEEK_SET) < 0) os::throw_errno("write " + draft_);
+  if (!file_.seekp(header_size)) os::throw_errno("write " + draft_);
 }
 
 PackWriter::~PackWriter() {
-  unlink(draft_.c_str());
+  os::remove_tree(draft_);
 }
 
 Id PackWriter::add(std::string_view bytes) {
@@ -82,7 +81,7 @@ Id PackWriter::add(std::string_view bytes) {
   const std::uint32_t checksum = libdeflate_crc32(0, entry.data(), entry.size());
   const std::scoped_lock lock(mutex_);
   if (places_.try_emplace(digest, Place{size_, checksum}).second) {
-    if (!os::write_all(file_.get(), entry)) os::throw_errno("write " + draft_);
+    if (!(file_ << entry)) os::throw_errno("write " + draft_);
     size_ += entry.size();
   }
   return hex(digest);
@@ -107,12 +106,19 @@ std::string PackWriter::index(const std::string& pack_digest) const {
 void PackWriter::finish() {
   if (places_.empty()) return;
   const std::string header = "PACK" + big_endian(2) + big_endian(places_.size());
-  if (lseek(file_.get(), 0, SEEK_SET) < 0 || !os::write_all(file_.get(), header)) os::throw_errno("write " + draft_);
+  if (!(file_.seekp(0) << header).flush()) os::throw_errno("write " + draft_);
   Digest whole;
   whole.add(header);
-  for (std::string chunk; !(chunk = os::read_all(file_.get(), 1 << 20)).empty();) whole.add(chunk);
+  std::string chunk(1 << 20, 0);
+  for (std::uint64_t left = size_ - header_size; left > 0; left -= chunk.size()) {
+    chunk.resize(std::min<std::uint64_t>(left, chunk.size()));
+    file_.read(chunk.data(), std::ssize(chunk));
+    whole.add(chunk);
+  }
   const std::string digest = whole.raw();
-  if (!os::write_all(file_.get(), digest)) os::throw_errno("write " + draft_);
+  file_.seekp(0, std::ios::end) << digest;
+  file_.close();
+  if (!file_) os::throw_errno("write " + draft_);
 
   const std::string name = std::filesystem::path(draft_).replace_filename("pack-" + hex(digest));
   std::filesystem::rename(draft_, name + ".pack");

@@ -1,14 +1,13 @@
 #pragma once
-
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <mutex>
 #include <string_view>
 
 #include "runner/git/repository.hpp"
-#include "runner/os/descriptor.hpp"
 
 namespace runner::git {
 
@@ -34,7 +33,7 @@ class PackWriter {
   std::string index(const std::string& pack_digest) const;
 
   std::string draft_;
-  os::Descriptor file_;
+  std::fstream file_;
   std::mutex mutex_;
   std::uint64_t size_ = 0;
   std::map<std::string, Place> places_;  // By raw digest.

@@ -4,14 +4,11 @@
 #include <fstream>
 #include <thread>
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "runner/git/repository.hpp"
-#include "runner/os/files.hpp"
+#include "runner/git/command.hpp"
+#include "runner/os/os.hpp"
+#include "runner/text.hpp"
 
 namespace runner::git {
 namespace {
@@ -21,6 +18,7 @@ using namespace std::chrono_literals;
 
 constexpr const char* notes_folder = "objects/info";
 constexpr std::string_view note_prefix = "runner-push-";
+constexpr const char* moves_file = "moves";
 // Someone else's push may be under way, and would be done with its files by then.
 constexpr auto patience = 1s;
 // What is much newer than a note is not its push's.
@@ -48,30 +46,31 @@ class DeadPush {
  public:
   DeadPush(fs::path hub, const fs::path& note) : hub_(std::move(hub)), began_(time_of(note)) {
     std::ifstream lines(note);
-    for (RefMove move; lines >> move.ref >> move.to;) {
+    for (RefMove move; lines >> move.ref >> move.to && std::getline(lines, move.from);) {
+      move.from.erase(0, 1);
       if (move.ref.starts_with("refs/") && !move.ref.contains("..")) moves_.push_back(move);
     }
   }
 
-  // Git takes every lock and writes the new values into them before it renames the first.
+  // Git takes every lock before it moves the first ref, so a ref that is still locked was yet to move.
   void clear() const {
     const std::vector<fs::path> leftovers = lasting(suspects());
-    for (const fs::path& leftover : leftovers) {
-      std::error_code denied;
-      const bool holds_a_move = std::ranges::count(moves_, first_word_of(leftover), &RefMove::to) > 0;
-      if (holds_a_move && is_half_done()) {
-        fs::rename(leftover, fs::path(leftover).replace_extension(), denied);
-      } else {
-        os::remove_tree(leftover);
+    for (const fs::path& leftover : leftovers) os::remove_tree(leftover);
+    // A person may have pushed on top since.
+    const auto has_landed = [&](const RefMove& move) {
+      return git({"merge-base", "--is-ancestor", move.to, move.ref});
+    };
+    for (const RefMove& move : moves_) {
+      if (std::ranges::count(leftovers, hub_ / (move.ref + ".lock")) > 0 && std::ranges::any_of(moves_, has_landed)) {
+        git({"update-ref", move.ref, move.to, move.from});
       }
     }
   }
 
  private:
-  // A person may have pushed on top since.
-  bool is_half_done() const {
-    const Repository hub(hub_);
-    return std::ranges::any_of(moves_, [&](const RefMove& move) { return hub.is_behind(move.to, hub.ref(move.ref)); });
+  bool git(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), {"--git-dir", hub_, "-c", "core.hooksPath=/dev/null"});
+    return os::run(git_command(std::move(arguments))).ok();
   }
 
   // A person's push can stand still for long, in a hook or on a large pack. But it has a file by then, and none of
@@ -140,28 +139,31 @@ std::vector<fs::path> quarantines_in(const fs::path& hub) {
   return found;
 }
 
-PushNote::PushNote(const fs::path& hub, const std::vector<RefMove>& moves) {
+PushNote::PushNote(const fs::path& hub, const std::vector<RefMove>& moves)
+    : folder_(hub / notes_folder / (std::string(note_prefix) + random_token())) {
   std::string text;
   for (const RefMove& move : moves) {
-    if (move.to != move.from) text += fmt::format("{} {}\n", move.ref, move.to);
+    if (move.to != move.from) text += fmt::format("{} {} {}\n", move.ref, move.to, move.from);
   }
-  // Until it is locked, another machine can take it for a dead push's, and remove it.
-  for (struct stat status{}; status.st_nlink == 0;) {
-    path_ = hub / notes_folder / fmt::format("{}XXXXXX", note_prefix);
-    file_ = os::Descriptor(mkostemp(path_.data(), O_CLOEXEC));
-    if (!file_ || flock(file_.get(), LOCK_EX) != 0 || fstat(file_.get(), &status) != 0) return;
+  try {
+    // Other users of the hub must be able to remove it.
+    fs::create_directory(folder_, folder_.parent_path());
+    fs::permissions(folder_, fs::status(folder_.parent_path()).permissions());
+    lock_.emplace(folder_);
+    os::write_file(folder_ / moves_file, text);
+  } catch (const std::exception&) {
+    close(true);
   }
-  fchmod(file_.get(), 0644);
-  os::write_all(file_.get(), text);
 }
 
 std::vector<int> PushNote::descriptors() const {
-  return file_ ? std::vector{file_.get()} : std::vector<int>{};
+  return lock_ ? std::vector{lock_->descriptor()} : std::vector<int>{};
 }
 
 void PushNote::close(bool has_ended) {
-  if (file_ && has_ended) unlink(path_.c_str());
-  file_.close();
+  if (has_ended) os::remove_tree(folder_);
+  if (lock_) lock_->leave_to_children();
+  lock_.reset();
 }
 
 void clear_dead_pushes(const fs::path& hub) {
@@ -170,10 +172,13 @@ void clear_dead_pushes(const fs::path& hub) {
     if (os::is_older_than(quarantine, 24h)) os::remove_tree(quarantine);
   }
   for (const fs::path& note : named_like(hub / notes_folder, note_prefix)) {
-    const os::Descriptor file(open(note.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-    if (!file || flock(file.get(), LOCK_EX | LOCK_NB) != 0 || time_of(note) == fs::file_time_type::min()) continue;
-    DeadPush(hub, note).clear();
-    unlink(note.c_str());
+    // Others wait here until the refs have been moved.
+    const os::FolderLock one_at_a_time(hub / notes_folder);
+    // One without its moves has started no push, and may be about to be locked.
+    const bool is_written = time_of(note / moves_file) != fs::file_time_type::min();
+    if ((!is_written && !os::is_older_than(note, longest_start)) || os::FolderLock::is_held(note)) continue;
+    if (is_written) DeadPush(hub, note / moves_file).clear();
+    os::remove_tree(note);
   }
 }
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "runner/git/objects.hpp"
-#include "runner/os/descriptor.hpp"
+#include "runner/git/repository.hpp"
+#include "runner/os/os.hpp"
 
 namespace runner::git {
 
@@ -18,7 +18,7 @@ struct RefMove {
   Id to;
 };
 
-// A file in the hub that says what one push is about to do. It is locked while any process of that push lives.
+// A folder in the hub that says what one push is about to do. It is locked while any process of that push lives.
 class PushNote {
  public:
   // A hub that takes no note is pushed to all the same.
@@ -30,14 +30,14 @@ class PushNote {
   void close(bool has_ended);
 
  private:
-  std::string path_;
-  os::Descriptor file_;
+  std::filesystem::path folder_;
+  std::optional<os::FolderLock> lock_;
 };
 
 // The folders in which Git holds the objects of pushes that are under way, or that died.
 std::vector<std::filesystem::path> quarantines_in(const std::filesystem::path& hub);
 
-// Completes each dead push that had moved one of its refs, and undoes the others.
+// Removes what dead pushes left. One that had moved one of its refs gets the others moved too.
 void clear_dead_pushes(const std::filesystem::path& hub);
 
 }  // namespace runner::git

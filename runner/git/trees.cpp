@@ -1,6 +1,10 @@
 // The part of Repository that reads and compares folders.
+#include <algorithm>
+#include <ranges>
+
 #include "runner/git/libgit2.hpp"
 #include "runner/git/repository.hpp"
+#include "runner/text.hpp"
 
 namespace runner::git {
 namespace {
@@ -47,7 +51,7 @@ struct Comparison {
   // Git orders a folder as if its name ended in a slash, so a file never meets a folder here.
   void compare_entries(const std::string& path, const Entry& before, const Entry& after) {
     if (before.is_file() || after.is_file()) {
-      changes.push_back({path, before, after});
+      changes.push_back({ProjectPath(path), before, after});
     } else if (enter(path)) {
       compare_folders(open_folder(repository, before).get(), open_folder(repository, after).get(), path + '/');
     }
@@ -56,20 +60,30 @@ struct Comparison {
 
 }  // namespace
 
-Entry Repository::entry(const Id& commit, const std::string& path) const {
+Entry Repository::entry(const Id& commit, std::string_view path) const {
   const TreeHandle root = tree_of(handle_, commit);
   if (!root) return {};
   git_tree_entry* found = nullptr;
-  const int status = git_tree_entry_bypath(&found, root.get(), path.c_str());
+  const int status = git_tree_entry_bypath(&found, root.get(), std::string(path).c_str());
   if (status == GIT_ENOTFOUND) return {};
   check(status, "read a folder");
   return to_entry(Owned<git_tree_entry, git_tree_entry_free>(found).get());
 }
 
-std::vector<std::string> Repository::names(const Id& commit, const std::string& folder) const {
+std::vector<std::string> Repository::names(const Id& commit, std::string_view folder, std::string_view prefix) const {
   const TreeHandle tree = folder.empty() ? tree_of(handle_, commit) : open_folder(handle_, entry(commit, folder));
-  std::vector<std::string> found(size_of(tree.get()));
-  for (std::size_t i = 0; i < found.size(); ++i) found[i] = git_tree_entry_name(git_tree_entry_byindex(tree.get(), i));
+  const auto name_at = [&](std::size_t i) -> std::string_view {
+    return git_tree_entry_name(git_tree_entry_byindex(tree.get(), i));
+  };
+  const auto places = std::views::iota(std::size_t{0}, size_of(tree.get()));
+  const auto comes_before = [&](std::size_t i) {
+    const bool is_folder = git_tree_entry_type(git_tree_entry_byindex(tree.get(), i)) == GIT_OBJECT_TREE;
+    return std::string(name_at(i)).append(is_folder ? "/" : "") < prefix;
+  };
+  std::vector<std::string> found;
+  for (auto i = std::ranges::partition_point(places, comes_before);
+       i != places.end() && name_at(*i).starts_with(prefix); ++i)
+    found.emplace_back(name_at(*i));
   return found;
 }
 
@@ -77,6 +91,27 @@ std::vector<Change> Repository::changes(const Id& from, const Id& to, const Fold
   Comparison comparison{handle_, enter};
   if (from != to) comparison.compare_folders(tree_of(handle_, from).get(), tree_of(handle_, to).get(), "");
   return std::move(comparison.changes);
+}
+
+ProjectPath Files::spelled(const ProjectPath& path) const {
+  if (path.empty() || !at(path).id.empty()) return path;
+  const ProjectPath folder = spelled(path.folder());
+  if (!at(folder / path.name()).id.empty()) return folder / path.name();
+  const auto [names, is_new] = by_lower_case_.try_emplace(folder);
+  if (is_new) {
+    for (const std::string& name : repository_.names(commit_, folder))
+      names->second.try_emplace(lower_case(name), name);
+  }
+  const auto found = names->second.find(lower_case(path.name()));
+  return folder / (found != names->second.end() ? found->second : path.name());
+}
+
+std::vector<ProjectPath> Files::starting_with(const std::string& prefix) const {
+  const ProjectPath start(prefix);
+  std::vector<ProjectPath> paths;
+  for (const std::string& name : repository_.names(commit_, start.folder(), start.name()))
+    paths.push_back(start.folder() / name);
+  return paths;
 }
 
 }  // namespace runner::git

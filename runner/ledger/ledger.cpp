@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "runner/ledger/layout.hpp"
+#include "runner/ledger/format.hpp"
+#include "runner/text.hpp"
 
 namespace runner::ledger {
 namespace {
@@ -18,11 +19,13 @@ Ledger::Ledger(git::Repository& repository, git::Id commit) : repository_(reposi
   if (is_new()) return;
   const git::Entry entry = repository_.entry(commit_, summary_file);
   summary_ = decode<Summary>(entry.is_file() ? repository_.blob(entry.id) : "", summary_file);
+  if (summary_.version == 1) note_handled_commits();
 }
 
 const Run* Ledger::run(int number) const {
+  if (number <= 0) return nullptr;
   const Run& found = load(runs_, run_file(number, json_ending));
-  return number > 0 && found.number == number ? &found : nullptr;
+  return found.number == number ? &found : nullptr;
 }
 
 std::vector<Run> Ledger::open_runs() const {
@@ -46,18 +49,28 @@ int Ledger::put(Run run) {
 }
 
 void Ledger::remember_files(const Run& run) {
+  const auto note_use = [&](const ProjectPath& used, const ProjectPath& user) {
+    if (std::ranges::binary_search(history(used).side_file_of, user)) return;
+    std::vector<ProjectPath>& users = edit_history(used).side_file_of;
+    users.insert(std::ranges::lower_bound(users, user), user);
+  };
   for (const DueFile& file : run.files) {
     if (file.failed_in == 0) edit_history(file.path).taken.push_back({file.blob, run.number});
     grown_.insert(file.path);
-    for (const std::string& side_file : file.side_files) {
-      auto& users = edit_history(side_file).side_file_of;
-      const auto place = std::ranges::lower_bound(users, file.path);
-      if (place == users.end() || *place != file.path) users.insert(place, file.path);
-    }
+    for (const ProjectPath& input : file.side_files) note_use(ProjectPath(lower_case(input)), file.path);
   }
   for (const Output& output : run.outputs) {
     edit_history(output.path).written.push_back({version_key(output.before, output.after), run.number});
     grown_.insert(output.path);
+  }
+  for (const auto& [source, result] : run.results) {
+    for (const FileVersion& output : result.outputs) note_use(output.path, source);
+    const auto facts = [](const Result& one) {
+      return std::tie(one.settings, one.source, one.inputs, one.outputs, one.action_file);
+    };
+    std::vector<Result>& results = edit_history(source).results;
+    std::erase_if(results, [&](const Result& old) { return facts(old) == facts(result); });
+    results.push_back(result);
   }
 }
 
@@ -103,20 +116,20 @@ void Ledger::put_progress(const std::string& branch, BranchProgress progress) {
   edited_.insert(file);
 }
 
-const FileHistory& Ledger::history(const std::string& path) const {
+const FileHistory& Ledger::history(const ProjectPath& path) const {
   static const FileHistory no_history;
-  const FileHistories& histories = load(histories_, history_file(path));
+  const FileHistories& histories = load_histories(history_file(path));
   const auto found = histories.find(path);
   return found != histories.end() ? found->second : no_history;
 }
 
-FileHistory& Ledger::edit_history(const std::string& path) {
+FileHistory& Ledger::edit_history(const ProjectPath& path) {
   const std::string file = history_file(path);
   edited_.insert(file);
-  return load(histories_, file)[path];
+  return load_histories(file)[path];
 }
 
-int Ledger::writer_of(const std::string& path, const git::Id& before, const git::Id& after) const {
+int Ledger::writer_of(const ProjectPath& path, const git::Id& before, const git::Id& after) const {
   const std::string key = version_key(before, after);
   for (const BlobOfRun& version : history(path).written | std::views::reverse) {
     if (version.blob == key) return version.run;
@@ -124,13 +137,21 @@ int Ledger::writer_of(const std::string& path, const git::Id& before, const git:
   return 0;
 }
 
+std::set<ProjectPath> Ledger::users_of(const ProjectPath& path) const {
+  std::set<ProjectPath> users;
+  for (const ProjectPath& key : {path, ProjectPath(lower_case(path))})
+    users.insert(history(key).side_file_of.begin(), history(key).side_file_of.end());
+  return users;
+}
+
 git::Id Ledger::write(const std::string& message, const git::Person& author) {
+  upgrade();
   git::NewCommit commit{.base = commit_, .message = message, .author = author, .committer = author};
   if (!is_new() && summary_.commits < commits_per_history) commit.parents = {commit_};
   summary_.commits = commit.parents.empty() ? 1 : summary_.commits + 1;
 
   const auto store = [&](const std::string& file, const auto& record) {
-    commit.edits.push_back({file, {repository_.write_blob(encode(record)), git::Mode::file}});
+    commit.edits.push_back({ProjectPath(file), {repository_.write_blob(encode(record)), git::Mode::file}});
   };
   store(summary_file, summary_);
   for (const std::string& file : edited_) {
@@ -145,9 +166,9 @@ git::Id Ledger::write(const std::string& message, const git::Person& author) {
     }
   }
   for (const std::string& file : removed_) {
-    if (repository_.entry(commit_, file).is_file()) commit.edits.push_back({file, {}});
+    if (repository_.entry(commit_, file).is_file()) commit.edits.push_back({ProjectPath(file), {}});
   }
-  for (const auto& [file, blob] : logs_) commit.edits.push_back({file, {blob, git::Mode::file}});
+  for (const auto& [file, blob] : logs_) commit.edits.push_back({ProjectPath(file), {blob, git::Mode::file}});
   return repository_.write_commit(commit);
 }
 

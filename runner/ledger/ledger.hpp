@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "runner/git/repository.hpp"
-#include "runner/git/tips.hpp"
-#include "runner/ledger/codec.hpp"
+#include "runner/ledger/format.hpp"
 #include "runner/ledger/records.hpp"
 
 namespace runner::ledger {
@@ -45,9 +44,12 @@ class Ledger {
   // Empty progress forgets the branch.
   void put_progress(const std::string& branch, BranchProgress progress);
 
-  const FileHistory& history(const std::string& path) const;
+  const FileHistory& history(const ProjectPath& path) const;
   // The latest run that turned `path` into `after`, or deleted `before` when there is no `after`. Else 0.
-  int writer_of(const std::string& path, const git::Id& before, const git::Id& after) const;
+  int writer_of(const ProjectPath& path, const git::Id& before, const git::Id& after) const;
+
+  // The files whose results name `path`.
+  std::set<ProjectPath> users_of(const ProjectPath& path) const;
 
   // Drops what the branches have outgrown, and what is too old to keep. Call it after the last change.
   void prune(const git::Tips& tips);
@@ -67,10 +69,16 @@ class Ledger {
     const git::Entry entry = repository_.entry(commit_, file);
     return files[file] = entry.is_file() ? decode<Record>(repository_.blob(entry.id), file) : Record{};
   }
-  FileHistory& edit_history(const std::string& path);
+  FileHistories& load_histories(const std::string& file) const;
+  // Gives a file of format 1 the results that its runs did not record.
+  void add_results(FileHistories& histories) const;
+  void note_handled_commits();
+  void upgrade();
+  FileHistory& edit_history(const ProjectPath& path);
   void remember_files(const Run& run);
 
-  void trim(std::vector<BlobOfRun>& versions, const std::string& path, const git::Tips& tips) const;
+  void trim(std::vector<BlobOfRun>& versions, const ProjectPath& path, const git::Tips& tips) const;
+  void trim(std::vector<Result>& results, const git::Tips& tips) const;
   std::set<int> unfinished_business(const std::vector<int>& candidates) const;
   std::set<int> runs_in_histories() const;
   void prune_branches(const git::Tips& tips);
@@ -84,8 +92,15 @@ class Ledger {
   mutable Files<FileHistories> histories_;
   std::set<std::string> edited_;
   std::set<std::string> removed_;
-  std::set<std::string> grown_;  // Paths whose history has a new version.
+  std::set<ProjectPath> grown_;  // Paths whose history has a new version.
   std::map<std::string, git::Id> logs_;
+  // For `add_results`: each commit that a branch has handled, with an action that has a built-in step.
+  struct Handled {
+    git::Id commit;
+    actions::Action action;
+    std::set<ProjectPath> unfinished;
+  };
+  std::vector<Handled> handled_;
 };
 
 }  // namespace runner::ledger

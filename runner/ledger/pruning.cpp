@@ -3,23 +3,23 @@
 #include <ranges>
 #include <utility>
 
-#include "runner/ledger/layout.hpp"
+#include "runner/ledger/format.hpp"
 #include "runner/ledger/ledger.hpp"
 
 namespace runner::ledger {
 namespace {
 
 constexpr std::size_t versions_per_file = 200;
+constexpr std::ptrdiff_t results_per_file = 20;
 
 std::vector<git::Change> files_below(const git::Repository& repository, const git::Id& commit, std::string_view top) {
   auto files = repository.changes({}, commit, [&](std::string_view folder) { return folder.starts_with(top); });
-  std::erase_if(files, [&](const git::Change& file) { return !file.path.starts_with(top); });
+  std::erase_if(files, [&](const git::Change& file) { return !file.path.is_within(top); });
   return files;
 }
 
 bool do_the_same_work(const Run* one, const Run* other) {
-  return one == nullptr ||
-         (other != nullptr && one->action_file == other->action_file && one->settings == other->settings);
+  return one == nullptr || (other != nullptr && one->action_file == other->action_file);
 }
 
 // What deciding on due files asks of a run.
@@ -27,11 +27,12 @@ Run essence_of(const Run& run) {
   Run essence{.number = run.number,
               .status = run.status,
               .action_file = run.action_file,
-              .settings = run.settings,
+
               .commit = run.commit,
               .save = run.save,
               .files = run.files,
-              .outputs = run.outputs};
+              .outputs = run.outputs,
+              .rewritten = run.rewritten};
   for (DueFile& file : essence.files) {
     file.cause.clear();
   }
@@ -51,11 +52,13 @@ int Ledger::listed_from(int number) const {
 }
 
 void Ledger::prune(const git::Tips& tips) {
+  upgrade();
   prune_branches(tips);
-  for (const std::string& path : std::exchange(grown_, {})) {
+  for (const ProjectPath& path : std::exchange(grown_, {})) {
     FileHistory& history = edit_history(path);
     trim(history.taken, path, tips);
     trim(history.written, path, tips);
+    trim(history.results, tips);
   }
   if (summary_.commits >= commits_per_history && summary_.last_run > listed_runs) prune_runs();
 }
@@ -68,7 +71,7 @@ void Ledger::prune_branches(const git::Tips& tips) {
   }
 }
 
-void Ledger::trim(std::vector<BlobOfRun>& versions, const std::string& path, const git::Tips& tips) const {
+void Ledger::trim(std::vector<BlobOfRun>& versions, const ProjectPath& path, const git::Tips& tips) const {
   if (versions.size() <= versions_per_file) return;
   std::set<git::Id> at_tips;
   for (const git::Id& tip : tips.branches | std::views::values) at_tips.insert(repository_.entry(tip, path).id);
@@ -78,6 +81,22 @@ void Ledger::trim(std::vector<BlobOfRun>& versions, const std::string& path, con
     };
     const bool is_needed = at_tips.contains(old->blob) && std::none_of(old + 1, versions.end(), repeats_it);
     old = is_needed ? old + 1 : versions.erase(old);
+  }
+}
+
+void Ledger::trim(std::vector<Result>& results, const git::Tips& tips) const {
+  for (auto old = results.begin(); results.end() - old > results_per_file;) {
+    const auto has_its_outputs = [&](const git::Id& tip) {
+      return std::ranges::all_of(old->outputs, [&](const FileVersion& output) {
+        return repository_.entry(tip, output.path).id == output.blob;
+      });
+    };
+    const auto repeats_it = [&](const Result& later) {
+      return later.outputs == old->outputs && later.action_file == old->action_file;
+    };
+    const bool is_needed = std::ranges::any_of(tips.branches | std::views::values, has_its_outputs) &&
+                           std::none_of(old + 1, results.end(), repeats_it);
+    old = is_needed ? old + 1 : results.erase(old);
   }
 }
 
@@ -101,7 +120,7 @@ std::set<int> Ledger::unfinished_business(const std::vector<int>& candidates) co
 }
 
 std::set<int> Ledger::runs_in_histories() const {
-  for (const git::Change& file : files_below(repository_, commit_, "files")) load(histories_, file.path);
+  for (const git::Change& file : files_below(repository_, commit_, "files")) load_histories(file.path.str());
   std::set<int> runs;
   for (const FileHistories& histories : histories_ | std::views::values) {
     for (const FileHistory& history : histories | std::views::values) {

@@ -1,10 +1,6 @@
-#include "runner/machine/authorship.hpp"
-
 #include <algorithm>
 
-#include <fmt/core.h>
-
-#include "runner/project/reflogs.hpp"
+#include "runner/machine/client.hpp"
 
 namespace runner::machine {
 namespace {
@@ -12,7 +8,33 @@ namespace {
 // How far another computer's clock may run ahead of ours.
 constexpr std::int64_t clock_slack = 2L * 24 * 3600;
 
-}  // namespace
+// Which saves a clone made or pushed, by its reflogs. They are read once, when first needed.
+class Authorship {
+ public:
+  Authorship(const project::Project& project, std::string remote, const git::Repository& repository);
+
+  bool made_or_pushed(const std::string& branch, const git::Id& commit);
+
+ private:
+  // One entry of a remote-tracking ref's log.
+  struct Move {
+    git::Id to;
+    std::int64_t time = 0;
+    bool pushed = false;
+  };
+
+  void read_reflogs();
+  bool pushed(const std::vector<Move>& moves, const git::Id& commit) const;
+
+  const project::Project& project_;
+  std::string remote_;
+  const git::Repository& repository_;
+  bool read_ = false;
+  std::set<git::Id> made_;
+  std::vector<Move> received_;
+  std::map<std::string, std::vector<Move>> moves_;  // By branch, newest first.
+  std::map<std::pair<std::string, git::Id>, bool> answers_;
+};
 
 Authorship::Authorship(const project::Project& project, std::string remote, const git::Repository& repository)
     : project_(project), remote_(std::move(remote)), repository_(repository) {}
@@ -51,6 +73,15 @@ bool Authorship::made_or_pushed(const std::string& branch, const git::Id& commit
     answer->second = made_.contains(commit) || pushed(moves_[branch], commit);
   }
   return answer->second;
+}
+
+}  // namespace
+
+scheduling::IsMaker Client::maker_test() {
+  return [this, authorship = std::make_shared<Authorship>(project_, hub_.settings().remote, hub_.repository())](
+             const std::string& branch, const ledger::DueFile& file) {
+    return file.maker == identity_.id || authorship->made_or_pushed(branch, file.cause);
+  };
 }
 
 }  // namespace runner::machine

@@ -1,13 +1,11 @@
-#include "runner/machine/closing.hpp"
-
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "runner/os/disk.hpp"
-#include "runner/os/masking.hpp"
-#include "runner/os/text.hpp"
-#include "runner/scheduling/landing.hpp"
+#include "runner/machine/claims.hpp"
+#include "runner/os/os.hpp"
+#include "runner/scheduling/plan.hpp"
+#include "runner/text.hpp"
 
 namespace runner::machine {
 namespace {
@@ -15,16 +13,16 @@ namespace {
 using ledger::Status;
 
 std::string line_for_hub(std::string_view text) {
-  return os::masked(os::printable(text));
+  return masked(printable(text));
 }
 
 // Writes an ended run into the ledger, with what it leaves waiting on its branch.
-Proposal record(const scheduling::View& view, ledger::Ledger& ledger, ledger::Run& run, std::string log) {
-  if (view.tips.of(run.branch).empty()) {
+Proposal record(const scheduling::Snapshot& snapshot, ledger::Ledger& ledger, ledger::Run& run, std::string log) {
+  if (snapshot.tips.of(run.branch).empty()) {
     run.status = Status::cancelled;
     run.reason = fmt::format("the branch {} was deleted", run.branch);
   } else {
-    scheduling::Plan plan(view, run.branch);
+    scheduling::Plan plan(snapshot, run.branch);
     plan.end(run);
     ledger.put_progress(run.branch, plan.progress());
   }
@@ -37,20 +35,22 @@ Proposal record(const scheduling::View& view, ledger::Ledger& ledger, ledger::Ru
 }
 
 // Puts the outputs on top of the tip, where they are still wanted. Returns notes for the log.
-std::string make_save(Site& site, const scheduling::View& view, Result& result, const actions::Action& action) {
+std::string make_save(Client& client, const scheduling::Snapshot& snapshot, FinishedRun& result,
+                      const actions::Action& action) {
   ledger::Run& run = result.run;
-  const git::Id tip = view.tips.of(run.branch);
+  const git::Id tip = snapshot.tips.of(run.branch);
   if (tip.empty() || run.status == Status::superseded) return {};
 
   const auto is_lost = [&](const git::Edit& output) {
-    return !output.entry.id.empty() && !view.repository.has_object(output.entry.id);
+    return !output.entry.id.empty() && !snapshot.repository.has_object(output.entry.id);
   };
   if (std::ranges::any_of(result.outputs, is_lost)) {
-    give_up(result, Mishap::damaged_cache);
+    give_up(result, Fault::damaged_cache);
     return {};
   }
 
-  scheduling::Landing landing = scheduling::plan_landing(view, run, action, result.outputs);
+  scheduling::Landing landing = scheduling::plan_landing(snapshot, run, action, result.outputs);
+  run.rewritten = std::move(landing.rewritten);
   if (landing.overtaken) {
     run.status = Status::superseded;
     run.reason = *landing.overtaken;
@@ -58,12 +58,12 @@ std::string make_save(Site& site, const scheduling::View& view, Result& result, 
     run.outputs = std::move(landing.outputs);
   } else {
     try {
-      run.save = site.hub().write_save({.base = tip,
-                                        .edits = std::move(landing.edits),
-                                        .parents = {tip},
-                                        .message = result.message,
-                                        .author = site.author(),
-                                        .committer = site.hub().settings().user.value_or(site.author())});
+      run.save = client.hub().write_save({.base = tip,
+                                          .edits = std::move(landing.edits),
+                                          .parents = {tip},
+                                          .message = result.message,
+                                          .author = client.author(),
+                                          .committer = client.hub().settings().user.value_or(client.author())});
       run.message = result.message;
       run.outputs = std::move(landing.outputs);
     } catch (const git::Damage&) {
@@ -85,22 +85,22 @@ bool still_holds(const ledger::Ledger& ledger, const ledger::Run& claimed) {
   return run != nullptr && run->status == Status::running && run->lease.nonce == claimed.lease.nonce;
 }
 
-ledger::Run close_run(Site& site, Result result, const actions::Action& action, const std::string& log) {
+ledger::Run close_run(Client& client, FinishedRun result, const actions::Action& action, const std::string& log) {
   ledger::Run closed;
-  const auto edit = [&](const scheduling::View& view, ledger::Ledger& ledger) -> std::optional<Proposal> {
+  const auto edit = [&](const scheduling::Snapshot& snapshot, ledger::Ledger& ledger) -> std::optional<Proposal> {
     // On a hub without atomic pushes, the last try's save can land after another machine has dropped its record.
-    if (view.repository.is_behind(closed.save, view.tips.of(closed.branch))) {
+    if (snapshot.repository.is_behind(closed.save, snapshot.tips.of(closed.branch))) {
       const ledger::Run* known = ledger.run(closed.number);
       if (known == nullptr || known->lease.nonce != closed.lease.nonce || !known->save.empty()) return std::nullopt;
       // First, so that the plan knows the save for a run's.
       ledger.put(closed);
-      return Proposal{record(view, ledger, closed, log).message, closed.branch};
+      return Proposal{record(snapshot, ledger, closed, log).message, closed.branch};
     }
     if (still_holds(ledger, result.run)) {
-      Result attempt = result;
-      const std::string notes = make_save(site, view, attempt, action);
+      FinishedRun attempt = result;
+      const std::string notes = make_save(client, snapshot, attempt, action);
       closed = std::move(attempt.run);
-      return record(view, ledger, closed, log + notes);
+      return record(snapshot, ledger, closed, log + notes);
     }
     const ledger::Run* ended = ledger.run(result.run.number);
     if (ended == nullptr || ended->lease.nonce != result.run.lease.nonce) {
@@ -119,31 +119,32 @@ ledger::Run close_run(Site& site, Result result, const actions::Action& action, 
   };
 
   try {
-    site.update(edit);
-  } catch (const git::Refusal& refusal) {
+    client.update(edit);
+  } catch (const hub::Refusal& refusal) {
     if (closed.save.empty()) throw;
     // The record went down with the save, so it needs a push of its own.
     fail(result, refusal.what());
-    site.update(edit);
+    client.update(edit);
   }
   return closed;
 }
 
-std::optional<ledger::Run> reclaim_run(Site& site, const ledger::Run& run, const std::string& reason) {
+std::optional<ledger::Run> reclaim_run(Client& client, const ledger::Run& run, const std::string& reason) {
   ledger::Run ended;
-  const bool done = site.update([&](const scheduling::View& view, ledger::Ledger& ledger) -> std::optional<Proposal> {
-    const ledger::Run* newest = ledger.run(run.number);
-    if (newest == nullptr || newest->status != run.status || newest->lease != run.lease) return std::nullopt;
-    if (run.status == Status::running) {
-      std::erase_if(ledger.machines(), [&](const auto& machine) {
-        return machine.second.name == run.machine && run.lease.nonce.starts_with(Identity::id_in(machine.first));
+  const bool done =
+      client.update([&](const scheduling::Snapshot& snapshot, ledger::Ledger& ledger) -> std::optional<Proposal> {
+        const ledger::Run* newest = ledger.run(run.number);
+        if (newest == nullptr || newest->status != run.status || newest->lease != run.lease) return std::nullopt;
+        if (run.status == Status::running) {
+          std::erase_if(ledger.machines(), [&](const auto& machine) {
+            return machine.second.name == run.machine && run.lease.nonce.starts_with(Identity::id_in(machine.first));
+          });
+        }
+        ended = run;
+        ended.status = run.status == Status::queued ? Status::cancelled : Status::superseded;
+        ended.reason = reason;
+        return record(snapshot, ledger, ended, local_log(client, run.lease).value_or(ledger.log(run.number)));
       });
-    }
-    ended = run;
-    ended.status = run.status == Status::queued ? Status::cancelled : Status::superseded;
-    ended.reason = reason;
-    return record(view, ledger, ended, local_log(site, run.lease).value_or(ledger.log(run.number)));
-  });
   return done ? std::optional(ended) : std::nullopt;
 }
 

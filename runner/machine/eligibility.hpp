@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "runner/machine/client.hpp"
 #include "runner/machine/presence.hpp"
-#include "runner/machine/site.hpp"
 #include "runner/secrets/secrets.hpp"
 
 namespace runner::machine {
@@ -19,9 +19,9 @@ struct Policy {
 };
 
 // A machine that runs anyone's scripts holds a lock on it, which tells the clone's other commands.
-std::filesystem::path trusting_all_folder(const Site& site);
+std::filesystem::path trusting_all_folder(const Client& client);
 // Whether any other machine may run those of this commit. Throws Error where its approvals cannot be read.
-bool trusts_scripts_of(Site& site, const git::Id& commit);
+bool trusts_scripts_of(Client& client, const git::Id& commit);
 // "runner trust BRANCH", to paste into a shell.
 std::string trust_command(const std::string& branch, const std::string& options = {});
 
@@ -30,22 +30,21 @@ bool is_for_named_machine(const actions::Action& action);
 // Whether a machine takes runs on `place` whoever made them.
 bool is_meant_for(const std::string& name, const std::vector<std::string>& only, const std::string& place);
 
-secrets::Supply secrets_for(Site& site, const Policy& policy, const scheduling::QueuedRun& queued);
+secrets::Supply secrets_for(Client& client, const Policy& policy, const scheduling::QueuedRun& queued);
 
-// Why this machine leaves a queued run alone, with the cure; nothing if it would take it.
-std::optional<std::string> why_not_here(Site& site, const Policy& policy, const scheduling::QueuedRun& queued);
-
+// What a queued run waits for, with the cure.
+struct Wait {
+  std::string reason;
+  ledger::Run::Wait kind = ledger::Run::Wait::other;
+};
+// Why this machine leaves a queued run alone; nothing if it would take it.
+std::optional<Wait> why_not_here(Client& client, const Policy& policy, const scheduling::QueuedRun& queued);
 // The same for a person who asks: it also goes by what the hub's machines say, and always has an answer.
-std::string what_it_waits_for(Site& site, const std::vector<ListedMachine>& machines,
-                              const scheduling::QueuedRun& queued);
-
-// Of a run with that answer as its reason: whether it needs only its turn on a machine that is on, or only a CI job.
-bool is_in_line(const ledger::Run& run);
-bool waits_for_ci(const ledger::Run& run);
+Wait what_it_waits_for(Client& client, const std::vector<ListedMachine>& machines, const scheduling::QueuedRun& queued);
 
 // Those with a run that is for this machine, but for its scripts.
-std::vector<std::string> branches_awaiting_approval(Site& site);
+std::vector<std::string> branches_awaiting_approval(Client& client);
 // For a branch that changed no script, while the default branch did: that, and the cure.
-std::string advice_to_merge(Site& site, const std::string& branch);
+std::string advice_to_merge(Client& client, const std::string& branch);
 
 }  // namespace runner::machine

@@ -7,46 +7,45 @@
 #include <vector>
 
 #include "actions/action.hpp"
-#include "runner/git/hub_settings.hpp"
-#include "runner/git/objects.hpp"
+#include "runner/git/repository.hpp"
+#include "runner/hub/settings.hpp"
 #include "runner/ledger/records.hpp"
 #include "runner/machine/run_folder.hpp"
-#include "runner/sandbox/limits.hpp"
+#include "runner/sandbox/sandbox.hpp"
 
 namespace runner::machine {
 
-struct Surroundings {
+struct RunContext {
   std::filesystem::path repository;           // Holds the run's commit, and takes its outputs.
   std::vector<std::filesystem::path> hidden;  // From the steps.
   bool share_network = false;
   sandbox::Limits limits;
-  git::HubSettings hub;  // For Git LFS.
+  hub::HubSettings hub;  // For Git LFS.
   git::Id default_tip;   // Of the default branch, whose `.lfsconfig` is trusted.
-  git::Id ledger;        // Tells which files in Git LFS a built-in step will need.
+  git::Id ledger;        // Has the results that can be reused, and tells which files are outputs.
   bool uploads = true;   // Off where the outputs will not be saved.
   actions::Variables secrets;
-  std::function<bool()> may_start = [] { return true; };  // As in sandbox::Job.
 };
 
 // Trouble of the machine's own, which says nothing about a run's files.
-enum class Mishap { none, full_disk, damaged_cache };
+enum class Fault { none, full_disk, damaged_cache };
 
-struct Result {
-  // Succeeded, failed, or superseded when it was stopped, the hub went away, or by a mishap.
+struct FinishedRun {
+  // Succeeded, failed, or superseded when it was stopped, the hub went away, or by a fault.
   // Its files name their side files and whether they failed.
   ledger::Run run;
-  std::vector<git::Edit> outputs;  // Their blobs are stored, and the hub has their LFS objects.
+  std::vector<git::Edit> outputs;  // Also those that were right already. Their blobs and LFS objects are stored.
   std::string message;             // For the save.
-  Mishap mishap = Mishap::none;
+  Fault fault = Fault::none;
 };
 
 // Takes a claimed run from its commit to its outputs, on any thread. Whatever goes wrong is a failed result.
-Result execute(ledger::Run run, const actions::Action& action, const RunFolder& folder,
-               const Surroundings& surroundings, const std::stop_token& stop);
+FinishedRun execute(ledger::Run run, const actions::Action& action, const RunFolder& folder, const RunContext& context,
+                    const std::stop_token& stop);
 
 // Makes the result one that saves nothing.
-void fail(Result& result, const std::string& reason);
+void fail(FinishedRun& result, const std::string& reason);
 // Likewise, but its files go to the next run.
-void give_up(Result& result, Mishap mishap);
+void give_up(FinishedRun& result, Fault fault);
 
 }  // namespace runner::machine

@@ -8,16 +8,11 @@
 
 #include <fmt/core.h>
 
-#include "runner/git/housekeeping.hpp"
+#include "runner/hub/housekeeping.hpp"
 #include "runner/machine/claims.hpp"
-#include "runner/machine/closing.hpp"
 #include "runner/machine/execution.hpp"
-#include "runner/machine/gate.hpp"
-#include "runner/machine/lookout.hpp"
-#include "runner/machine/orphans.hpp"
 #include "runner/machine/presence.hpp"
-#include "runner/machine/setbacks.hpp"
-#include "runner/os/lock.hpp"
+#include "runner/os/os.hpp"
 
 namespace runner::machine {
 namespace {
@@ -32,22 +27,22 @@ struct ActiveRun {
   Claim claim;
   Clock::time_point renew_at;
   Clock::time_point began;
-  Result result;
+  FinishedRun result;
   std::atomic<bool> done = false;
-  Gate claimed;
+
   std::jthread thread;
 };
 
 // Only the thread that calls `serve` talks to the hub, so a machine's own runs never race each other.
 class Machine {
  public:
-  Machine(Site& site, const Options& options, const Listener& listener, std::stop_token stop)
-      : site_(site),
+  Machine(Client& client, const Options& options, const Listener& listener, std::stop_token stop)
+      : client_(client),
         options_(options),
         listener_(listener),
         stop_(std::move(stop)),
-        claims_(site, options.policy, options.lease),
-        lookout_(site),
+        claims_(client, options.policy, options.lease),
+        watcher_(client),
         own_slots_(options.jobs),
         slots_(options.slots != nullptr ? *options.slots : own_slots_) {
     join_hub();
@@ -57,13 +52,13 @@ class Machine {
   ~Machine() { slots_.forget(this); }
 
   int serve() {
-    const os::FolderLock switched_on = site_.switch_on();
-    const std::stop_callback on_stop(stop_, [this] { lookout_.wake(); });
-    empty_dead_run_folders(site_);
+    const os::FolderLock switched_on = client_.switch_on();
+    const std::stop_callback on_stop(stop_, [this] { watcher_.wake(); });
+    empty_dead_run_folders(client_);
     for (;;) {
       const bool worked = try_round();
       if (worked && is_leaving() && active_.empty() && (stop_.stop_requested() || !lacks_a_slot_)) break;
-      lookout_.wait(worked ? next_renewal() : std::nullopt);
+      watcher_.wait(worked ? next_renewal() : std::nullopt);
     }
     if (presence_) presence_->leave();
     keep_house([this] { housekeeper_->finish(stop_); });
@@ -74,8 +69,8 @@ class Machine {
   bool is_leaving() const { return options_.once || stop_.stop_requested(); }
 
   void join_hub() {
-    if (!options_.once) presence_.emplace(site_, options_.policy.only, options_.jobs);
-    housekeeper_.emplace(site_.hub().repository().folder(), site_.hub().settings().folder);
+    if (!options_.once) presence_.emplace(client_, options_.policy.only, options_.jobs);
+    housekeeper_.emplace(client_.hub().repository().folder(), client_.hub().settings().folder);
     swept_ = false;
   }
 
@@ -85,7 +80,7 @@ class Machine {
     // This stops each thread, and waits for it.
     for (ActiveRun& run : active_) run.thread = {};
     try {
-      if (!lookout_.is_failing()) {
+      if (!watcher_.is_failing()) {
         close_finished_runs();
         if (presence_) presence_->leave();
       }
@@ -93,16 +88,16 @@ class Machine {
       listener_.trouble(trouble);
     }
     active_.clear();
-    site_.change_hub();
+    client_.change_hub();
     join_hub();
-    lookout_.succeeded();
-    lookout_.begin_look();
+    watcher_.succeeded();
+    watcher_.begin_look();
   }
 
   bool try_round() {
     try {
-      site_.mending([this] { round(); });
-      lookout_.succeeded();
+      client_.mending([this] { round(); });
+      watcher_.succeeded();
       last_trouble_.clear();
       return true;
     } catch (const Error& trouble) {
@@ -115,7 +110,7 @@ class Machine {
   // Call it while handling the exception, which it throws again where the machine should not go on.
   bool bear(const Error& trouble) {
     if (stop_.stop_requested() && active_.empty()) return true;
-    const int failures = lookout_.back_off();
+    const int failures = watcher_.back_off();
     const bool steps_running = std::ranges::any_of(active_, [](const ActiveRun& run) { return !run.done; });
     if (is_leaving() && !steps_running && (active_.empty() || failures >= tries_before_leaving)) throw;
     if (std::exchange(last_trouble_, trouble.what()) != trouble.what()) listener_.trouble(trouble);
@@ -125,21 +120,21 @@ class Machine {
   void round() {
     if (stop_.stop_requested()) {
       for (ActiveRun& run : active_) run.thread.request_stop();
-      lookout_.begin_look();
+      watcher_.begin_look();
       return close_finished_runs();
     }
-    const bool has_news = lookout_.has_news();
-    if (has_news) lookout_.begin_look();
-    if (has_news && !options_.once && !site_.follow_settings()) change_hub();
+    const bool has_news = watcher_.has_news();
+    if (has_news) watcher_.begin_look();
+    if (has_news && !options_.once && !client_.follow_settings()) change_hub();
     // A push checks for itself that it rests on the newest state, so it need not wait for a look. Leases go first,
     // or a save that keeps failing would cost the other runs theirs.
     renew_leases();
     close_finished_runs();
-    if (has_news) site_.refresh(stop_, options_.policy.ci_branch);
+    if (has_news) client_.refresh(stop_, options_.policy.ci_branch);
     reclaim_orphans();
     stop_lost_runs();
     begin_runs();
-    if (presence_) lookout_.look_again_in(presence_->keep_up(claims_.declined()));
+    if (presence_) watcher_.look_again_in(presence_->keep_up(claims_.declined()));
     tidy();
   }
 
@@ -148,7 +143,7 @@ class Machine {
     listener_.run_moved(run);
   }
 
-  std::string log_of(const ActiveRun& run) const { return local_log(site_, run.claim.run.lease).value_or(""); }
+  std::string log_of(const ActiveRun& run) const { return local_log(client_, run.claim.run.lease).value_or(""); }
 
   void close_finished_runs() {
     for (auto run = active_.begin(); run != active_.end();) {
@@ -156,11 +151,11 @@ class Machine {
         ++run;
         continue;
       }
-      report(close_run(site_, run->result, run->claim.action, log_of(*run)));
-      const Mishap mishap = run->result.mishap;
-      const bool is_news = setbacks_.note_run(run->began, mishap != Mishap::none);
+      report(close_run(client_, run->result, run->claim.action, log_of(*run)));
+      const Fault fault = run->result.fault;
+      const bool is_news = backoff_.note_run(run->began, fault != Fault::none);
       run = active_.erase(run);
-      if (is_news && mishap == Mishap::damaged_cache) site_.hub().mend();
+      if (is_news && fault == Fault::damaged_cache) client_.hub().mend();
     }
   }
 
@@ -176,7 +171,7 @@ class Machine {
   // All in one push.
   void renew_leases() {
     if (next_renewal().value_or(Clock::time_point::max()) > Clock::now()) return;
-    site_.update([&](const scheduling::View&, ledger::Ledger& ledger) {
+    client_.update([&](const scheduling::Snapshot&, ledger::Ledger& ledger) {
       std::optional<Proposal> proposal;
       for (const ActiveRun& run : active_) {
         if (!still_holds(ledger, run.claim.run)) continue;
@@ -191,55 +186,39 @@ class Machine {
   }
 
   void reclaim_orphans() {
-    const Orphans orphans = find_orphans(site_);
+    const Orphans orphans = find_orphans(client_);
     for (const auto& [run, reason] : orphans.found) {
-      if (const auto ended = reclaim_run(site_, run, reason)) report(*ended);
+      if (const auto ended = reclaim_run(client_, run, reason)) report(*ended);
     }
-    if (orphans.next_lapse) lookout_.look_again_in(*orphans.next_lapse);
-    if (!swept_ || !orphans.found.empty()) between_runs(site_, [this] { site_.hub().sweep(); });
+    if (orphans.next_lapse) watcher_.look_again_in(*orphans.next_lapse);
+    if (!swept_ || !orphans.found.empty()) between_runs(client_, [this] { client_.hub().sweep(); });
     swept_ = true;
   }
 
   void stop_lost_runs() {
-    const ledger::Ledger ledger = site_.ledger();
+    const ledger::Ledger ledger = client_.ledger();
     for (ActiveRun& run : active_) {
       if (!still_holds(ledger, run.claim.run)) run.thread.request_stop();
     }
   }
 
   void begin_runs() {
-    if (options_.once && setbacks_.are_lasting()) {
+    if (options_.once && backoff_.are_lasting()) {
       if (!active_.empty()) return;
       throw Error(
           "this machine cannot finish its runs, whose files stay queued",
-          fmt::format("See that {} has room, and that `git fsck` finds the hub sound.", site_.cache().string()));
+          fmt::format("See that {} has room, and that `git fsck` finds the hub sound.", client_.cache().string()));
     }
-    if (const auto rest = setbacks_.rest(); rest.count() > 0) return lookout_.look_again_in(rest);
+    if (const auto rest = backoff_.rest(); rest.count() > 0) return watcher_.look_again_in(rest);
     while (!stop_.stop_requested()) {
-      Slots::Slot slot = slots_.take(this, [this] { lookout_.wake(); });
+      Slots::Slot slot = slots_.take(this, [this] { watcher_.wake(); });
       lacks_a_slot_ = !slot;
       if (!slot) return;
-      std::list<ActiveRun> prepared;
-      bool is_early = is_claim_likely_to_hold();
-      std::optional<Claim> claim = claims_.claim_next([&](const Claim& proposed) {
-        prepared.clear();
-        if (std::exchange(is_early, false) && proposed.folder) prepare(prepared.emplace_back(slot, proposed));
-      });
+      std::optional<Claim> claim = claims_.claim_next();
       if (!claim) return report_left_runs();
       report(claim->run);
-      if (!claim->folder) continue;
-      if (prepared.empty()) prepare(prepared.emplace_back(slot, std::move(*claim)));
-      prepared.front().began = Clock::now();
-      prepared.front().renew_at = renewal_from_now();
-      prepared.front().claimed.open();
-      active_.splice(active_.end(), prepared);
+      if (claim->folder) begin(active_.emplace_back(slot, std::move(*claim), renewal_from_now(), Clock::now()));
     }
-  }
-
-  // Then the workspace and the sandbox are built during its push. Beside a push over a network, that would gain little.
-  bool is_claim_likely_to_hold() {
-    return site_.hub().settings().folder && !listener_.log &&
-           site_.ledger().summary().machines.size() <= (presence_ ? 1 : 0);
   }
 
   void report_left_runs() {
@@ -251,28 +230,26 @@ class Machine {
     reported_left_ = std::move(left);
   }
 
-  // Takes a run up to its first step.
-  void prepare(ActiveRun& run) {
-    Surroundings surroundings = surroundings_of(site_, options_);
-    surroundings.secrets = run.claim.secrets;
+  void begin(ActiveRun& run) {
+    RunContext context = context_of(client_, options_);
+    context.secrets = run.claim.secrets;
     run.claim.folder->echo_to(listener_.log);
-    run.thread = std::jthread([this, &run, surroundings](const std::stop_token& stop) mutable {
-      surroundings.may_start = [&] { return run.claimed.wait(stop); };
-      run.result = execute(run.claim.run, run.claim.action, *run.claim.folder, surroundings, stop);
-      if (!run.claimed.wait(stop)) return;
+    run.thread = std::jthread([this, &run, context](const std::stop_token& stop) {
+      run.result = execute(run.claim.run, run.claim.action, *run.claim.folder, context, stop);
+
       run.result.run.seconds =
           std::chrono::duration<double>(std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - run.began)).count();
       run.done = true;
-      lookout_.wake();
+      watcher_.wake();
     });
   }
 
   void tidy() {
-    const git::Tips& tips = site_.hub().tips();
+    const git::Tips& tips = client_.hub().tips();
     if (tips.ledger.empty() || std::exchange(tidied_ledger_, tips.ledger) == tips.ledger) return;
-    keep_house([&] { housekeeper_->tidy(tips.ledger_ref, start_of_oldest_run(site_)); });
+    keep_house([&] { housekeeper_->tidy(tips.ledger_ref, start_of_oldest_run(client_)); });
     if (!active_.empty() || Clock::now() < next_tidy_) return;
-    site_.drop_unused_caches();
+    client_.drop_unused_caches();
     next_tidy_ = Clock::now() + tidy_interval;
   }
 
@@ -287,17 +264,17 @@ class Machine {
     }
   }
 
-  Site& site_;
+  Client& client_;
   const Options& options_;
   const Listener& listener_;
   std::stop_token stop_;
   Claims claims_;
-  Lookout lookout_;
-  Setbacks setbacks_;
+  HubWatcher watcher_;
+  Backoff backoff_;
   Slots own_slots_;
   Slots& slots_;
   std::optional<Presence> presence_;
-  std::optional<git::Housekeeper> housekeeper_;
+  std::optional<hub::Housekeeper> housekeeper_;
   std::list<ActiveRun> active_;
   std::set<std::string> reported_left_;
   std::string last_trouble_;
@@ -310,21 +287,21 @@ class Machine {
 
 }  // namespace
 
-Surroundings surroundings_of(Site& site, const Options& options) {
-  git::Hub& hub = site.hub();
-  Surroundings surroundings{.repository = hub.repository().folder(),
-                            .hidden = {hub.settings().clone},
-                            .share_network = options.share_network,
-                            .limits = options.limits,
-                            .hub = hub.settings(),
-                            .default_tip = hub.tips().of(hub.tips().default_branch),
-                            .ledger = hub.tips().ledger};
-  if (hub.settings().folder) surroundings.hidden.push_back(*hub.settings().folder);
-  return surroundings;
+RunContext context_of(Client& client, const Options& options) {
+  hub::Hub& hub = client.hub();
+  RunContext context{.repository = hub.repository().folder(),
+                     .hidden = {hub.settings().clone},
+                     .share_network = options.share_network,
+                     .limits = options.limits,
+                     .hub = hub.settings(),
+                     .default_tip = hub.tips().of(hub.tips().default_branch),
+                     .ledger = hub.tips().ledger};
+  if (hub.settings().folder) context.hidden.push_back(*hub.settings().folder);
+  return context;
 }
 
-int serve(Site& site, const Options& options, const Listener& listener, const std::stop_token& stop) {
-  return Machine(site, options, listener, stop).serve();
+int serve(Client& client, const Options& options, const Listener& listener, const std::stop_token& stop) {
+  return Machine(client, options, listener, stop).serve();
 }
 
 }  // namespace runner::machine

@@ -8,8 +8,8 @@
 
 #include "runner/machine/claims.hpp"
 #include "runner/machine/execution.hpp"
-#include "runner/machine/slots.hpp"
-#include "runner/sandbox/limits.hpp"
+#include "runner/machine/pacing.hpp"
+#include "runner/sandbox/sandbox.hpp"
 
 namespace runner::machine {
 
@@ -29,10 +29,10 @@ struct Listener {
   std::function<void(std::string_view)> log;          // If set, gets each run's log as it comes, on the run's thread.
 };
 
-// For a run in the site's mirror, but for its secrets.
-Surroundings surroundings_of(Site& site, const Options& options);
+// For a run in the client's mirror, but for its secrets.
+RunContext context_of(Client& client, const Options& options);
 
 // Takes runs until `stop`, or with `once` until none is left. Returns how many failed.
-int serve(Site& site, const Options& options, const Listener& listener, const std::stop_token& stop);
+int serve(Client& client, const Options& options, const Listener& listener, const std::stop_token& stop);
 
 }  // namespace runner::machine

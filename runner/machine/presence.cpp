@@ -14,11 +14,11 @@ constexpr std::int64_t forgotten_after = 7L * 24 * 3600;
 
 }  // namespace
 
-Presence::Presence(Site& site, std::vector<std::string> only, int jobs)
-    : site_(site),
-      key_(site.identity().key()),
-      record_{.name = site.identity().name, .only = std::move(only), .jobs = jobs} {
-  site_.set_rider([this](ledger::Ledger& ledger) {
+Presence::Presence(Client& client, std::vector<std::string> only, int jobs)
+    : client_(client),
+      key_(client.identity().key()),
+      record_{.name = client.identity().name, .only = std::move(only), .jobs = jobs} {
+  client_.set_rider([this](ledger::Ledger& ledger) {
     record_.seen = unix_time();
     std::erase_if(ledger.machines(),
                   [&](const auto& other) { return other.second.seen < record_.seen - forgotten_after; });
@@ -28,9 +28,9 @@ Presence::Presence(Site& site, std::vector<std::string> only, int jobs)
 
 std::chrono::seconds Presence::keep_up(const std::vector<ledger::Decline>& declined) {
   record_.declined = declined;
-  site_.update([&](const scheduling::View& view, ledger::Ledger& ledger) -> std::optional<Proposal> {
+  client_.update([&](const scheduling::Snapshot& snapshot, ledger::Ledger& ledger) -> std::optional<Proposal> {
     // Some hosts make the first thing that is pushed their default branch.
-    if (view.tips.branches.empty()) return std::nullopt;
+    if (snapshot.tips.branches.empty()) return std::nullopt;
     const auto listed = ledger.machines().find(key_);
     const auto is_told = [&](const ledger::Decline& decline) {
       return std::ranges::count(listed->second.declined, decline) > 0;
@@ -45,9 +45,9 @@ std::chrono::seconds Presence::keep_up(const std::vector<ledger::Decline>& decli
 }
 
 void Presence::leave() {
-  site_.set_rider(nullptr);
+  client_.set_rider(nullptr);
   try {
-    site_.update([&](const scheduling::View&, ledger::Ledger& ledger) {
+    client_.update([&](const scheduling::Snapshot&, ledger::Ledger& ledger) {
       return ledger.machines().erase(key_) > 0 ? std::optional(Proposal{"Unlist a machine"}) : std::nullopt;
     });
   } catch (const Error&) {
@@ -55,12 +55,12 @@ void Presence::leave() {
   }
 }
 
-std::vector<ListedMachine> list_machines(Site& site) {
-  const ledger::Ledger ledger = site.ledger();
+std::vector<ListedMachine> list_machines(Client& client) {
+  const ledger::Ledger ledger = client.ledger();
   std::vector<ListedMachine> machines;
   for (const auto& [key, record] : ledger.summary().machines) {
     const std::string id = Identity::id_in(key);
-    const bool is_on = id == site.identity().id ? site.is_switched_on() : unix_time() - record.seen < silent_after;
+    const bool is_on = id == client.identity().id ? client.is_switched_on() : unix_time() - record.seen < silent_after;
     ListedMachine& machine = machines.emplace_back(record, is_on);
     for (const ledger::Run& run : ledger.open_runs()) {
       if (run.lease.nonce.starts_with(id) && run.machine == record.name) machine.runs.push_back(run.number);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runner/machine/site.hpp"
+#include "runner/machine/client.hpp"
 
 namespace runner::machine {
 
@@ -12,10 +12,10 @@ namespace runner::machine {
 // needs one of its own only when it begins, ends, has news, or has been idle for long.
 class Presence {
  public:
-  Presence(Site& site, std::vector<std::string> only, int jobs);
+  Presence(Client& client, std::vector<std::string> only, int jobs);
   Presence(const Presence&) = delete;
   Presence& operator=(const Presence&) = delete;
-  ~Presence() { site_.set_rider(nullptr); }
+  ~Presence() { client_.set_rider(nullptr); }
 
   // Returns how long until the next call is due.
   std::chrono::seconds keep_up(const std::vector<ledger::Decline>& declined);
@@ -23,7 +23,7 @@ class Presence {
   void leave();
 
  private:
-  Site& site_;
+  Client& client_;
   std::string key_;
   ledger::MachineRecord record_;
 };
@@ -34,6 +34,6 @@ struct ListedMachine {
   std::vector<int> runs;  // That it is running.
 };
 
-std::vector<ListedMachine> list_machines(Site& site);
+std::vector<ListedMachine> list_machines(Client& client);
 
 }  // namespace runner::machine

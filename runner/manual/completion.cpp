@@ -1,16 +1,12 @@
-#include "runner/manual/completion.hpp"
-
 #include <algorithm>
 
 #include <fmt/ranges.h>
 
-#include "runner/os/text.hpp"
+#include "runner/manual/manual.hpp"
+#include "runner/text.hpp"
 
 namespace runner::manual {
 namespace {
-
-using os::replaced;
-using os::shell_word;
 
 constexpr std::string_view bash_script = R"sh(# bash completion for runner
 _runner() {{

@@ -1,13 +1,14 @@
-#include "runner/manual/usage.hpp"
-
 #include <algorithm>
 #include <filesystem>
+#include <sstream>
 
 #include <fmt/ranges.h>
+#include <CLI/App.hpp>
 
 #include "actions/text.hpp"
-#include "runner/os/error.hpp"
-#include "runner/os/text.hpp"
+#include "runner/error.hpp"
+#include "runner/manual/manual.hpp"
+#include "runner/text.hpp"
 
 namespace runner::manual {
 namespace {
@@ -41,13 +42,41 @@ std::string likely_option(const Usage& usage, std::string_view word) {
 
 UsageError misuse(const Usage& usage, const std::string& what, const std::string& likely = {}) {
   const std::string topic = usage.words.substr(std::string_view("runner").size());
-  return UsageError(os::printable(what),
+  return UsageError(printable(what),
                     fmt::format("{}`runner help{}` {}.", likely.empty() ? "" : "Did you mean `" + likely + "`? ", topic,
                                 topic.empty() ? "lists the commands" : "shows how to use it"));
 }
 
 UsageError unknown_command(const Usage& usage, const std::string& word) {
   return misuse(usage, fmt::format("there is no command `{} {}`", usage.words, word), likely_command(usage, word));
+}
+
+std::vector<std::string> parts_of(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+Argument argument_of(const CLI::Option& option) {
+  Argument argument{.help = option.get_description(),
+                    .is_required = option.get_required(),
+                    .repeats = option.get_items_expected_max() > 1};
+  for (const std::string& name : option.get_snames()) argument.names.push_back('-' + name);
+  for (const std::string& name : option.get_lnames()) argument.names.push_back("--" + name);
+  if (option.get_items_expected_max() == 0) return argument;
+  // Checks add to the type's name: "TEXT:{one,other}".
+  const std::string type = option.get_type_name();
+  argument.value = argument.names.empty() ? option.get_name(true) : type.substr(0, type.find(':'));
+  if (const auto open = type.find('{'); open != std::string::npos) {
+    argument.choices = parts_of(type.substr(open + 1, type.find('}') - open - 1), ',');
+  }
+  if (!option.get_default_str().empty()) argument.help += " (default: " + option.get_default_str() + ')';
+  return argument;
+}
+
+std::string words_of(const CLI::App& app) {
+  return app.get_parent() == nullptr ? app.get_name() : words_of(*app.get_parent()) + ' ' + app.get_name();
 }
 
 }  // namespace
@@ -103,10 +132,28 @@ void refuse(const Usage& usage, std::vector<std::string> unplaced, const std::st
   if (std::error_code unreadable;
       usage.name != "runner" && usage.positionals.empty() && std::filesystem::is_directory(word, unreadable)) {
     throw misuse(usage, "the project's folder needs --in before it",
-                 fmt::format("{} --in {}", usage.words, os::shell_word(word)));
+                 fmt::format("{} --in {}", usage.words, shell_word(word)));
   }
   if (!usage.commands.empty()) throw unknown_command(usage, word);
-  throw misuse(usage, fmt::format("`{}` has no place for {}", usage.words, os::shell_word(word)));
+  throw misuse(usage, fmt::format("`{}` has no place for {}", usage.words, shell_word(word)));
+}
+
+Usage usage_of(const CLI::App& app) {
+  const auto lines = parts_of(app.get_description(), '\n');
+  const std::string words = words_of(app);
+  Usage usage{.name = words.substr(words.rfind(' ') + 1),
+              .words = words,
+              .group = app.get_group(),
+              .summary = lines.at(0),
+              .paragraphs = {lines.begin() + 1, lines.end()},
+              .examples = parts_of(app.get_footer(), '\n'),
+              .needs_command = app.get_require_subcommand_min() > 0};
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_group().empty() || option == app.get_help_ptr()) continue;
+    (option->nonpositional() ? usage.options : usage.positionals).push_back(argument_of(*option));
+  }
+  for (const CLI::App* command : app.get_subcommands({})) usage.commands.push_back(usage_of(*command));
+  return usage;
 }
 
 }  // namespace runner::manual

@@ -1,13 +1,17 @@
 #include "runner/project/action_files.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include <fmt/core.h>
 
-#include "runner/os/error.hpp"
-#include "runner/os/files.hpp"
+#include "action_schema.hpp"
+#include "actions/together.hpp"
+#include "runner/error.hpp"
+#include "runner/os/os.hpp"
+#include "runner/project/tree_merge.hpp"
+#include "runner/steps/built_in_step.hpp"
+#include "runner/text.hpp"
 
 namespace runner::project {
 namespace {
@@ -20,27 +24,7 @@ actions::ParsedAction load_action(const fs::directory_entry& entry) {
     return actions::refuse_action(file, "an action file cannot be a link", "Put a copy of the file in its place.");
   }
   if (entry.file_size() > actions::max_action_bytes) return actions::refuse_oversized_action(file);
-  return actions::parse_action(file, os::read_file(entry.path()));
-}
-
-void warn_of_shared_names(std::span<actions::ParsedAction> parsed) {
-  std::map<std::string, std::string> file_by_name;
-  for (actions::ParsedAction& one : parsed) {
-    if (!one.action) continue;
-    const auto [first, is_new] = file_by_name.emplace(one.action->name, one.file);
-    if (is_new) continue;
-    one.diagnostics.push_back({.severity = actions::Diagnostic::Severity::warning,
-                               .file = fmt::format("{}/{}", actions::actions_folder, one.file),
-                               .line = one.name_line,
-                               .message = fmt::format("{} has the same name, `{}`", first->second, first->first),
-                               .cure = "Rename one, so that their runs can be told apart."});
-  }
-}
-
-bool is_named(const actions::ParsedAction& parsed, std::string_view name) {
-  return parsed.file == name || fs::path(parsed.file).stem() == name ||
-         (parsed.action && parsed.action->name == name) ||
-         name.ends_with(fmt::format("{}/{}", actions::actions_folder, parsed.file));
+  return actions::parse_action(file, os::read_file(entry.path()), steps::built_ins());
 }
 
 std::string choices(std::span<const actions::ParsedAction> parsed) {
@@ -54,7 +38,7 @@ std::string choices(std::span<const actions::ParsedAction> parsed) {
 
 }  // namespace
 
-std::vector<actions::ParsedAction> load_actions(const Project& project) {
+std::vector<actions::ParsedAction> load_actions(const Project& project, bool with_overlaps) {
   const fs::path folder = project.root() / actions::actions_folder;
   std::vector<actions::ParsedAction> parsed;
   if (!fs::is_directory(folder)) return parsed;
@@ -72,12 +56,13 @@ std::vector<actions::ParsedAction> load_actions(const Project& project) {
     }
     parsed.push_back(load_action(file));
   }
-  warn_of_shared_names(parsed);
+  actions::connect(parsed);
+  if (with_overlaps) actions::warn_of_overlaps(parsed);
   return parsed;
 }
 
 const actions::Action& find_action(std::span<const actions::ParsedAction> parsed, std::string_view name) {
-  const auto named = [&](const actions::ParsedAction& one) { return is_named(one, name); };
+  const auto named = [&](const actions::ParsedAction& one) { return one.is_called(name); };
   const auto count = std::ranges::count_if(parsed, named);
   if (count == 0) throw Error(fmt::format("there is no action `{}`", name), choices(parsed));
   if (count > 1) throw Error(fmt::format("{} actions are called `{}`", count, name), choices(parsed));
@@ -86,6 +71,21 @@ const actions::Action& find_action(std::span<const actions::ParsedAction> parsed
   std::string mistakes = fmt::format("{} has mistakes", found.file);
   for (const auto& diagnostic : found.diagnostics) mistakes += "\n" + describe(diagnostic);
   throw Error(mistakes);
+}
+
+std::string schema_text() {
+  constexpr std::string_view opening = "\"properties\": {\n";
+  std::string schema = action_schema;
+  const std::size_t first = schema.find(opening, schema.find("\"settings\": {")) + opening.size();
+  return schema.replace(first, schema.find("        \"overrides\"") - first,
+                        actions::schema_of(steps::built_ins().front()->settings()));
+}
+
+bool is_as_init_wrote(const ProjectPath& path, const std::function<std::string()>& read) {
+  const auto text = [&] { return replaced(read(), "\r\n", "\n"); };
+  if (path == schema_file) return text() == schema_text();
+  if (path == ".interlinked/actions/meshes.yml") return text() == roblox_action;
+  return path == ".gitattributes" && replaced(replaced(text(), mesh_attributes, ""), level_attributes, "").empty();
 }
 
 }  // namespace runner::project

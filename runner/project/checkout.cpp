@@ -8,20 +8,17 @@
 
 #include <fmt/core.h>
 
-#include "lodchain/text.hpp"
+#include "runner/error.hpp"
 #include "runner/git/command.hpp"
-#include "runner/git/tips.hpp"
-#include "runner/os/error.hpp"
-#include "runner/os/files.hpp"
-#include "runner/os/shown.hpp"
-#include "runner/project/ignored_files.hpp"
+#include "runner/git/repository.hpp"
+#include "runner/os/os.hpp"
+#include "runner/project/action_files.hpp"
 #include "runner/project/incoming.hpp"
-#include "runner/project/levels.hpp"
 #include "runner/project/lfs_files.hpp"
-#include "runner/project/queries.hpp"
-#include "runner/project/take_back.hpp"
-#include "runner/project/template.hpp"
+#include "runner/project/project.hpp"
+#include "runner/project/tree_merge.hpp"
 #include "runner/project/working_folder.hpp"
+#include "runner/text.hpp"
 
 namespace runner::project {
 namespace {
@@ -39,8 +36,8 @@ void remove_if_only_folders(const fs::path& folder) {
   fs::remove(folder, holds_files);
 }
 
-bool holds_ignore_rules(const std::string& path) {
-  return fs::path(path).filename() == ".gitignore";
+bool holds_ignore_rules(const ProjectPath& path) {
+  return path.name() == ".gitignore";
 }
 
 // Gives `file` the execute bits of `mine`, where the person has changed them.
@@ -53,9 +50,9 @@ void keep_new_mode(const fs::path& mine, const Version& base, const fs::path& fi
 
 class Checkout {
  public:
-  Checkout(const SyncLock& lock, const Workbench& workbench, Move move)
-      : lock_(lock), project_(lock.project()), root_(project_.root()), workbench_(workbench), move_(std::move(move)) {
-    std::tie(before_, after_) = workbench.read_differences(move_.from, move_.to);
+  Checkout(const SyncLock& lock, const MergeArea& area, Move move)
+      : lock_(lock), project_(lock.project()), root_(project_.root()), area_(area), move_(std::move(move)) {
+    std::tie(before_, after_) = area.read_differences(move_.from, move_.to);
   }
 
   void begin() const {
@@ -82,7 +79,7 @@ class Checkout {
       // The person's own rules may have lost their name.
       if (std::ranges::any_of(move_.conflicts, holds_ignore_rules, &Conflict::path)) ignore(project_, ignored_);
     } catch (const fs::filesystem_error& failure) {
-      throw Error(fmt::format("cannot change {}: {}", os::shown(failure.path1().string()), failure.code().message()),
+      throw Error(fmt::format("cannot change {}: {}", shown(failure.path1().string()), failure.code().message()),
                   finishing_cure);
     }
   }
@@ -98,7 +95,7 @@ class Checkout {
     for (const auto& [path, version] : before_) entries.try_emplace(path, Version{"0", version.id});
     git({"update-index", "-z", "--index-info"}, index_info(entries));
     for (const auto& [flag, paths] : {std::pair("--assume-unchanged", &assumed_), {"--skip-worktree", &skipped_}}) {
-      std::vector<std::string> kept;
+      std::vector<ProjectPath> kept;
       std::ranges::copy_if(*paths, std::back_inserter(kept), [&](const auto& path) { return after_.contains(path); });
       if (!kept.empty()) git({"update-index", flag, "-z", "--stdin"}, as_fields(kept));
     }
@@ -108,34 +105,34 @@ class Checkout {
     run_hook();
   }
 
-  Arrival end() && {
-    Arrival arrival{.backup_branch = move_.backup_branch};
-    std::vector<std::string> written;
+  SyncResult end() && {
+    SyncResult synced{.backup_branch = move_.backup_branch};
+    std::vector<ProjectPath> written;
     for (const auto& [path, version] : after_) {
-      (before_.contains(path) ? arrival.changed : arrival.added).push_back(path);
+      (before_.contains(path) ? synced.changed : synced.added).push_back(path);
       written.push_back(path);
     }
     for (const auto& [path, version] : before_) {
-      if (!after_.contains(path)) arrival.deleted.push_back(path);
+      if (!after_.contains(path)) synced.deleted.push_back(path);
     }
-    std::ranges::copy_if(move_.gave_way, std::back_inserter(arrival.gave_way),
+    std::ranges::copy_if(move_.gave_way, std::back_inserter(synced.gave_way),
                          [](const auto& path) { return chain_of(path).has_value(); });
-    arrival.pointers = left_as_pointers(project_, written);
+    synced.pointers = left_as_pointers(project_, written);
     // The journal names a file before it is renamed, so a stop between the two has it named twice.
-    std::set<std::pair<std::string, std::string>> told;
+    std::set<std::pair<ProjectPath, ProjectPath>> told;
     for (Conflict& conflict : move_.conflicts) {
-      if (told.emplace(conflict.path, conflict.mine).second) arrival.conflicts.push_back(std::move(conflict));
+      if (told.emplace(conflict.path, conflict.mine).second) synced.conflicts.push_back(std::move(conflict));
     }
     journal_.end();
     incoming_.clear();
-    return arrival;
+    return synced;
   }
 
  private:
-  fs::file_type type_of(const std::string& path) const { return type_in(project_, path); }
-  bool is_there(const std::string& path) const { return type_of(path) != fs::file_type::not_found; }
+  fs::file_type type_of(const ProjectPath& path) const { return type_in(project_, path); }
+  bool is_there(const ProjectPath& path) const { return type_of(path) != fs::file_type::not_found; }
 
-  fs::file_time_type time_of(const std::string& path) const {
+  fs::file_time_type time_of(const ProjectPath& path) const {
     std::error_code absent;
     return fs::last_write_time(root_ / path, absent);
   }
@@ -148,7 +145,7 @@ class Checkout {
     index_ = read_index(lock_, true);
     const auto brought = after_ | std::views::keys;
     planned_ = incoming_.index(!std::ranges::all_of(brought, [&](const auto& path) { return incoming_.has(path); }));
-    for (const std::string& path : brought) {
+    for (const ProjectPath& path : brought) {
       if (move_.is_mine(path)) mine_.insert(path);
       if (planned_[path].is_skipped) skipped_.insert(path);
     }
@@ -158,19 +155,19 @@ class Checkout {
     }
     assumed_ = incoming_.note("assumed", assumed_);
     skipped_ = incoming_.note("skipped", skipped_);
-    const bool may_uncover = std::ranges::any_of(differing_paths(before_, after_), [&](const std::string& path) {
+    const bool may_uncover = std::ranges::any_of(differing_paths(before_, after_), [&](const ProjectPath& path) {
       return holds_ignore_rules(path) || is_cut_off(project_, path) || type_of(path) == fs::file_type::directory ||
              (is_there(path) && !index_.contains(path));
     });
-    ignored_ = incoming_.note("ignored", may_uncover ? list_ignored(project_) : std::set<std::string>{});
+    ignored_ = incoming_.note("ignored", may_uncover ? list_ignored(project_) : std::set<ProjectPath>{});
   }
 
-  bool has_bytes_of(const std::string& path, const Version& version) const {
-    return project_.ask_git({"hash-object", "--", path}) == version.id;
+  bool has_bytes_of(const ProjectPath& path, const Version& version) const {
+    return project_.ask_git({"hash-object", "--", path.str()}) == version.id;
   }
 
   // Whether the file on disk is the one that the branch has.
-  bool is_saved(const std::string& path) const {
+  bool is_saved(const ProjectPath& path) const {
     const auto saved = before_.find(path);
     const auto indexed = index_.find(path);
     if (saved == before_.end() || indexed == index_.end()) return false;
@@ -181,19 +178,20 @@ class Checkout {
   }
 
   // Edited, deleted or new, in the folders of the files that differ.
-  std::set<std::string> unsaved_beside(const std::set<std::string>& differing) const {
-    std::set<fs::path> folders;
-    for (const std::string& path : differing) folders.insert(fs::path(path).parent_path());
-    std::set<std::string> unsaved;
+  std::set<ProjectPath> unsaved_beside(const std::set<ProjectPath>& differing) const {
+    std::set<ProjectPath> folders;
+    for (const ProjectPath& path : differing) folders.insert(path.folder());
+    std::set<ProjectPath> unsaved;
     for (const auto& [path, indexed] : index_) {
-      if (indexed.is_edited && folders.contains(fs::path(path).parent_path())) unsaved.insert(path);
+      if (indexed.is_edited && folders.contains(path.folder())) unsaved.insert(path);
     }
-    for (const fs::path& folder : folders) {
+    for (const ProjectPath& folder : folders) {
       for (const fs::path& entry : os::entries_of(root_ / folder)) {
-        if (const std::string path = folder / entry.filename(); !index_.contains(path)) unsaved.insert(path);
+        if (const ProjectPath path = folder / ProjectPath::of(entry.filename()); !index_.contains(path))
+          unsaved.insert(path);
       }
     }
-    std::erase_if(unsaved, [&](const std::string& path) {
+    std::erase_if(unsaved, [&](const ProjectPath& path) {
       const bool was_placed = after_.contains(path) && !incoming_.has(path);
       return was_placed || (is_there(path) && type_of(path) != fs::file_type::regular);
     });
@@ -201,17 +199,17 @@ class Checkout {
   }
 
   void let_levels_give_way() {
-    const std::set<std::string> differing = differing_paths(before_, after_);
-    const auto paths = giving_way(unsaved_beside(differing), differing, [&](const std::string& path) {
+    const std::set<ProjectPath> differing = differing_paths(before_, after_);
+    const auto paths = giving_way(unsaved_beside(differing), differing, [&](const ProjectPath& path) {
       return type_of(path) == fs::file_type::regular ? std::optional(os::read_file(root_ / path)) : std::nullopt;
     });
     // A texture is known by its material library, so it goes before that.
-    for (const std::string& path : paths | std::views::reverse) {
+    for (const ProjectPath& path : paths | std::views::reverse) {
       if (is_there(path)) move_.gave_way.insert(path);
       if (index_.contains(path) && !differing.contains(path)) {
-        for (const std::string& folder : folders_above(path)) make_folder(folder);
+        for (const ProjectPath& folder : folders_above(path)) make_folder(folder);
         const Version& saved = index_.at(path).version;
-        incoming_.add(path, saved, workbench_.read_file(path, saved));
+        incoming_.add(path, saved, area_.read_file(path, saved));
         incoming_.place(path);
       } else if (is_there(path)) {
         fs::remove(root_ / path);
@@ -221,14 +219,14 @@ class Checkout {
 
   void remove_deleted_files() {
     // On a disk that ignores case, a file that was placed before a stop answers to its old name too.
-    std::map<std::string, std::string> placed;
+    std::map<std::string, ProjectPath> placed;
     for (const auto& [path, version] : after_) {
-      if (!incoming_.has(path)) placed.emplace(lodchain::lower_case(path), path);
+      if (!incoming_.has(path)) placed.emplace(lower_case(path), path);
     }
     for (const auto& [path, version] : before_) {
       if (after_.contains(path)) continue;
       if (!is_there(path)) continue;
-      const auto twin = placed.find(lodchain::lower_case(path));
+      const auto twin = placed.find(lower_case(path));
       std::error_code absent;
       if (twin != placed.end() && fs::equivalent(root_ / path, root_ / twin->second, absent)) continue;
       if (type_of(path) == fs::file_type::directory) {
@@ -242,7 +240,7 @@ class Checkout {
     }
   }
 
-  void bring(const std::string& path, const Version& version) {
+  void bring(const ProjectPath& path, const Version& version) {
     if (!incoming_.has(path)) {
       if (planned_.at(path).is_skipped && !is_there(path)) return;
       // It was placed before a stop. If it has changed since, only the index can show that the edit began from the
@@ -250,9 +248,9 @@ class Checkout {
       const bool is_staged = index_.contains(path) && index_.at(path).version == version;
       const bool is_file = is_there(path) && type_of(path) != fs::file_type::directory;
       if (is_file && (is_staged || is_unedited(planned_, path) || mine_.contains(path))) return;
-      if (version.mode != submodule_mode) incoming_.add(path, version, workbench_.read_file(path, version));
+      if (version.mode != submodule_mode) incoming_.add(path, version, area_.read_file(path, version));
     }
-    for (const std::string& folder : folders_above(path)) make_folder(folder);
+    for (const ProjectPath& folder : folders_above(path)) make_folder(folder);
     if (version.mode == submodule_mode) return make_folder(path);
     incoming_.undo_edit(path);
     const bool is_folder = type_of(path) == fs::file_type::directory;
@@ -261,7 +259,7 @@ class Checkout {
     incoming_.place(path);
   }
 
-  void make_folder(const std::string& path) {
+  void make_folder(const ProjectPath& path) {
     if (type_of(path) == fs::file_type::directory) return;
     if (is_there(path) && !is_saved(path)) set_aside(path);
     fs::remove(root_ / path);
@@ -269,7 +267,7 @@ class Checkout {
   }
 
   // Whether the incoming file has the edits of the working file, or can be given them.
-  bool join(const std::string& path, const Version& version) const {
+  bool join(const ProjectPath& path, const Version& version) const {
     const fs::path mine = root_ / path, hubs = incoming_.file(path);
     if (type_of(path) != fs::symlink_status(hubs).type()) return false;
     if (fs::is_symlink(hubs)) return fs::read_symlink(mine) == fs::read_symlink(hubs);
@@ -278,8 +276,7 @@ class Checkout {
     if (base == before_.end()) return is_same || is_as_init_wrote(path, [&] { return os::read_file(mine); });
     if (!is_same && !has_bytes_of(path, base->second)) {
       const bool has_only_new_mode = base->second.id == version.id;
-      const auto text =
-          has_only_new_mode ? os::read_file(mine) : workbench_.combine_working_file(path, base->second, hubs);
+      const auto text = has_only_new_mode ? os::read_file(mine) : area_.combine_working_file(path, base->second, hubs);
       if (!text) return false;
       incoming_.edit(path, *text);
     }
@@ -288,25 +285,25 @@ class Checkout {
   }
 
   // What saves leave out at `path` or in it, as it would be named once `path` is `name`.
-  std::set<std::string> private_within(const std::string& path, const std::string& name) const {
-    std::set<std::string> paths;
-    for (const std::set<std::string>* kind : {&ignored_, &assumed_, &skipped_}) {
-      for (const std::string& hidden : *kind) {
-        if (is_within(path, hidden)) return {name};
-        if (is_within(hidden, path)) paths.insert(name + hidden.substr(path.size()));
+  std::set<ProjectPath> private_within(const ProjectPath& path, const ProjectPath& name) const {
+    std::set<ProjectPath> paths;
+    for (const std::set<ProjectPath>* kind : {&ignored_, &assumed_, &skipped_}) {
+      for (const ProjectPath& hidden : *kind) {
+        if (path.is_within(hidden)) return {name};
+        if (hidden.is_within(path)) paths.emplace(name.str() + hidden.str().substr(path.str().size()));
       }
     }
     return paths;
   }
 
-  void set_aside(const std::string& path) {
-    const auto is_taken = [&](const std::string& name) {
+  void set_aside(const ProjectPath& path) {
+    const auto is_taken = [&](const ProjectPath& name) {
       return occupies(after_, name) || occupies(before_, name) || index_.contains(name) || is_on_disk(project_, name);
     };
     Conflict conflict{path, name_for_mine(path, is_taken)};
     if (!ignore(project_, private_within(path, conflict.mine))) {
       // A rule such as `!*.obj` lets that name in.
-      conflict.mine = name_for_mine(path + ".private", is_taken);
+      conflict.mine = name_for_mine(ProjectPath(path.str() + ".private"), is_taken);
       ignore(project_, private_within(path, conflict.mine));
     }
     journal_.add(conflict);
@@ -315,12 +312,12 @@ class Checkout {
   }
 
   void remove_emptied_folders() const {
-    std::set<std::string, std::greater<>> deepest_first;
+    std::set<ProjectPath, std::greater<>> deepest_first;
     for (const auto& [path, version] : before_) {
       if (!after_.contains(path))
         std::ranges::copy(folders_above(path), std::inserter(deepest_first, deepest_first.end()));
     }
-    for (const std::string& folder : deepest_first) {
+    for (const ProjectPath& folder : deepest_first) {
       std::error_code holds_files;
       if (type_of(folder) != fs::file_type::directory || after_.contains(folder)) continue;
       if (root_ / folder != fs::current_path(holds_files)) fs::remove(root_ / folder, holds_files);
@@ -341,47 +338,95 @@ class Checkout {
   const SyncLock& lock_;
   const Project& project_;
   const fs::path& root_;
-  const Workbench& workbench_;
+  const MergeArea& area_;
   Move move_;
   Journal journal_{lock_.folder()};
   Incoming incoming_{lock_};
   Tree before_, after_;    // Only the files that differ.
   Index index_, planned_;  // Now, and after the move.
-  std::map<std::string, fs::file_time_type> times_;
-  std::set<std::string> mine_;                         // Those of `after_` that are the person's side of a conflict.
-  std::set<std::string> ignored_, assumed_, skipped_;  // Before the move.
+  std::map<ProjectPath, fs::file_time_type> times_;
+  std::set<ProjectPath> mine_;                         // Those of `after_` that are the person's side of a conflict.
+  std::set<ProjectPath> ignored_, assumed_, skipped_;  // Before the move.
 };
+
+// Returns the unsaved files that still hold the hub's changes, or may.
+std::vector<ProjectPath> restore_files(const SyncLock& lock, const MergeArea& area, const Move& move) {
+  const Project& project = lock.project();
+  const Incoming incoming(lock);
+  const auto [before, after] = area.read_differences(move.from, move.to);
+  const Tree saved = commit_of(project, "HEAD") ? area.read_tree("HEAD") : Tree{};
+  const Index index = read_index(lock, true), planned = incoming.index(true);
+  std::vector<ProjectPath> restored, left;
+  for (const auto& [path, version] : after) {
+    const fs::file_type type = type_in(project, path);
+    if (type != fs::file_type::regular && type != fs::file_type::symlink) continue;
+    if (incoming.has(path) || move.is_mine(path)) continue;
+    const bool is_indexed = index.contains(path);
+    if (is_indexed && !index.at(path).is_edited && saved.contains(path) && saved.at(path) == index.at(path).version)
+      continue;
+    const bool is_hubs = is_unedited(planned, path);
+    if (is_hubs && (is_indexed || saved.contains(path))) {
+      restored.push_back(path);
+    } else if (std::error_code failure; !is_hubs || !fs::remove(project.root() / path, failure)) {
+      left.push_back(path);
+    }
+  }
+  for (const auto& [path, version] : before) {
+    const bool was_removed = !after.contains(path) && !is_on_disk(project, path) && !is_cut_off(project, path);
+    const bool is_skipped = index.contains(path) && index.at(path).is_skipped;
+    if (was_removed && !is_skipped && saved.contains(path)) restored.push_back(path);
+  }
+  const std::vector<std::string> restore{"restore",    "--source=HEAD",          "--staged",
+                                         "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"};
+  if (!restored.empty() && !lock.try_git(restore, as_fields(restored)).ok())
+    left.insert(left.end(), restored.begin(), restored.end());
+  return left;
+}
+
+// Gives up a move that was stopped halfway. The hub's files leave the folder again, or a save would pass them off as
+// the person's.
+SyncResult take_back(const SyncLock& lock, const MergeArea& area, const Move& move) {
+  const Project& project = lock.project();
+  SyncResult synced{.is_taken_back = true};
+  if (commit_of(project, move.to)) synced.changed = restore_files(lock, area, move);
+  std::ranges::copy_if(move.conflicts, std::back_inserter(synced.conflicts), [&](const Conflict& conflict) {
+    return !conflict.mine.empty() && is_on_disk(project, conflict.mine);
+  });
+  Journal(lock.folder()).end();
+  Incoming(lock).clear();
+  return synced;
+}
 
 }  // namespace
 
-bool is_on_disk(const Project& project, const std::string& path) {
+bool is_on_disk(const Project& project, const ProjectPath& path) {
   std::error_code ignored;
   return fs::exists(fs::symlink_status(project.root() / path, ignored));
 }
 
-Arrival check_out(const SyncLock& lock, const Workbench& workbench, Move move) {
-  Checkout checkout(lock, workbench, std::move(move));
+SyncResult check_out(const SyncLock& lock, const MergeArea& area, Move move) {
+  Checkout checkout(lock, area, std::move(move));
   checkout.begin();
   checkout.change_files();
   checkout.move_branch();
   return std::move(checkout).end();
 }
 
-std::optional<Arrival> finish_check_out(const SyncLock& lock) {
+std::optional<SyncResult> finish_check_out(const SyncLock& lock) {
   const auto move = Journal(lock.folder()).read();
   if (!move) return std::nullopt;
   const std::string branch = settled_branch(lock.project());
   const auto head = commit_of(lock.project(), "HEAD");
-  const Workbench workbench(lock);
+  const MergeArea area(lock);
   if (branch != move->branch || (head != move->from && head != move->to) || !commit_of(lock.project(), move->to))
-    return take_back(lock, workbench, *move);
-  Checkout checkout(lock, workbench, *move);
+    return take_back(lock, area, *move);
+  Checkout checkout(lock, area, *move);
   if (head != move->to) {
     try {
       checkout.change_files();
     } catch (const Error&) {
       // It must not stand in the way of a save. A new sync meets the cause again, and names it.
-      return take_back(lock, workbench, Journal(lock.folder()).read().value_or(*move));
+      return take_back(lock, area, Journal(lock.folder()).read().value_or(*move));
     }
     checkout.move_branch();
   }

@@ -5,46 +5,43 @@
 
 #include <fmt/core.h>
 
+#include "runner/error.hpp"
 #include "runner/git/command.hpp"
-#include "runner/git/hub_settings.hpp"
 #include "runner/git/push_note.hpp"
-#include "runner/git/tips.hpp"
-#include "runner/os/error.hpp"
-#include "runner/project/levels.hpp"
+#include "runner/git/repository.hpp"
+#include "runner/project/action_files.hpp"
 #include "runner/project/lfs_files.hpp"
-#include "runner/project/object_format.hpp"
-#include "runner/project/queries.hpp"
-#include "runner/project/remote_urls.hpp"
-#include "runner/project/template.hpp"
+#include "runner/project/project.hpp"
+#include "runner/project/tree_merge.hpp"
 
 namespace runner::project {
 namespace {
 
-std::vector<Tree> merge_bases(const Project& project, const Workbench& workbench, const std::string& head,
+std::vector<Tree> merge_bases(const Project& project, const MergeArea& area, const std::string& head,
                               const std::string& tip) {
   std::istringstream commits(project.ask_git({"merge-base", "--all", head, tip}).value_or(""));
   std::vector<Tree> bases;
-  for (std::string commit; commits >> commit;) bases.push_back(workbench.read_tree(commit));
+  for (std::string commit; commits >> commit;) bases.push_back(area.read_tree(commit));
   return bases;
 }
 
 // Takes what gives way out of `mine`, before the merge, and returns its paths.
-std::set<std::string> let_generated_files_give_way(const Workbench& workbench, std::span<const Tree> bases, Tree& mine,
+std::set<ProjectPath> let_generated_files_give_way(const MergeArea& area, std::span<const Tree> bases, Tree& mine,
                                                    const Tree& hubs) {
   const Tree none;
   const Tree& base = bases.empty() ? none : bases.front();
-  std::set<std::string> changed_here = differing_paths(base, mine);
-  const std::set<std::string> unlike_hubs = differing_paths(mine, hubs);
-  std::erase_if(changed_here, [&](const std::string& path) { return !unlike_hubs.contains(path); });
-  auto paths = giving_way(changed_here, differing_paths(base, hubs), [&](const std::string& path) {
-    return mine.contains(path) ? std::optional(workbench.read_file(path, mine.at(path))) : std::nullopt;
+  std::set<ProjectPath> changed_here = differing_paths(base, mine);
+  const std::set<ProjectPath> unlike_hubs = differing_paths(mine, hubs);
+  std::erase_if(changed_here, [&](const ProjectPath& path) { return !unlike_hubs.contains(path); });
+  auto paths = giving_way(changed_here, differing_paths(base, hubs), [&](const ProjectPath& path) {
+    return mine.contains(path) ? std::optional(area.read_file(path, mine.at(path))) : std::nullopt;
   });
-  for (const std::string& path : changed_here) {
+  for (const ProjectPath& path : changed_here) {
     const bool is_new_on_both = !base.contains(path) && hubs.contains(path);
-    if (is_new_on_both && is_as_init_wrote(path, [&] { return workbench.read_file(path, mine.at(path)); }))
+    if (is_new_on_both && is_as_init_wrote(path, [&] { return area.read_file(path, mine.at(path)); }))
       paths.insert(path);
   }
-  for (const std::string& path : paths) {
+  for (const ProjectPath& path : paths) {
     mine.erase(path);
     if (hubs.contains(path)) mine.emplace(path, hubs.at(path));
   }
@@ -121,7 +118,7 @@ std::optional<std::string> HubBranch::last_dropped_save(const std::string& head,
   return shared && !is_ancestor(project_, *shared, tip) ? shared : std::nullopt;
 }
 
-std::optional<Arrival> HubBranch::take(const std::string& tip) const {
+std::optional<SyncResult> HubBranch::take(const std::string& tip) const {
   const auto head = commit_of(project_, "HEAD");
   if (head == tip) return std::nullopt;
   const auto dropped = head ? last_dropped_save(*head, tip) : std::nullopt;
@@ -134,17 +131,16 @@ std::optional<Arrival> HubBranch::take(const std::string& tip) const {
   }
   if (head && !dropped && is_ancestor(project_, tip, *head)) return std::nullopt;
 
-  const Workbench workbench(lock_);
+  const MergeArea area(lock_);
   Move move{.branch = name_, .from = head, .to = tip, .reflog_message = "sync: Fast-forward"};
   if (head && head != dropped && !is_ancestor(project_, *head, tip)) {
-    const auto bases =
-        dropped ? std::vector{workbench.read_tree(*dropped)} : merge_bases(project_, workbench, *head, tip);
-    Tree mine = workbench.read_tree(*head);
-    const Tree hubs = workbench.read_tree(tip);
-    move.gave_way = let_generated_files_give_way(workbench, bases, mine, hubs);
-    MergedTree merged = merge_trees(bases, mine, hubs, std::bind_front(&Workbench::combine, &workbench),
+    const auto bases = dropped ? std::vector{area.read_tree(*dropped)} : merge_bases(project_, area, *head, tip);
+    Tree mine = area.read_tree(*head);
+    const Tree hubs = area.read_tree(tip);
+    move.gave_way = let_generated_files_give_way(area, bases, mine, hubs);
+    MergedTree merged = merge_trees(bases, mine, hubs, std::bind_front(&MergeArea::combine, &area),
                                     std::bind_front(is_on_disk, std::cref(project_)));
-    const std::string tree = workbench.write_tree(merged.tree);
+    const std::string tree = area.write_tree(merged.tree);
     // After a rewind, our head as a parent would bring the dropped saves back with the next push.
     move.to = dropped ? commit_tree(project_, tree, {tip}, messages_of(project_, *dropped + ".." + *head))
                       : commit_tree(project_, tree, {*head, tip}, "Merge the hub's saves");
@@ -156,7 +152,7 @@ std::optional<Arrival> HubBranch::take(const std::string& tip) const {
     move.backup_branch = "before-rewind-" + head->substr(0, 8);
     project_.git({"branch", "--force", move.backup_branch, *head});
   }
-  return check_out(lock_, workbench, std::move(move));
+  return check_out(lock_, area, std::move(move));
 }
 
 std::optional<std::string> HubBranch::push(const std::string& head, const std::optional<std::string>& tip) const {

@@ -24,7 +24,7 @@ class HubBranch {
   // Absent while that branch has no saves.
   std::optional<std::string> hubs_default() const;
   // Brings `tip` into the branch and the working folder. Absent when it was there already.
-  std::optional<Arrival> take(const std::string& tip) const;
+  std::optional<SyncResult> take(const std::string& tip) const;
   // Pushes `head`, provided that the hub is still at `tip`. Returns the hub's words where that fails.
   std::optional<std::string> push(const std::string& head, const std::optional<std::string>& tip) const;
   // Makes plain `git push` and `git pull` work on a branch that follows nothing yet.

@@ -3,26 +3,22 @@
 #include <algorithm>
 #include <iterator>
 
-#include <sys/stat.h>
-#include <unistd.h>
-
+#include "runner/error.hpp"
 #include "runner/git/command.hpp"
-#include "runner/git/hub_settings.hpp"
 #include "runner/git/lfs_pointer.hpp"
-#include "runner/os/error.hpp"
-#include "runner/os/files.hpp"
-#include "runner/os/text.hpp"
-#include "runner/project/queries.hpp"
+#include "runner/os/os.hpp"
+#include "runner/project/project.hpp"
+#include "runner/text.hpp"
 
 namespace runner::project {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool holds_pointer(const fs::path& root, const std::string& path) {
+bool holds_pointer(const fs::path& root, const ProjectPath& path) {
   const fs::path file = root / path;
   std::error_code absent;
-  return fs::file_size(file, absent) <= git::LfsPointer::longest_text && os::is_plain_file(root, path) &&
+  return fs::file_size(file, absent) <= git::LfsPointer::longest_text && os::is_plain_file(root, path.on_disk()) &&
          git::LfsPointer::begins(os::read_file(file));
 }
 
@@ -32,12 +28,12 @@ bool is_refused_as_bare(const Project& project, const fs::path& hub) {
 
 }  // namespace
 
-std::vector<std::string> assigned_to_lfs(const Project& project, const std::vector<std::string>& paths) {
-  std::vector<std::string> assigned;
+std::vector<ProjectPath> assigned_to_lfs(const Project& project, const std::vector<ProjectPath>& paths) {
+  std::vector<ProjectPath> assigned;
   if (paths.empty()) return assigned;
   const auto fields = fields_of(project.git({"check-attr", "-z", "--stdin", "filter"}, as_fields(paths)));
   for (std::size_t at = 0; at + 2 < fields.size(); at += 3) {
-    if (fields[at + 2] == "lfs") assigned.push_back(fields[at]);
+    if (fields[at + 2] == "lfs") assigned.emplace_back(fields[at]);
   }
   return assigned;
 }
@@ -46,8 +42,8 @@ bool has_lfs_filter(const Config& config) {
   return config.get("filter.lfs.clean") || config.get("filter.lfs.process");
 }
 
-std::vector<std::string> left_as_pointers(const Project& project, const std::vector<std::string>& paths) {
-  std::vector<std::string> pointers;
+std::vector<ProjectPath> left_as_pointers(const Project& project, const std::vector<ProjectPath>& paths) {
+  std::vector<ProjectPath> pointers;
   std::ranges::copy_if(paths, std::back_inserter(pointers),
                        [&](const auto& path) { return holds_pointer(project.root(), path); });
   return assigned_to_lfs(project, pointers);
@@ -57,16 +53,14 @@ void fill_mine(const Project& project, const fs::path& root, const Conflict& con
   if (conflict.mine.empty() || !holds_pointer(root, conflict.mine)) return;
   if (assigned_to_lfs(project, {conflict.path}).empty()) return;
   const fs::path mine = root / conflict.mine;
-  const os::Finished smudged = project.try_git({"lfs", "smudge", "--", conflict.path}, os::read_file(mine));
+  const os::Finished smudged = project.try_git({"lfs", "smudge", "--", conflict.path.str()}, os::read_file(mine));
   if (smudged.ok()) os::write_file(mine, smudged.output);
 }
 
 void open_hub_to_lfs(const Project& project, const fs::path& hub) {
   if (hub.filename() == ".git" || fs::exists(hub / ".git")) return;
   // Git would refuse the hub to its owner for a `.git` of somebody else's.
-  struct stat facts{};
-  if (stat(hub.c_str(), &facts) != 0 || facts.st_uid != geteuid()) return;
-  if (!is_refused_as_bare(project, hub)) return;
+  if (!os::is_ours(hub) || !is_refused_as_bare(project, hub)) return;
   try {
     os::write_file(hub / ".git", "gitdir: .\n");
   } catch (const Error&) {
@@ -83,7 +77,7 @@ std::optional<std::string> upload_lfs_objects(const Project& project, const std:
   if (pushed.ok()) return std::nullopt;
   if (const auto hub = git::git_folder_at(project.hub_url()); hub && is_refused_as_bare(project, *hub)) {
     return "Git's `safe.bareRepository` keeps Git LFS out of the hub, until its owner runs `echo 'gitdir: .' > " +
-           os::shell_word((*hub / ".git").string()) + "`";
+           shell_word((*hub / ".git").string()) + "`";
   }
   return "its files in Git LFS could not be uploaded: " + git::words_of(pushed);
 }

@@ -11,11 +11,11 @@
 namespace runner::project {
 
 // Those of the paths that `.gitattributes` assigns to LFS.
-std::vector<std::string> assigned_to_lfs(const Project& project, const std::vector<std::string>& paths);
+std::vector<ProjectPath> assigned_to_lfs(const Project& project, const std::vector<ProjectPath>& paths);
 // Whether `git lfs install` was run.
 bool has_lfs_filter(const Config& config);
 // Those of the paths that are assigned to LFS, and hold a pointer in place of their bytes.
-std::vector<std::string> left_as_pointers(const Project& project, const std::vector<std::string>& paths);
+std::vector<ProjectPath> left_as_pointers(const Project& project, const std::vector<ProjectPath>& paths);
 
 // Gives a `.mine` file below `root` its bytes, where the rule that put the file in LFS does not match its new name.
 void fill_mine(const Project& project, const std::filesystem::path& root, const Conflict& conflict);

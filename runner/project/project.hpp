@@ -1,20 +1,61 @@
+// A person's clone, and the questions that the `git` program answers about it.
 #pragma once
-
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "runner/os/process.hpp"
-#include "runner/project/config.hpp"
+#include "actions/path.hpp"
+#include "runner/error.hpp"
+#include "runner/os/os.hpp"
+
+// Questions that Git answers about a person's clone.
+// Git 3 names the objects of a new repository by SHA-256, and libgit2 reads only SHA-1.
 
 namespace runner::project {
+
+using actions::ProjectPath;
+
+// A clone's Git settings at one moment. Keys are spelt as Git lists them: in lower case, but for a middle part.
+class Config {
+ public:
+  struct Entry {
+    std::string scope;
+    std::string key;
+    std::string value;
+  };
+
+  // From `git config --null --list --show-scope`.
+  explicit Config(const std::string& listing);
+
+  const std::vector<Entry>& entries() const { return entries_; }
+  // The last value, which is the one that counts.
+  std::optional<std::string> get(std::string_view key) const;
+  // Each once.
+  std::vector<std::string> remotes() const;
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+// Every value of `remote.REMOTE.KEY`, for "url" or "pushurl". Git fetches from the first, and pushes to each.
+std::vector<std::string> urls_of(const Config& config, std::string_view remote, std::string_view key);
+
+// What `url.BASE.RULE` makes of `url`, for "insteadof" or "pushinsteadof". Absent where none applies.
+std::optional<std::string> rewritten(const Config& config, const std::string& url, std::string_view rule);
+
+class NoProject : public Error {
+ public:
+  using Error::Error;
+};
 
 // A person's clone, with its working folder.
 class Project {
  public:
-  // The project that holds `folder` (empty: the current folder). Throws Error where there is none.
+  // The project that holds `folder` (empty: the current folder). Throws NoProject where there is none.
   static Project around(const std::filesystem::path& folder);
 
   // Absolute, with links resolved.
@@ -44,7 +85,7 @@ class Project {
 
   // A FILE argument as a path from the root. It is relative to the current folder when that is inside the project, or
   // when it leads into the project from there; else to the root. Throws UsageError for a file outside the project.
-  std::string path_of(std::string_view argument) const;
+  ProjectPath path_of(std::string_view argument) const;
 
  private:
   explicit Project(std::filesystem::path root) : root_(std::move(root)) {}
@@ -52,7 +93,52 @@ class Project {
   std::filesystem::path root_;
 };
 
-// Whether Git reads `url` as a path on this disk: it has no colon before its first slash.
-bool is_local_path(std::string_view url);
+// The current branch. Throws Error on a detached HEAD, or while Git is in the middle of a merge or the like.
+std::string settled_branch(const Project& project);
+
+// The commit that `revision` names. HEAD names none before the first save.
+std::optional<std::string> commit_of(const Project& project, const std::string& revision);
+bool is_ancestor(const Project& project, const std::string& older, const std::string& newer);
+
+// `arguments`, after a name and address made from the login where Git has none.
+std::vector<std::string> with_identity(const Project& project, const Config& config,
+                                       const std::vector<std::string>& arguments);
+
+// The value of a Git attribute for a path: "unspecified", "set", "unset" or its text.
+std::string attribute_of(const Project& project, const ProjectPath& path, const std::string& attribute);
+
+// The fields of Git's `-z` output.
+std::vector<std::string> fields_of(std::string_view output);
+// The reverse, for its input.
+std::string as_fields(const auto& fields) {
+  std::string text;
+  for (const std::string_view field : fields) text.append(field) += '\0';
+  return text;
+}
+
+// Git 3 names the objects of a new repository by SHA-256, and libgit2 reads only SHA-1. This is for `git init`.
+inline constexpr const char* readable_format = "--object-format=sha1";
+
+// Throws Error, with the commands that convert it, for a project that uses SHA-256.
+void require_sha1(const Project& project, const Config& config);
+
+// For a hub that does.
+Error sha256_hub();
+
+// Throws one of the two where Git failed because the project and its hub differ in this.
+void refuse_other_hash(const Project& project, const os::Finished& transfer);
+
+struct ReflogEntry {
+  std::string_view ref;
+  std::string_view commit;  // Where the ref went.
+  std::int64_t time = 0;    // In Unix seconds.
+  std::string_view message;
+};
+
+// Whether an entry with this message moved its ref to a commit that the clone had just made.
+bool tells_of_new_commit(std::string_view message);
+
+// Visits every entry of every reflog of the clone, each ref's newest first.
+void read_reflogs(const Project& project, const std::function<void(const ReflogEntry&)>& visit);
 
 }  // namespace runner::project

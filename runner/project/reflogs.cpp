@@ -1,12 +1,12 @@
-#include "runner/project/reflogs.hpp"
-
+// Reading a clone's reflogs, which tell what it made and pushed.
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <ranges>
 #include <sstream>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
+#include "runner/project/project.hpp"
 
 namespace runner::project {
 namespace {

@@ -5,8 +5,7 @@
 #include <set>
 
 #include "runner/git/command.hpp"
-#include "runner/os/files.hpp"
-#include "runner/os/terminal.hpp"
+#include "runner/os/os.hpp"
 
 namespace runner::project {
 namespace {

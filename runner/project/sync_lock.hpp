@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "runner/os/lock.hpp"
+#include "runner/os/os.hpp"
 #include "runner/project/project.hpp"
 
 namespace runner::project {

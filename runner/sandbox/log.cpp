@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "runner/os/masking.hpp"
+#include "runner/text.hpp"
 
 namespace runner::sandbox {
 namespace {
@@ -37,7 +37,7 @@ std::string valid_utf8(const std::string& text) {
 }  // namespace
 
 std::string log_text(std::string_view text) {
-  return valid_utf8(os::masked(without_terminal_codes(text)));
+  return valid_utf8(masked(without_terminal_codes(text)));
 }
 
 // Secrets go first, so that no later cut can leave half of one.

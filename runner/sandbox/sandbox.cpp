@@ -1,21 +1,15 @@
 #include "runner/sandbox/sandbox.hpp"
 
 #include <algorithm>
-#include <mutex>
+#include <array>
+#include <ranges>
 
 #include <fmt/ranges.h>
 
 #include "actions/message.hpp"
-#include "runner/os/error.hpp"
-#include "runner/os/shown.hpp"
-#include "runner/os/text.hpp"
-#include "runner/sandbox/bubblewrap.hpp"
-#include "runner/sandbox/choice.hpp"
-#include "runner/sandbox/confined.hpp"
+#include "runner/sandbox/backend.hpp"
 #include "runner/sandbox/log.hpp"
-#include "runner/sandbox/network.hpp"
-#include "runner/sandbox/warden.hpp"
-#include "runner/worker/protocol.hpp"
+#include "runner/text.hpp"
 
 namespace runner::sandbox {
 namespace {
@@ -23,214 +17,216 @@ namespace {
 // The worker keeps the time limits. This much later, we do it for the worker.
 constexpr auto patience = std::chrono::seconds(10);
 
-Reach reach_of(const Job& job) {
-  if (!job.action.network || job.action.has_only_built_in_steps()) return Reach::nothing;
-  return job.share_network ? Reach::this_machine : Reach::internet;
+constexpr auto passed_variables =
+    std::to_array<std::string_view>({"PATH", "LANG", "LANGUAGE", "TZ", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY",
+                                     "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy"});
+
+constexpr auto locale_categories = std::to_array<std::string_view>(
+    {"LC_ALL", "LC_ADDRESS", "LC_COLLATE", "LC_CTYPE", "LC_IDENTIFICATION", "LC_MEASUREMENT", "LC_MESSAGES",
+     "LC_MONETARY", "LC_NAME", "LC_NUMERIC", "LC_PAPER", "LC_TELEPHONE", "LC_TIME"});
+
+constexpr auto certificate_variables = std::to_array<std::string_view>(
+    {"SSL_CERT_FILE", "SSL_CERT_DIR", "NIX_SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "AWS_CA_BUNDLE",
+     "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "PIP_CERT", "NPM_CONFIG_CAFILE", "npm_config_cafile"});
+
+void inherit(const auto& names, actions::Variables& variables) {
+  for (const std::string_view name : names) {
+    const std::string key(name);
+    if (const char* const value = std::getenv(key.c_str())) variables[key] = value;
+  }
 }
 
-// The pipe that the worker obeys. We hold its other end too, so that a write never raises SIGPIPE.
-class Control {
+worker::Instructions instructions_for(const Request& request) {
+  worker::Instructions instructions{.steps = request.action.steps,
+                                    .files = request.files,
+                                    .write = request.action.write,
+                                    .secrets = request.secrets,
+                                    .time_limit = request.action.timeout,
+                                    .most_disk = request.limits.disk,
+                                    .most_processes = request.limits.processes};
+  inherit(passed_variables, instructions.environment);
+  inherit(locale_categories, instructions.environment);
+  inherit(certificate_variables, instructions.environment);
+  // The others are only to be masked.
+  std::erase_if(instructions.secrets,
+                [&](const auto& secret) { return !request.action.secrets.contains(secret.first); });
+  return instructions;
+}
+
+// The machine's side of the protocol.
+class Supervisor {
  public:
-  int reader() const { return pipe_.reader.get(); }
-  void start_steps() { send("G"); }
-  void fail_step(std::string_view cause) { send(cause); }
-  void end_steps() {
-    const std::scoped_lock lock(mutex_);
-    pipe_.writer.close();
+  Supervisor(const Request& request, LogFilter& log) : request_(request), log_(log) {}
+
+  // The sandbox's program ends after every other process of the sandbox.
+  Outcome run(const std::stop_token& stop) && {
+    log_.write(backend_->announcement);
+    os::Command command = backend_->command(instructions_);
+    for (const auto& [name, value] : request_.action.env) instructions_.environment[name] = value;
+    // Without scripts, files are downloaded meanwhile, and nothing can hold the worker up.
+    if (request_.action.has_script()) command.time_limit = request_.action.timeout + patience;
+    command.on_errors = [this](std::string_view bytes) { log_.write(bytes); };
+    command.on_message = [this](std::string_view bytes) {
+      std::visit([this](auto&& message) { hear(std::forward<decltype(message)>(message)); }, worker::decode(bytes));
+    };
+    worker_.emplace(command);
+    const std::stop_callback on_stop(stop, [this] { worker_->hang_up(); });
+    const os::Finished finished = worker_->wait();
+    if (!has_ended_) outcome_.failure = cause_of_early_end(finished);
+    const std::optional<Breach> late = monitor_ ? monitor_->finish(!outcome_.failure.empty()) : std::nullopt;
+    if (breach_ || late) {
+      outcome_.failure =
+          breach_ ? worker::failure_in(request_.action.steps, place_, breach_->words) : "the steps " + late->words;
+      outcome_.ran_out_of_disk = (breach_ ? breach_ : late)->kind == Breach::Kind::machines_disk;
+    }
+    return std::move(outcome_);
   }
 
  private:
-  void send(std::string_view text) {
+  void hear(worker::Ready) {
+    outcome_.no_network = backend_->connect(worker_->id());
+    if (outcome_.no_network)
+      log_.write(fmt::format("{}.\n{}\n", outcome_.no_network->what(), outcome_.no_network->cure()));
+    monitor_ = backend_->monitor(worker_->id(), [this](const Breach& breach) { end_step(breach); });
+    worker_->send(encode(instructions_));
+  }
+  void hear(worker::Began place) {
     const std::scoped_lock lock(mutex_);
-    if (pipe_.writer) os::write_all(pipe_.writer.get(), text);
+    if (!breach_ && place.step < request_.action.steps.size()) place_ = std::move(place);
+  }
+  void hear(worker::Query&& query) {
+    const worker::Reply reply = request_.answer(query);
+    monitor_->excuse(reply.bytes);
+    worker_->send(encode(reply));
+  }
+  void hear(worker::MemoryFreed) { monitor_->resume(); }
+  void hear(worker::Ended&& ended) {
+    static_cast<worker::Ended&>(outcome_) = std::move(ended);
+    has_ended_ = true;
+  }
+  [[noreturn]] static void hear(const auto&) { throw Error("the worker broke its protocol"); }
+
+  // A built-in step can fail the one file that is at fault.
+  void end_step(const Breach& breach) {
+    std::unique_lock lock(mutex_);
+    if (breach.kind == Breach::Kind::memory && request_.action.steps[place_.step].uses != nullptr) {
+      lock.unlock();
+      return worker_->send(encode(worker::MemoryShort{breach.words}));
+    }
+    breach_ = breach;
+    worker_->hang_up();
   }
 
+  std::string cause_of_early_end(const os::Finished& finished) const {
+    if (!monitor_) return "the sandbox could not be started; the log has the cause";
+    if (finished.timed_out) return "the run went past its time limit (`timeout-minutes`)";
+    return fmt::format("the sandbox ended early, with exit status {}", finished.status);
+  }
+
+  const Request& request_;
+  LogFilter& log_;
+  std::unique_ptr<Backend> backend_ = make_backend(request_);
+  worker::Instructions instructions_ = instructions_for(request_);
+  Outcome outcome_;
+  bool has_ended_ = false;
   std::mutex mutex_;
-  os::Pipe pipe_ = os::make_pipe();
+  worker::Began place_;
+  std::optional<Breach> breach_;
+  std::optional<os::Child> worker_;
+  std::unique_ptr<Monitor> monitor_;
 };
 
-void connect(std::optional<Network>& network, int process, LogFilter& log) {
-  try {
-    network.emplace(process);
-  } catch (const Error& failure) {
-    log.write(fmt::format(
-        "Steps have no network, since it cannot be kept apart from this machine's own services: {}.\n"
-        "Install slirp4netns and allow /dev/net/tun, or pass --share-network to let steps reach those services too.\n",
-        failure.what()));
-  }
-}
-
-void announce_landlock(const std::string& reason, Reach reach, LogFilter& log) {
-  log.write(fmt::format("Sandbox: Landlock and seccomp, in place of bubblewrap ({}).\n", reason));
-  if (reach != Reach::internet) return;
-  log.write(
-      "Steps have no network, since this sandbox cannot keep it apart from this machine's own services.\n"
-      "Pass --share-network to let steps reach those services too.\n");
-}
-
-worker::Result result_of(const os::Finished& finished, std::string_view answer) {
-  if (finished.ok()) return worker::decode_result(answer.substr(worker::ready_signal.size()));
-  if (answer.empty()) return {.failure = "the sandbox could not be started; the log has the cause"};
-  if (finished.timed_out) return {.failure = "the run went past its time limit (`timeout-minutes`)"};
-  return {.failure = fmt::format("the sandbox ended early, with exit status {}", finished.status)};
-}
-
-// The sandbox's program ends after every other process of the sandbox.
-worker::Result run_worker(const Job& job, LogFilter& log, const std::stop_token& stop) {
-  Control control;
-  const std::stop_callback on_stop(stop, [&] { control.end_steps(); });
-  const Lifeline lifeline;
-  const os::Descriptor info = os::memory_file("");
-  const Reach reach = reach_of(job);
-  std::optional<Network> network;
-  std::string answer;
-
-  const auto& no_bubblewrap = why_not_bubblewrap();
-  if (no_bubblewrap) announce_landlock(*no_bubblewrap, reach, log);
-  auto command = no_bubblewrap ? confined_command(job, reach, control.reader())
-                               : bubblewrap_command(job, reach, control.reader(), lifeline.reader(), info.get());
-  command.time_limit = job.action.timeout + patience;
-  command.on_errors = [&](std::string_view bytes) { log.write(bytes); };
-  pid_t sandbox = 0;
-  std::optional<Warden> warden;
-  command.on_output = [&](std::string_view bytes) {
-    if (answer.empty()) {
-      if (!no_bubblewrap) {
-        lifeline.tie(sandbox);
-        if (reach == Reach::internet) connect(network, worker_process(info.get()), log);
-      }
-      if (!job.may_start()) control.end_steps();
-      warden.emplace(job, sandbox, [&](const std::string& breach) { control.fail_step(breach); });
-      control.start_steps();
-    }
-    answer += bytes;
-  };
-  os::Child child(command);
-  sandbox = child.id();
-  const auto finished = child.wait();
-  auto result = result_of(finished, answer);
-  const auto breach = warden ? warden->finish(!result.failure.empty()) : std::nullopt;
-  if (breach && !result.failure.contains(*breach)) result.failure = "the steps " + *breach;
-  return result;
-}
-
-std::string describe_failed_files(const std::map<std::string, std::string>& failed) {
-  const auto& [path, cause] = *failed.begin();
-  const auto first = cause.contains(path) ? cause : fmt::format("{}: {}", os::shown(path), cause);
-  return failed.size() == 1 ? first : fmt::format("{} (and {} more)", first, failed.size() - 1);
-}
-
-// For the files of its kind in its folder, so that one serves for all of a mesh's textures.
-std::string pattern_for(const std::filesystem::path& file) {
-  std::string pattern;
-  const std::string folder = file.parent_path() / "";
-  for (const char letter : folder) {
-    pattern += std::string_view("[*?{},").contains(letter) ? fmt::format("[{}]", letter) : std::string(1, letter);
-  }
-  return fmt::format("{}*{}", pattern, file.extension().native());
-}
-
-// The step cannot tell a file that does not exist from one that it was not given, and cuts the mesh without it.
-void fail_meshes_with_unread_side_files(const Job& job, worker::Result& result, LogFilter& log) {
-  for (const auto& [mesh, side_files] : result.side_files) {
-    std::set<std::string> unread, patterns;
-    for (const std::string& file : side_files) {
-      const auto found = job.action.may_read(file) ? std::nullopt : job.find_in_project(file);
-      if (!found || !unread.insert(*found).second) continue;
-      patterns.insert(fmt::format("`\"{}\"`", pattern_for(*found)));
-    }
-    if (unread.empty()) continue;
-    result.failed_files[mesh] =
-        fmt::format("{} is in the project, but outside `needs.read`: add {} there, and to `on.push.paths`",
-                    os::shown(*unread.begin()), fmt::join(patterns, " and "));
-    log.write(fmt::format("error: {}: {}; its new levels are dropped\n", os::shown(mesh), result.failed_files[mesh]));
-    // A later script may have built on them.
-    const auto after_cut = std::ranges::find_if(job.action.steps, [](const auto& step) { return !step.uses.empty(); });
-    const bool was_used = std::any_of(after_cut, job.action.steps.end(), [](auto& step) { return step.uses.empty(); });
-    if (was_used && result.changed_files.contains(mesh) && result.failure.empty()) {
-      result.failure = fmt::format("{}: {}", os::shown(mesh), result.failed_files[mesh]);
-    }
-  }
-}
-
-void conceal(worker::Result& result, const secrets::Mask& mask) {
-  result.failure = mask.conceal(result.failure);
-  result.values = mask.conceal(result.values);
-  result.verdicts = mask.conceal(result.verdicts);
-  for (auto& [mesh, cause] : result.failed_files) cause = mask.conceal(cause);
-  for (auto& [mesh, files] : result.side_files) {
-    std::erase_if(files, [&](const std::string& file) { return mask.found_in(file).has_value(); });
-  }
-}
-
-// An action that writes nothing only checks its meshes, and one with a script may have no use for the levels
+// An action that writes nothing only checks its files, and one with a script may have no use for the outputs
 // themselves.
-void warn_of_unsaved_chains(const Job& job, const worker::Result& result, Lod0Verdicts& verdicts) {
-  if (job.action.write.patterns().empty() || !job.action.has_only_built_in_steps()) return;
-  const auto is_saved = [&](const std::string& file) { return job.action.may_write(file); };
-  for (const auto& [mesh, files] : result.changed_files) {
-    if (!verdicts.contains(mesh) || std::ranges::any_of(files, is_saved)) continue;
-    verdicts[mesh].warning = "its levels are not saved; add them to `needs.write`";
+void warn_of_unsaved_outputs(const actions::Action& action, std::span<steps::FileResult> results) {
+  if (action.write.patterns().empty() || action.has_script()) return;
+  for (steps::FileResult& result : results) {
+    const auto is_saved = [&](const actions::ProjectPath& path) { return action.may_write(path); };
+    if (!result.outputs.empty() && std::ranges::none_of(result.outputs, is_saved))
+      result.warning = "its outputs are not saved; add them to `needs.write`";
   }
 }
 
-Outcome outcome_of(const Job& job, worker::Result result) {
-  if (!result.failure.empty()) return {.end = Outcome::End::failed, .failure = os::printable(log_text(result.failure))};
-  Outcome outcome{.end = Outcome::End::succeeded,
-                  .side_files = std::move(result.side_files),
-                  .values = actions::parse_outputs(result.values),
-                  .verdicts = parse_verdicts(result.verdicts)};
-  warn_of_unsaved_chains(job, result, outcome.verdicts);
-  // So that a level which a person deletes is made again.
-  for (const auto& [mesh, levels] : result.levels)
-    std::ranges::copy(levels, std::back_inserter(outcome.side_files[mesh]));
-  for (auto& [key, value] : outcome.values) value = os::printable(log_text(value));
-  if (result.failed_files.empty()) return outcome;
-  outcome.end = Outcome::End::some_files_failed;
-  outcome.failure = os::printable(log_text(describe_failed_files(result.failed_files)));
-  for (const auto& [path, cause] : result.failed_files) {
-    outcome.failed_files.push_back(path);
-    outcome.verdicts.erase(path);
-    outcome.unwanted.insert(result.changed_files[path].begin(), result.changed_files[path].end());
+// What comes out of a sandbox is shown to others, and is not believed.
+void make_safe(Outcome& outcome, const secrets::Mask& mask) {
+  const auto clean = [&](std::string& text) { text = printable(log_text(mask.conceal(text))); };
+  clean(outcome.failure);
+  outcome.values = mask.conceal(outcome.values);
+  for (auto* results : {&outcome.results, &outcome.reported}) {
+    for (steps::FileResult& result : *results) {
+      clean(result.failure);
+      clean(result.warning);
+      if (results == &outcome.reported) result.path = actions::ProjectPath(mask.conceal(result.path));
+      for (auto* paths : {&result.inputs, &result.outputs, &result.removed, &result.refused}) {
+        std::erase_if(*paths, [&](const actions::ProjectPath& path) { return !path.is_safe() || mask.found_in(path); });
+      }
+    }
   }
-  return outcome;
 }
 
 }  // namespace
 
-std::string Outcome::save_message(const actions::Action& action, std::size_t failed) const {
-  actions::Variables all = values;
-  if (!verdicts.empty() || action.first_built_in_step() != nullptr) {
-    all.try_emplace("verdict", summary_of(verdicts, failed, deleted));
-    all.try_emplace("advice", advice_of(verdicts));
+Outcome run_steps(const Request& request, const Log& log, const std::stop_token& stop) {
+  if (const auto missing = missing_tools(request.action); !missing.empty()) {
+    return {{.failure =
+                 fmt::format("`needs.tools` names what is not on this machine's PATH: {}", fmt::join(missing, ", "))}};
   }
-  std::string message = actions::fill_message(action.message, all, count);
+  const secrets::Mask mask(request.secrets);
+  LogFilter filter(log, mask);
+  Outcome outcome = Supervisor(request, filter).run(stop);
+  filter.finish();
+  make_safe(outcome, mask);
+  warn_of_unsaved_outputs(request.action, outcome.results);
+  if (stop.stop_requested()) return {{.failure = "the run was stopped"}, true};
+  return outcome;
+}
+
+std::vector<std::string> missing_tools(const actions::Action& action) {
+  std::vector<std::string> missing;
+  std::ranges::copy_if(action.tools, std::back_inserter(missing),
+                       [](const auto& name) { return name != "runner" && !os::find_program(name); });
+  return missing;
+}
+
+std::vector<std::filesystem::path> certificate_paths() {
+  actions::Variables variables;
+  inherit(certificate_variables, variables);
+  std::vector<std::filesystem::path> paths;
+  for (const auto& [name, list] : variables) {
+    for (const auto path : std::views::split(list, ':')) paths.emplace_back(path.begin(), path.end());
+  }
+  return paths;
+}
+
+std::string save_message(const actions::Action& action, const Outcome& outcome, std::size_t count) {
+  actions::Variables values = actions::parse_outputs(outcome.values);
+  for (auto& [key, value] : values) value = printable(log_text(value));
+  std::vector<steps::FileResult> results = outcome.results;
+  for (const steps::FileResult& result : outcome.reported) {
+    if (!std::ranges::binary_search(outcome.results, result.path, {}, &steps::FileResult::path))
+      results.push_back(result);
+  }
+  const std::vector<const actions::Step*> built_in = action.built_in_steps();
+  if (!built_in.empty() || !results.empty()) {
+    const steps::BuiltInStep& step =
+        steps::built_in_named(built_in.empty() ? results.front().step : built_in.front()->uses->name());
+    // Results that were reused never reached IFILE_OUTPUT.
+    if (!action.has_script()) step.add_scores(results, values);
+    values.try_emplace("verdict", step.verdict(results));
+    values.try_emplace("advice", steps::advice_of(results));
+  }
+  std::string message = actions::fill_message(action.message, values, count);
   message.erase(message.find_last_not_of(" \n") + 1);
   return message;
 }
 
-Outcome run_steps(const Job& job, const Log& log, const std::stop_token& stop) {
-  if (const auto missing = missing_tools(job.action); !missing.empty()) {
-    return outcome_of(job, {.failure = fmt::format("`needs.tools` names what is not on this machine's PATH: {}",
-                                                   fmt::join(missing, ", "))});
-  }
-  const secrets::Mask mask(job.secrets);
-  LogFilter filter(log, mask);
-  auto result = run_worker(job, filter, stop);
-  fail_meshes_with_unread_side_files(job, result, filter);
-  filter.finish();
-  conceal(result, mask);
-  if (stop.stop_requested()) return {.end = Outcome::End::stopped, .failure = "the run was stopped"};
-  const std::size_t count = std::ranges::count_if(job.files, [&](const actions::ChangedFile& file) {
-    return file.kind != actions::Kind::deleted && !result.skipped_files.contains(file.path);
-  });
-  const std::size_t deleted = std::ranges::count_if(job.files, [&](const actions::ChangedFile& file) {
-    return file.kind == actions::Kind::deleted && result.changed_files.contains(file.path);
-  });
-  Outcome outcome = outcome_of(job, std::move(result));
-  outcome.deleted = deleted;
-  outcome.count = count;
-  return outcome;
+std::string failure_of_files(std::span<const steps::FileResult> results) {
+  const auto has_failed = [](const steps::FileResult& result) { return !result.failure.empty(); };
+  const auto first = std::ranges::find_if(results, has_failed);
+  if (first == results.end()) return "";
+  const auto others = std::count_if(first + 1, results.end(), has_failed);
+  return fmt::format("{}{}{}", first->failure.contains(first->path.str()) ? "" : shown(first->path) + ": ",
+                     first->failure, others == 0 ? "" : fmt::format(" (and {} more)", others));
 }
 
 }  // namespace runner::sandbox

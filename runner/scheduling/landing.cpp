@@ -1,74 +1,69 @@
-#include "runner/scheduling/landing.hpp"
-
-#include <fmt/core.h>
-
-#include "runner/scheduling/action_source.hpp"
+#include "runner/scheduling/plan.hpp"
 
 namespace runner::scheduling {
 namespace {
 
-git::Change change_of(const View& view, const ledger::Run& run, const std::string& path) {
-  return {path, view.repository.entry(run.commit, path), view.repository.entry(view.tips.of(run.branch), path)};
+git::Change change_of(const Snapshot& snapshot, const ledger::Run& run, const ProjectPath& path) {
+  return {path, snapshot.repository.entry(run.commit, path),
+          snapshot.repository.entry(snapshot.tips.of(run.branch), path)};
 }
 
-std::optional<std::string> why_overtaken(const View& view, const ledger::Run& run, const actions::Action& action) {
-  const git::Id tip = view.tips.of(run.branch);
+std::optional<std::string> why_overtaken(const Snapshot& snapshot, const ledger::Run& run,
+                                         const actions::Action& action) {
+  const git::Id tip = snapshot.tips.of(run.branch);
   if (tip == run.commit) return std::nullopt;
   // Even unchanged files were handled beside others that are gone now, and that the outputs may tell of.
-  if (!view.repository.is_behind(run.commit, tip)) return fmt::format("{} was rewound during the run", run.branch);
-  if (action_differs(view.repository, run.commit, tip, run.action_file)) return "the action changed during the run";
-
-  const auto was_changed = [&](const std::string& path) {
-    const git::Change change = change_of(view, run, path);
-    return change.before.id != change.after.id && view.writer_at(tip, change) == 0;
-  };
+  if (!snapshot.repository.is_behind(run.commit, tip)) return fmt::format("{} was rewound during the run", run.branch);
+  if (git::action_differs(snapshot.repository, run.commit, tip, run.action_file))
+    return "the action changed during the run";
+  const git::Files files(snapshot.repository, tip);
   for (const ledger::DueFile& file : run.files) {
-    if (was_changed(file.path)) return fmt::format("{} changed during the run", file.path);
-    for (const std::string& side_file : file.side_files) {
-      if (!action.may_write(side_file) && was_changed(side_file))
-        return fmt::format("{} changed during the run", side_file);
+    std::vector<ProjectPath> read{file.path};
+    for (const ProjectPath& side_file : file.side_files) read.insert(read.end(), {side_file, files.spelled(side_file)});
+    for (const ProjectPath& path : read) {
+      const git::Change change = change_of(snapshot, run, path);
+      if (change.before.id != change.after.id && snapshot.can_set_off(action, tip, change))
+        return fmt::format("{} changed during the run", path);
     }
   }
   return std::nullopt;
 }
 
 // Whether a file has appeared where `path` needs a folder.
-bool is_blocked(const View& view, const ledger::Run& run, const std::string& path) {
-  for (auto slash = path.find('/'); slash != std::string::npos; slash = path.find('/', slash + 1)) {
-    const git::Change folder = change_of(view, run, path.substr(0, slash));
-    if (folder.after.is_file() && folder.before != folder.after) return true;
+bool is_blocked(const Snapshot& snapshot, const ledger::Run& run, const ProjectPath& path) {
+  for (ProjectPath folder = path.folder(); !folder.empty(); folder = folder.folder()) {
+    const git::Change change = change_of(snapshot, run, folder);
+    if (change.after.is_file() && change.before != change.after) return true;
   }
   return false;
 }
 
 }  // namespace
 
-Landing plan_landing(const View& view, const ledger::Run& run, const actions::Action& action,
+Landing plan_landing(const Snapshot& snapshot, const ledger::Run& run, const actions::Action& action,
                      const std::vector<git::Edit>& outputs) {
-  Landing landing{.overtaken = why_overtaken(view, run, action)};
+  Landing landing{.overtaken = why_overtaken(snapshot, run, action)};
   if (landing.overtaken) return landing;
-  const bool moved = view.tips.of(run.branch) != run.commit;
-
+  const git::Id tip = snapshot.tips.of(run.branch);
   for (const git::Edit& output : outputs) {
-    const git::Change meanwhile = change_of(view, run, output.path);
+    const git::Change meanwhile = change_of(snapshot, run, output.path);
+    const bool has_changed = meanwhile.before.id != meanwhile.after.id;
     if (meanwhile.after.id == output.entry.id) {
-      if (meanwhile.before.id != output.entry.id)
-        landing.outputs.push_back({output.path, meanwhile.before.id, output.entry.id});
+      if (has_changed || action.has_script())
+        (has_changed ? landing.outputs : landing.rewritten)
+            .push_back({output.path, meanwhile.before.id, output.entry.id});
       continue;
     }
-    const int writer = view.writer_at(view.tips.of(run.branch), meanwhile);
-    const bool by_run = writer != 0;
-
-    if (meanwhile.before.id != meanwhile.after.id && by_run) {
-      // Going on top would lose what the other run added.
-      return {.overtaken = fmt::format("run {} saved {} during the run", writer, output.path)};
-    }
-    if (meanwhile.before.id != meanwhile.after.id || (moved && is_blocked(view, run, output.path))) {
+    const ledger::Run* writer = snapshot.writer_at(tip, meanwhile);
+    // Going on top would lose what the other run added.
+    if (has_changed && writer != nullptr)
+      return {.overtaken = fmt::format("run {} saved {} during the run", writer->number, output.path)};
+    if (has_changed || (tip != run.commit && is_blocked(snapshot, run, output.path))) {
       landing.notes.push_back(
           fmt::format("{}: changed by a person during the run, and left as they saved it", output.path));
-    } else if (action.has_only_built_in_steps() && meanwhile.after.is_file() && !by_run &&
+    } else if (!action.has_script() && meanwhile.after.is_file() && writer == nullptr &&
                !action.may_read(output.path)) {
-      // The step spares a person's level only if it can see it.
+      // The step spares a person's file only if it can see it.
       landing.notes.push_back(
           fmt::format("{}: left alone, because no run wrote it and `read` does not name it", output.path));
     } else {

@@ -2,12 +2,16 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
 #include "actions/action.hpp"
 
 namespace runner::secrets {
+
+// The ways in which programs commonly print a value: as it is, line by line, and in base64, URLs and JSON.
+std::set<std::string> spellings_of(const std::string& value);
 
 // Finds secrets in text, in each of their spellings. It reads past blanks, line ends and terminal codes, which programs
 // put into what they wrap, indent or colour.

@@ -6,11 +6,10 @@
 
 #include <fmt/ranges.h>
 
-#include "runner/git/default_branch.hpp"
-#include "runner/os/error.hpp"
-#include "runner/os/text.hpp"
-#include "runner/os/variable.hpp"
-#include "runner/secrets/grants.hpp"
+#include "runner/error.hpp"
+#include "runner/hub/settings.hpp"
+#include "runner/os/os.hpp"
+#include "runner/text.hpp"
 
 namespace runner::secrets {
 namespace {
@@ -20,12 +19,12 @@ constexpr std::size_t shortest_login = 6;
 
 // The command names the branches that the grant has already, since it replaces the grant.
 std::string how_to_grant(const Grant& grant, bool exists, std::string_view branch, std::string_view default_branch) {
-  std::string command = fmt::format("runner secret set {} --action {}", grant.name, os::shell_word(grant.action_file));
+  std::string command = fmt::format("runner secret set {} --action {}", grant.name, shell_word(grant.action_file));
   if (exists || branch != default_branch) {
     command += " --branches";
-    if (exists && grant.branches.empty() && !default_branch.empty()) command += ' ' + os::shell_word(default_branch);
-    for (const std::string& pattern : grant.branches) command += ' ' + os::shell_word(pattern);
-    command += ' ' + os::shell_word(branch);
+    if (exists && grant.branches.empty() && !default_branch.empty()) command += ' ' + shell_word(default_branch);
+    for (const std::string& pattern : grant.branches) command += ' ' + shell_word(pattern);
+    command += ' ' + shell_word(branch);
   }
   return fmt::format("the secret {}, which this machine does not have for {} on {}: grant it with `{}`", grant.name,
                      grant.action_file, branch, command);
@@ -51,7 +50,7 @@ std::string percent_decoded(std::string_view text) {
 // It is looked for as "user:password", since the password alone may be a common word.
 Supply with_proxy_logins(const actions::Action& action) {
   Supply supply;
-  if (action.has_only_built_in_steps()) return supply;
+  if (!action.has_script()) return supply;
   for (const char* name : {"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"}) {
     const std::string url = os::variable(name);
     std::string login = url.substr(0, url.contains('@') ? url.rfind('@') : 0);
@@ -93,7 +92,7 @@ Supply from_grants(const project::Project& project, const actions::Action& actio
 
 actions::Variables for_working_folder(const project::Project& project, const actions::Action& action) {
   if (action.secrets.empty()) return with_proxy_logins(action).values;
-  Supply supply = from_grants(project, action, project.branch().value_or("HEAD"), git::default_branch_of(project));
+  Supply supply = from_grants(project, action, project.branch().value_or("HEAD"), hub::default_branch_of(project));
   if (supply.missing) throw Error(fmt::format("{} needs {}", action.name, *supply.missing));
   return std::move(supply.values);
 }

@@ -1,12 +1,9 @@
-#include "runner/trust/approvals.hpp"
-
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "runner/os/error.hpp"
-#include "runner/os/files.hpp"
-#include "runner/os/lock.hpp"
-#include "runner/os/user_folders.hpp"
+#include "runner/error.hpp"
+#include "runner/os/os.hpp"
+#include "runner/trust/trust.hpp"
 
 namespace runner::trust {
 

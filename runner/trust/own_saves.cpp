@@ -9,8 +9,7 @@
 #include <fmt/ranges.h>
 
 #include "actions/action.hpp"
-#include "runner/project/queries.hpp"
-#include "runner/project/reflogs.hpp"
+#include "runner/project/project.hpp"
 
 namespace runner::trust {
 namespace {

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "runner/git/objects.hpp"
+#include "runner/git/repository.hpp"
 #include "runner/project/project.hpp"
 
 namespace runner::trust {

@@ -1,5 +1,3 @@
-#include "runner/trust/review.hpp"
-
 #include <algorithm>
 #include <optional>
 #include <ranges>
@@ -9,10 +7,10 @@
 #include <fmt/format.h>
 
 #include "runner/git/lfs_pointer.hpp"
-#include "runner/git/line_diff.hpp"
-#include "runner/os/shown.hpp"
-#include "runner/os/terminal.hpp"
-#include "runner/os/text.hpp"
+#include "runner/git/repository.hpp"
+#include "runner/os/os.hpp"
+#include "runner/text.hpp"
+#include "runner/trust/trust.hpp"
 
 namespace runner::trust {
 namespace {
@@ -63,11 +61,11 @@ std::string diff_of(const std::string& before, const std::string& after) {
 }
 
 std::string heading_of(const std::string& path, const git::Entry& before, const git::Entry& after) {
-  if (!after.is_file()) return "deleted " + os::shown(path);
+  if (!after.is_file()) return "deleted " + shown(path);
   const char* const kind = after.mode == git::Mode::link         ? " (a link)"
                            : after.mode == git::Mode::executable ? " (executable)"
                                                                  : "";
-  return fmt::format("{:8}{}{}", before.is_file() ? "changed" : "added", os::shown(path), kind);
+  return fmt::format("{:8}{}{}", before.is_file() ? "changed" : "added", shown(path), kind);
 }
 
 }  // namespace
@@ -103,7 +101,7 @@ std::string saves_between(const git::Repository& repository, const git::Id& base
     if (++count > most_saves) return text + "  and earlier ones\n";
     const git::CommitFacts facts = repository.facts(save);
     text += fmt::format("  {:.7} {:.40} <{:.60}>: {:.100}\n", save, inert(facts.author.name), inert(facts.author.email),
-                        inert(os::first_line(facts.message)));
+                        inert(first_line(facts.message)));
   }
   return text;
 }

@@ -1,14 +1,18 @@
-#include "runner/trust/rule.hpp"
-
 #include <algorithm>
 #include <ranges>
 
-#include "runner/trust/approvals.hpp"
+#include <fmt/core.h>
+
+#include "actions/action.hpp"
+#include "runner/git/actions.hpp"
+#include "runner/git/lfs_pointer.hpp"
 #include "runner/trust/own_saves.hpp"
-#include "runner/trust/scripts.hpp"
+#include "runner/trust/trust.hpp"
 
 namespace runner::trust {
 namespace {
+
+constexpr std::size_t version_digits = 32;
 
 // A merge, a rebase or an edit of one file must not vouch for what somebody else did to another.
 bool holds_nothing_foreign(const Scripts& scripts, const Scripts& at_fork, const std::vector<Scripts>& trusted,
@@ -24,6 +28,37 @@ bool holds_nothing_foreign(const Scripts& scripts, const Scripts& at_fork, const
 }
 
 }  // namespace
+
+// The folder's own id would not do: a forged tree can name the folder twice, and a workspace is filled from both.
+Scripts::Scripts(const git::Repository& repository, const git::Id& commit) {
+  std::string listing;
+  for (const auto& [path, none, entry] : repository.changes({}, commit, git::leads_to_actions)) {
+    if (!path.is_within(actions::actions_folder)) continue;
+    if (!files.emplace(path, entry).second) is_ambiguous = true;
+    listing += fmt::format("{:o} {} {}{}", static_cast<unsigned>(entry.mode), entry.id, path, '\0');
+  }
+  version = git::sha256_of(listing).substr(0, version_digits);
+}
+
+git::Entry Scripts::at(const std::string& path) const {
+  const auto file = files.find(path);
+  return file == files.end() ? git::Entry() : file->second;
+}
+
+git::Id folder_at(const git::Repository& repository, const git::Id& commit) {
+  return repository.entry(commit, std::string(actions::actions_folder)).id;
+}
+
+bool changes_scripts(const git::Repository& repository, const git::Id& save) {
+  const git::Id folder = folder_at(repository, save);
+  return std::ranges::none_of(repository.facts(save).parents,
+                              [&](const git::Id& parent) { return folder_at(repository, parent) == folder; });
+}
+
+bool is_merely_behind(const git::Repository& repository, const git::Id& commit, const git::Id& default_tip) {
+  const git::Id fork = repository.merge_base(default_tip, commit);
+  return !fork.empty() && Scripts(repository, fork).version == Scripts(repository, commit).version;
+}
 
 bool is_trusted(const git::Id& commit, const git::Repository& hub, const git::Tips& tips,
                 const project::Project& project, const std::string& machine_id) {

@@ -8,5 +8,5 @@ add_custom_command(OUTPUT page_files.cpp
 
 file(GLOB web_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(runner-ui ${web_sources} ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
-target_link_libraries(runner-ui PRIVATE runner_core runner_lod_options PkgConfig::httplib PkgConfig::libcrypto)
+target_link_libraries(runner-ui PRIVATE runner_core PkgConfig::httplib PkgConfig::libcrypto)
 set_target_properties(runner-ui PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RUNNER_PRIVATE_DIR})

@@ -1,9 +1,10 @@
-#include "runner/web/action_routes.hpp"
+#include <algorithm>
 
 #include <nlohmann/json.hpp>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 #include "runner/project/action_files.hpp"
+#include "runner/web/routes.hpp"
 
 namespace runner::web {
 namespace {
@@ -15,8 +16,14 @@ json json_of(const actions::Action& action) {
   json kinds = json::array();
   for (const actions::Kind kind : action.kinds) kinds.push_back(name_of(kind));
   json steps = json::array();
-  for (const actions::Step& step : action.steps)
-    steps.push_back({{"name", step.name}, {"run", step.run}, {"with", step.with}, {"each", step.each_changed}});
+  for (const actions::Step& step : action.steps) {
+    std::vector<std::string> with = options_of(step.with.values);
+    for (const auto& [files, values] : step.with.overrides) {
+      with.push_back("--for=" + files.patterns().at(0));
+      std::ranges::copy(options_of(values), std::back_inserter(with));
+    }
+    steps.push_back({{"name", step.name}, {"run", step.run}, {"with", with}, {"each", step.each_changed}});
+  }
   return {{"name", action.name},
           {"paths", action.paths.patterns()},
           {"kinds", kinds},
@@ -44,7 +51,7 @@ std::string source_of(const fs::path& file) {
 
 Reply list_actions(const project::Project& project) {
   json files = json::array();
-  for (const actions::ParsedAction& parsed : project::load_actions(project)) {
+  for (const actions::ParsedAction& parsed : project::load_actions(project, true)) {
     json mistakes = json::array();
     for (const actions::Diagnostic& diagnostic : parsed.diagnostics) mistakes.push_back(json_of(diagnostic));
     const fs::path path = fs::path(actions::actions_folder) / parsed.file;

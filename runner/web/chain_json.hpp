@@ -2,8 +2,7 @@
 #pragma once
 
 #include "lodchain/show/study.hpp"
-#include "runner/web/chain_catalogue.hpp"
-#include "runner/web/chain_hub.hpp"
+#include "runner/web/catalogue.hpp"
 #include "runner/web/server.hpp"
 
 namespace runner::web {

@@ -1,11 +1,11 @@
-#include "runner/web/chain_routes.hpp"
-
+#include <algorithm>
 #include <atomic>
 
 #include "lodchain/show/turntable.hpp"
-#include "runner/os/error.hpp"
+#include "runner/error.hpp"
 #include "runner/web/chain_json.hpp"
-#include "runner/web/chain_shelf.hpp"
+#include "runner/web/routes.hpp"
+#include "runner/web/study_cache.hpp"
 
 namespace runner::web {
 namespace {
@@ -52,7 +52,7 @@ const StudiedLevel& level_of(const StudiedChain& chain, const Request& request) 
 
 class Chains {
  public:
-  explicit Chains(const project::Project& project) : project_(project), hub_(project), shelf_(project.root()) {}
+  explicit Chains(const project::Project& project) : project_(project), hub_(project), studies_(project.root()) {}
 
   Reply listing(const Request&) {
     const HubNews news = hub_.news();
@@ -100,18 +100,18 @@ class Chains {
 
   std::shared_ptr<const MeshSummary> summary_of(const Request& request) {
     const auto known = catalogue();
-    const auto use = request.has("viewer") ? Shelf::Use::viewer : Shelf::Use::list;
-    return shelf_.summary(*known, known->path_of(request.text("mesh")), use);
+    const auto use = request.has("viewer") ? StudyCache::Use::viewer : StudyCache::Use::list;
+    return studies_.summary(*known, known->path_of(request.text("mesh")), use);
   }
 
   std::shared_ptr<const Study> study_of(const Request& request) {
     const auto known = catalogue();
-    return shelf_.study(*known, known->path_of(request.text("mesh")));
+    return studies_.study(*known, known->path_of(request.text("mesh")));
   }
 
   const project::Project& project_;
-  HubPeek hub_;
-  Shelf shelf_;
+  HubChanges hub_;
+  StudyCache studies_;
   std::atomic<std::shared_ptr<const Catalogue>> catalogue_;  // As of the last listing.
 };
 

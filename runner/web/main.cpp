@@ -7,14 +7,12 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "runner/os/error.hpp"
-#include "runner/os/host.hpp"
-#include "runner/os/terminal.hpp"
-#include "runner/os/text.hpp"
-#include "runner/web/action_routes.hpp"
-#include "runner/web/chain_routes.hpp"
+#include "runner/error.hpp"
+#include "runner/os/os.hpp"
+#include "runner/steps/lod_chain/step.hpp"
+#include "runner/text.hpp"
 #include "runner/web/page_files.hpp"
-#include "runner/web/run_routes.hpp"
+#include "runner/web/routes.hpp"
 
 namespace runner::web {
 namespace {
@@ -33,6 +31,7 @@ void add_page(Server& server) {
 
 void serve(const project::Project& project, int port) {
   const std::stop_token stop = os::stop_on_signals();
+  steps::lod_chain::isolate_fbx();
   Server server(port);
   add_page(server);
   server.get("api/project", [&project](const Request&) {
@@ -42,7 +41,7 @@ void serve(const project::Project& project, int port) {
   add_chain_routes(server, project);
   RunRoutes run_routes(server, project, stop);
   fmt::print("Open this address in your browser to see {}. Ctrl-C ends it.\n{}\n",
-             os::printable(project.root().filename().string()), server.address());
+             printable(project.root().filename().string()), server.address());
   std::fflush(stdout);
   server.serve(stop);
 }

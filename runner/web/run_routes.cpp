@@ -1,13 +1,11 @@
-#include "runner/web/run_routes.hpp"
-
 #include <algorithm>
 #include <ranges>
 
 #include <nlohmann/json.hpp>
 
-#include "runner/machine/listing.hpp"
-#include "runner/machine/requests.hpp"
-#include "runner/os/installation.hpp"
+#include "runner/machine/runs.hpp"
+#include "runner/os/os.hpp"
+#include "runner/web/routes.hpp"
 
 namespace runner::web {
 namespace {
@@ -19,7 +17,7 @@ constexpr int paths_in_details = 200;
 
 json first_paths(const auto& files, int most) {
   json paths = json::array();
-  for (const auto& file : files | std::views::take(most)) paths.push_back(file.path);
+  for (const auto& file : files | std::views::take(most)) paths.push_back(file.path.str());
   return {{"count", files.size()}, {"paths", paths}};
 }
 
@@ -87,21 +85,24 @@ RunRoutes::RunRoutes(Server& server, const project::Project& project, const std:
   const auto offer = [&](const std::string& path, auto change) {
     server.post(path, [this, change](const Request& request) {
       const std::scoped_lock lock(hub_mutex_);
-      hub_.site().refresh();
-      const ledger::Run run = change(hub_.site(), request);
+      hub_.client().refresh();
+      const ledger::Run run = change(hub_.client(), request);
       hub_.expire();
       return json_reply({{"number", run.number}});
     });
   };
-  offer("api/retry", [](auto& site, const Request& asked) { return machine::retry_run(site, asked.number("run")); });
-  offer("api/cancel", [](auto& site, const Request& asked) { return machine::cancel_run(site, asked.number("run")); });
-  offer("api/add", [](auto& site, const Request& asked) { return machine::add_run(site, asked.text("action"), {}); });
+  offer("api/retry",
+        [](auto& client, const Request& asked) { return machine::retry_run(client, asked.number("run")); });
+  offer("api/cancel",
+        [](auto& client, const Request& asked) { return machine::cancel_run(client, asked.number("run")); });
+  offer("api/add",
+        [](auto& client, const Request& asked) { return machine::add_run(client, asked.text("action"), {}); });
 }
 
 const char* RunRoutes::switch_position() {
   const Switch::Position position = switch_.position();
   if (position != Switch::Position::off) return position == Switch::Position::on ? "on" : "stopping";
-  return hub_.is_open() && hub_.site().is_switched_on() ? "elsewhere" : "off";
+  return hub_.is_open() && hub_.client().is_switched_on() ? "elsewhere" : "off";
 }
 
 // `from` is the number at which the page of runs begins; 0 for the newest.
@@ -118,23 +119,23 @@ Reply RunRoutes::overview(const Request& request) {
              {"older", 0}};
   if (!hub_.is_open()) return json_reply(reply);
 
-  reply["machine"] = hub_.site().identity().name;
+  reply["machine"] = hub_.client().identity().name;
   for (const auto& machine : hub_.machines()) reply["machines"].push_back(json_of(machine));
   // The objects of a hub on this disk are out of reach when it is.
-  const int total = hub_.trouble() ? 0 : hub_.site().ledger().summary().last_run;
+  const int total = hub_.trouble() ? 0 : hub_.client().ledger().summary().last_run;
   const std::vector<ledger::Run> runs = from == 0 || hub_.trouble() ? hub_.newest_runs() : hub_.runs_from(from);
   for (const ledger::Run& run : runs) reply["runs"].push_back(json_of(run, paths_in_row));
   reply["total"] = total;
-  if (total > 0) reply["older"] = older_than(hub_.site().ledger(), runs, from == 0 ? total : from);
+  if (total > 0) reply["older"] = older_than(hub_.client().ledger(), runs, from == 0 ? total : from);
   return json_reply(reply);
 }
 
 // With the log after its first `from` bytes.
 Reply RunRoutes::details(const Request& request) {
   const std::scoped_lock lock(hub_mutex_);
-  const ledger::Ledger ledger = hub_.site().ledger();
+  const ledger::Ledger ledger = hub_.client().ledger();
   const ledger::Run run = hub_.run(ledger, request.number("run"));
-  std::string log = machine::log_of(hub_.site(), ledger, run);
+  std::string log = machine::log_of(hub_.client(), ledger, run);
   // A line that is still being written may end within a character.
   if (run.is_open()) log.resize(log.rfind('\n') + 1);
   const auto from = static_cast<std::size_t>(request.number("from"));

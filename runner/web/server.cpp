@@ -10,10 +10,9 @@
 #include <openssl/crypto.h>
 #include <nlohmann/json.hpp>
 
-#include "runner/machine/identity.hpp"
-#include "runner/os/error.hpp"
-#include "runner/os/masking.hpp"
-#include "runner/os/token.hpp"
+#include "runner/error.hpp"
+#include "runner/machine/client.hpp"
+#include "runner/text.hpp"
 
 namespace runner::web {
 namespace {
@@ -77,7 +76,7 @@ Reply json_reply(const nlohmann::json& value) {
 
 nlohmann::json json_of(const std::exception& failure) {
   const auto* error = dynamic_cast<const Error*>(&failure);
-  return {{"error", os::masked(failure.what())}, {"cure", error != nullptr ? os::masked(error->cure()) : ""}};
+  return {{"error", masked(failure.what())}, {"cure", error != nullptr ? masked(error->cure()) : ""}};
 }
 
 struct Server::State {
@@ -86,11 +85,11 @@ struct Server::State {
   httplib::Server http;
   int socket = -1;
   int port = 0;
-  std::string root = fmt::format("/{}{}/", os::random_token(), os::random_token());
+  std::string root = fmt::format("/{}{}/", random_token(), random_token());
   Routes gets;
   Routes posts;
 
-  // A site whose name was made to point at loopback still sends that name as Host.
+  // A client whose name was made to point at loopback still sends that name as Host.
   bool is_own_host(const std::string& host) const {
     const std::string suffix = port == 80 ? "" : fmt::format(":{}", port);
     return host == loopback + suffix || host == "localhost" + suffix;

@@ -10,20 +10,20 @@ namespace runner::web {
 void Switch::turn_on() {
   const std::scoped_lock lock(mutex_);
   if (is_serving_) return;
-  auto site = std::make_unique<machine::Site>(project_);
-  if (site->is_switched_on())
+  auto client = std::make_unique<machine::Client>(project_);
+  if (client->is_switched_on())
     throw Error("this machine is already switched on", "To switch it from here, end `runner start` first.");
   sandbox::require_sandbox();
   failure_.reset();
   is_serving_ = true;
-  machine_ = std::jthread([this, site = std::move(site)](const std::stop_token& stop) { serve(*site, stop); });
+  machine_ = std::jthread([this, client = std::move(client)](const std::stop_token& stop) { serve(*client, stop); });
 }
 
-void Switch::serve(machine::Site& site, const std::stop_token& stop) {
+void Switch::serve(machine::Client& client, const std::stop_token& stop) {
   const machine::Listener listener{.run_moved = [this](const ledger::Run&) { note(std::nullopt); },
                                    .trouble = [this](const Error& trouble) { note(trouble); }};
   try {
-    machine::serve(site, {}, listener, stop);
+    machine::serve(client, {}, listener, stop);
     note(std::nullopt);
   } catch (const Error& failure) {
     note(failure);

@@ -4,8 +4,8 @@
 #include <optional>
 #include <thread>
 
-#include "runner/machine/site.hpp"
-#include "runner/os/error.hpp"
+#include "runner/error.hpp"
+#include "runner/machine/client.hpp"
 
 namespace runner::web {
 
@@ -27,7 +27,7 @@ class Switch {
   std::optional<Error> failure();
 
  private:
-  void serve(machine::Site& site, const std::stop_token& stop);
+  void serve(machine::Client& client, const std::stop_token& stop);
   void note(std::optional<Error> failure);
 
   project::Project project_;

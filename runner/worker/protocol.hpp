@@ -1,60 +1,98 @@
+// The messages between a machine, the worker in its sandbox, and the processes of a built-in step. The worker's
+// standard error is the log.
+//
+//   machine              worker                 built-in step
+//             <- Ready
+//   Instructions ->
+//             <- Began   for each step          Task ->
+//             <- Query   <-                     <- Query
+//   Reply ->             ->                     <- FileResult
+//             <- Ended
 #pragma once
 
 #include <chrono>
-#include <cstdint>
-#include <map>
-#include <set>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <filesystem>
+#include <variant>
 
-#include "actions/action.hpp"
+#include "runner/steps/built_in_step.hpp"
 
-// The worker reads a Plan on its standard input. On its standard output it writes ready_signal and, at the end, a
-// Result. Its standard error is the log. It starts the steps on a byte from control_descriptor, and ends them when that
-// pipe closes. Any further text from control_descriptor ends them too, and is the cause of the step's failure.
 namespace runner::worker {
 
-inline constexpr int control_descriptor = 3;
-// In a PID namespace it keeps this open, for runner's own use.
-inline constexpr int lifeline_descriptor = 4;
-// Without a PID namespace, it is started as `runner worker confined`, with the list of its children open as
-// children_descriptor. It then does nothing until gate_descriptor closes, so that `confine` can trace it first.
-inline constexpr const char* confined_word = "confined";
-inline constexpr int children_descriptor = 4;
-inline constexpr int gate_descriptor = 5;
-inline constexpr std::string_view ready_signal = "R";
+using actions::ProjectPath;
 
-struct Plan {
+// The sandbox stands.
+struct Ready {};
+
+struct Instructions {
   std::vector<actions::Step> steps;
   std::vector<actions::ChangedFile> files;
+  actions::GlobList write;
   actions::Variables environment;  // All that a script gets, before its own `env`.
   // Without any `env`, in which LD_PRELOAD and its kin would run code that nobody has approved.
   actions::Variables built_in_environment;
-  std::chrono::milliseconds time_limit{};
-  std::string program;         // `runner`, for built-in steps.
-  std::string folder;          // For IFILE_OUTPUT and the reports of built-in steps.
   actions::Variables secrets;  // For scripts alone.
+  std::chrono::milliseconds time_limit{};
+  std::string program;  // `runner`, for built-in steps.
+  std::string folder;   // For IFILE_OUTPUT.
   std::uint64_t most_disk = 0;
   int most_processes = 0;
-  std::set<std::string> earlier_outputs;
-  std::vector<std::string> write;  // The patterns of `needs.write`.
 };
 
-struct Result {
-  std::string failure;                              // Empty when every step ran.
-  std::map<std::string, std::string> failed_files;  // With the cause for each.
-  // For each mesh: what the built-in step looked for, its levels, and what the step wrote or removed.
-  std::map<std::string, std::vector<std::string>> side_files, levels, changed_files;
-  std::set<std::string> skipped_files;  // Not meshes to the built-in step.
-  std::string values;                   // The text of IFILE_OUTPUT.
-  std::string verdicts;                 // What `runner lod` said of each lod0, in any step.
+struct Began {
+  std::size_t step = 0;
+  ProjectPath file;  // During `each: changed`.
 };
 
-// As CBOR, whose strings hold any bytes. Decoding throws for a message that was cut short.
-std::string encode(const Plan& plan);
-std::string encode(const Result& result);
-Plan decode_plan(std::string_view bytes);
-Result decode_result(std::string_view bytes);
+struct Query {
+  // `download` fetches, in one go, all the files that were promised for later.
+  enum class Kind { file, listing, download };
+
+  Kind kind = Kind::file;
+  std::string path;  // For a listing, its prefix.
+};
+
+struct Reply {
+  enum class Status { absent, given, later, failed };
+
+  Status status = Status::absent;
+  ProjectPath path;         // In the project's own letter case.
+  std::string cause;        // Of a failure.
+  std::uint64_t bytes = 0;  // That were put on disk just now.
+  std::vector<steps::ProjectFiles::Entry> entries;
+};
+
+// The machine says it during a built-in step, and the worker answers once it has made room.
+struct MemoryShort {
+  std::string cause;
+};
+struct MemoryFreed {};
+
+struct Ended {
+  std::string failure;                      // Empty when every step ran.
+  std::string values;                       // The text of IFILE_OUTPUT.
+  std::vector<steps::FileResult> results;   // Of the built-in steps, in path order.
+  std::vector<steps::FileResult> reported;  // By `runner lod` in scripts.
+  std::vector<ProjectPath> postponed;       // A built-in step ran out of time before their turn.
+};
+
+using Message = std::variant<Ready, Instructions, Began, Query, Reply, MemoryShort, MemoryFreed, Ended, steps::Task,
+                             steps::FileResult>;
+
+// As CBOR, whose strings hold any bytes. Decoding throws for anything but a message.
+std::string encode(const Message& message);
+Message decode(std::string_view bytes);
+
+// "step 2 (NAME) CAUSE, on FILE"
+std::string failure_in(std::span<const actions::Step> steps, const Began& place, std::string_view cause);
+
+// The text of IFILE_OUTPUT, with a step's scores for these results.
+std::string with_scores(std::string_view values, const steps::BuiltInStep& step,
+                        std::span<const steps::FileResult> results);
+
+// A script has no way to the worker, so `runner lod` leaves its results in the file that this variable names.
+inline constexpr const char* results_variable = "RUNNER_RESULTS";
+void append_results(const std::filesystem::path& file, std::span<const steps::FileResult> results);
+// Passes over what is damaged.
+std::vector<steps::FileResult> results_in(std::string_view bytes);
 
 }  // namespace runner::worker

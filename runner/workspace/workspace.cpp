@@ -1,159 +1,232 @@
 #include "runner/workspace/workspace.hpp"
 
 #include <algorithm>
-#include <array>
-#include <ctime>
-#include <mutex>
 #include <ranges>
-#include <thread>
 
-#include <fcntl.h>
-#include <fmt/core.h>
-#include <linux/magic.h>
-#include <strings.h>
-#include <sys/vfs.h>
-
-#include "runner/os/descriptor.hpp"
-#include "runner/os/error.hpp"
-#include "runner/os/files.hpp"
-#include "runner/os/shown.hpp"
-#include "runner/workspace/given.hpp"
+#include "runner/os/os.hpp"
+#include "runner/text.hpp"
 
 namespace runner::workspace {
 namespace {
 
 namespace fs = std::filesystem;
+using actions::Kind;
 
-// A smaller workspace is written as fast as it is checked.
-constexpr std::uintmax_t fewest_bytes_to_keep = 1 << 20;
+constexpr std::uintmax_t largest_output = std::uintmax_t{2} << 30, largest_save = std::uintmax_t{16} << 30;
+constexpr std::size_t most_outputs = 500'000;
+constexpr std::size_t names_in_a_note = 8;
 
-// On tmpfs, a write through a mapping can leave a file's times as they were. Network disks cache them.
-bool notes_every_change(const fs::path& folder) {
-  constexpr long zfs = 0x2FC12FC1;
-  constexpr auto file_systems = std::to_array<long>(
-      {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC, zfs});
-  struct statfs disk{};
-  return statfs(folder.c_str(), &disk) == 0 && std::ranges::count(file_systems, disk.f_type) > 0;
-}
-
-auto time_of_change(const struct stat& status) {
-  return std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-}
-
-// Returns the traits of a new folder there.
-std::string make_folder(const fs::path& folder) {
-  fs::create_directories(folder.parent_path());
-  if (mkdir(folder.c_str(), 0755) != 0 && errno != EEXIST) os::throw_errno("make the workspace");
-  return traits_of_folder(folder);
-}
-
-void require_inner_path(std::string_view path) {
-  const auto is_bad = [](const auto& range) {
-    const std::string part(range.begin(), range.end());
-    return part.empty() || part == "." || part == ".." || strcasecmp(part.c_str(), ".git") == 0;
-  };
-  if (path.empty() || path.contains('\0') || std::ranges::any_of(std::views::split(path, '/'), is_bad)) {
-    throw Error(fmt::format("{} is not a path that a project's file may have", os::shown(path)));
+void add_note(std::vector<std::string>& notes, std::string_view heading, std::vector<ProjectPath> paths) {
+  if (paths.empty()) return;
+  std::ranges::sort(paths);
+  std::string note(heading);
+  for (const auto& path : paths | std::views::take(names_in_a_note)) {
+    note += (&path == paths.data() ? ": " : ", ") + shown(path);
   }
+  if (paths.size() > names_in_a_note) note += fmt::format(" and {} more", paths.size() - names_in_a_note);
+  notes.push_back(std::move(note));
 }
+
+class Surveyor {
+ public:
+  Surveyor(const Workspace& workspace, const actions::Action& action, const InProject& in_project)
+      : root_(workspace.folder()), given_(workspace.given()), action_(action), in_project_(in_project) {}
+
+  Survey take() && {
+    walk({});
+    if (output_bytes_ > largest_save || survey_.differences.size() > most_outputs) {
+      const auto limit = output_bytes_ > largest_save ? fmt::format("{} GB", largest_save >> 30)
+                                                      : fmt::format("{} files", most_outputs);
+      return {
+          .faults = {fmt::format(
+              "the outputs are over {}, the limit for one run; narrow `needs.write`, or `split` the action", limit)}};
+    }
+    for (const auto& [path, file] : given_) {
+      if (!found_.contains(path) && !is_behind_a_fault(path)) survey_.differences.push_back({path, Kind::deleted});
+    }
+    std::ranges::sort(survey_.scratch);
+    for (const auto& [path, cause] : faults_) survey_.faults.push_back(fmt::format("{} {}", shown(path), cause));
+    add_note(survey_.notes, "Dropped as scratch, being outside `needs.write`", survey_.scratch);
+    add_note(survey_.notes, "Links that were not followed", links_);
+    add_note(survey_.notes, "No run may write these, whatever `needs.write` says", protected_);
+    return std::move(survey_);
+  }
+
+ private:
+  void walk(const ProjectPath& folder) {
+    allow(folder, fs::perms::owner_all);
+    // Listed first, so that a deep tree does not hold a descriptor for each level.
+    std::vector<ProjectPath> paths;
+    std::error_code failure;
+    for (fs::directory_iterator entry(root_ / folder, failure), end; !failure && entry != end;
+         entry.increment(failure)) {
+      paths.push_back(folder / ProjectPath::of(entry->path().filename()));
+    }
+    if (failure) faults_[folder] = "cannot be listed: " + failure.message();
+    for (const ProjectPath& path : paths) {
+      const os::FileStatus status = os::status_of(root_ / path);
+      if (status.stamp.empty()) {
+        faults_[path] = "cannot be read";
+      } else if (status.type == fs::file_type::directory) {
+        visit_folder(path);
+      } else if (status.type == fs::file_type::regular) {
+        visit_file(path, status);
+      } else {
+        visit_special(path, status.type == fs::file_type::symlink);
+      }
+    }
+  }
+
+  void visit_folder(const ProjectPath& path) {
+    const bool is_known = is_given_folder(path) || in_project_(path);
+    if (!is_known && !action_.write.may_match_below(path)) return survey_.scratch.push_back(path);
+    const auto differences = survey_.differences.size(), scratch = survey_.scratch.size();
+    walk(path);
+    if (!is_known && survey_.differences.size() == differences && survey_.scratch.size() > scratch) {
+      survey_.scratch.resize(scratch);
+      survey_.scratch.push_back(path);
+    }
+  }
+
+  void visit_file(const ProjectPath& path, const os::FileStatus& status) {
+    const auto given = given_.find(path);
+    const bool is_given = given != given_.end();
+    if (is_given) {
+      found_.insert(given->first);
+      if (given->second.stamp == status.stamp) return;
+    } else if (!action_.may_write(path) && !in_project_(path)) {
+      if (action_.write.matches(path)) protected_.push_back(path);
+      return survey_.scratch.push_back(path);
+    }
+    allow(path, fs::perms::owner_read);
+    if (is_given && given->second.size == status.size && given->second.executable == status.is_executable &&
+        given->second.hash == std::hash<std::string_view>()(os::read_file(root_ / path))) {
+      if (action_.may_write(path)) survey_.rewritten.push_back(path);
+    } else if (status.size > largest_output) {
+      faults_[path] = "is larger than 2 GB, the limit for an output; write it in parts";
+    } else {
+      output_bytes_ += status.size;
+      survey_.differences.push_back(
+          {path, is_given || in_project_(path) ? Kind::changed : Kind::added, status.is_executable});
+    }
+  }
+
+  void visit_special(const ProjectPath& path, bool is_link) {
+    // True of `out` for `out/*.txt`. Under `**` any name would do, and tools leave links of their own there.
+    const bool is_named_folder =
+        action_.write.may_match_below(path) && !action_.write.may_match_below(path.folder() / "\x01");
+    if (given_.contains(path) || is_given_folder(path) || action_.may_write(path) || is_named_folder) {
+      faults_[path] = is_link ? "is a link, and a run neither follows nor saves links"
+                              : "is a pipe, a socket or a device, and a run saves only plain files";
+      return;
+    }
+    if (is_link && action_.write.may_match_below(path)) links_.push_back(path);
+    survey_.scratch.push_back(path);
+  }
+
+  bool is_given_folder(const ProjectPath& path) const {
+    const auto first = given_.lower_bound(path / "");
+    return first != given_.end() && first->first.is_within(path);
+  }
+
+  bool is_behind_a_fault(ProjectPath path) const {
+    while (!path.empty() && !faults_.contains(path)) path = path.folder();
+    return !path.empty();
+  }
+
+  // A step may have taken its own permissions away.
+  void allow(const ProjectPath& path, fs::perms wanted) const {
+    std::error_code ignored;
+    if ((fs::status(root_ / path, ignored).permissions() & wanted) != wanted)
+      fs::permissions(root_ / path, wanted, fs::perm_options::add, ignored);
+  }
+
+  const fs::path& root_;
+  const Workspace::Files& given_;
+  const actions::Action& action_;
+  const InProject& in_project_;
+  Survey survey_;
+  std::uintmax_t output_bytes_ = 0;
+  std::set<std::string_view> found_;
+  std::map<ProjectPath, std::string> faults_;
+  std::vector<ProjectPath> links_, protected_;
+};
 
 }  // namespace
 
-struct Workspace::State {
-  fs::path folder;
-  Given given;
-  std::mutex mutex;
-  bool is_sealed = false;
-};
-
-std::uintmax_t Given::bytes_on_disk() const {
-  constexpr std::uintmax_t block_bytes = 4096;
-  std::uintmax_t bytes = 0;
-  for (const File& file : files | std::views::values) bytes += (file.status.st_size / block_bytes + 1) * block_bytes;
-  return bytes;
-}
-
-// The time is in the past, so that any write changes it, however coarse the file system's clock.
-Workspace::Workspace(const fs::path& folder)
-    : Workspace(folder,
-                {.time = {.tv_sec = std::time(nullptr) - 5, .tv_nsec = 0}, .folder_traits = make_folder(folder)}) {}
-
-Workspace::Workspace(const fs::path& folder, Given given) : state_(std::make_unique<State>()) {
-  state_->folder = fs::canonical(folder);
-  state_->given = std::move(given);
-}
-
-Workspace::~Workspace() = default;
-
-const fs::path& Workspace::folder() const {
-  return state_->folder;
-}
-
-void Workspace::add(std::string_view path, std::string_view bytes, bool executable, std::string version) {
-  require_inner_path(path);
-  const auto fail = [&] { os::throw_errno(fmt::format("put {} into the workspace", os::shown(path))); };
-  for (auto slash = path.find('/'); slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
-    const std::scoped_lock lock(state_->mutex);
-    const auto [name, is_new] = state_->given.folders.emplace(path.substr(0, slash));
-    if (is_new && mkdir((folder() / *name).c_str(), 0755) != 0 && errno != EEXIST) fail();
-  }
-  const os::Descriptor file(
-      open((folder() / path).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, executable ? 0755 : 0644));
-  const std::array times{state_->given.time, state_->given.time};
-  Given::File given{.status = {}, .hash = std::hash<std::string_view>()(bytes), .version = std::move(version)};
-  if (!file || !os::write_all(file.get(), bytes) || futimens(file.get(), times.data()) != 0 ||
-      fstat(file.get(), &given.status) != 0) {
-    fail();
-  }
-  const std::scoped_lock lock(state_->mutex);
-  state_->given.files.insert_or_assign(std::string(path), given);
-}
-
-bool Workspace::holds(const std::string& path) const {
-  return state_->given.files.contains(path);
-}
-
-void Workspace::keep_only(const std::function<bool(const std::string&, const std::string&)>& is_wanted) {
-  Given& given = state_->given;
-  if (given.files.empty()) return;
-  const auto wanted = [&](const std::string& path, const Given::File& file) { return is_wanted(path, file.version); };
-  if (scrub(folder(), given, wanted)) return;
-  os::remove_tree(folder());
-  if (fs::exists(folder())) throw Error("cannot clean the workspace");
-  given.folder_traits = make_folder(folder());
-}
-
-// A change within the same tick of the disk's clock would not show, so this waits for the next. A disk whose ticks are
-// longer than that wait gets a new workspace each time.
-void Workspace::seal() {
-  if (state_->given.bytes_on_disk() < fewest_bytes_to_keep || !notes_every_change(folder())) return;
-  auto newest = time_of_change({});
-  for (const Given::File& file : state_->given.files | std::views::values)
-    newest = std::max(newest, time_of_change(file.status));
-  constexpr int most_looks = 50;
-  for (int look = 0; look < most_looks && !state_->is_sealed; ++look) {
-    if (look > 0) std::this_thread::sleep_for(std::chrono::microseconds(250));
-    struct stat now{};
-    state_->is_sealed = utimensat(AT_FDCWD, folder().c_str(), nullptr, 0) == 0 && stat(folder().c_str(), &now) == 0 &&
-                        time_of_change(now) > newest;
+void Survey::refuse_unwritable(const actions::Action& action) {
+  for (const Difference& difference : differences) {
+    if (action.may_write(difference.path)) continue;
+    faults.push_back(
+        fmt::format("a step {} {}, which {}", actions::name_of(difference.kind), shown(difference.path),
+                    actions::is_protected(difference.path) ? "no run may write" : "is outside `needs.write`"));
   }
 }
 
-const Given* Workspace::retire() {
-  const bool is_kept = state_->is_sealed && scrub(folder(), state_->given, [](auto&&...) { return true; });
-  return is_kept ? &state_->given : nullptr;
+Workspace::Workspace(const fs::path& folder, Files given) : given_(std::move(given)) {
+  fs::create_directories(folder);
+  folder_ = fs::canonical(folder);
 }
 
-Survey Workspace::survey(const actions::Action& action, const InProject& in_project) const {
-  return compare(folder(), state_->given, action, in_project);
+void Workspace::add(const ProjectPath& path, std::string_view bytes, bool executable, std::string version) {
+  if (!path.is_safe()) throw Error(fmt::format("{} is not a path that a project's file may have", shown(path)));
+  Given given{os::create_file(folder_, path.on_disk(), bytes, executable), bytes.size(), executable,
+              std::hash<std::string_view>()(bytes), std::move(version)};
+  const std::scoped_lock lock(mutex_);
+  given_.insert_or_assign(path, std::move(given));
 }
 
-std::string Workspace::read(std::string_view path) const {
-  require_inner_path(path);
-  if (!os::is_plain_file(folder(), path)) {
-    throw Error(fmt::format("cannot read {}: it is missing, or is not a plain file", os::shown(path)));
+void Workspace::keep_only(const std::function<bool(const ProjectPath&, const Given&)>& is_wanted) {
+  std::erase_if(given_, [&](const auto& file) {
+    const auto& [path, given] = file;
+    if (is_wanted(path, given) && os::status_of(folder_ / path).stamp == given.stamp) return false;
+    os::remove_tree(folder_ / path);
+    std::error_code holds_more;
+    for (ProjectPath above = path.folder(); !above.empty() && fs::remove(folder_ / above, holds_more);)
+      above = above.folder();
+    return true;
+  });
+}
+
+Survey Workspace::survey(const actions::Action& action, const InProject& in_project,
+                         std::span<const steps::FileResult> results, const secrets::Mask& mask) const {
+  Survey survey = Surveyor(*this, action, in_project).take();
+  if (!action.has_script()) {
+    std::set<ProjectPath> claimed, removed;
+    for (const steps::FileResult& result : results) {
+      if (!result.failure.empty()) continue;
+      claimed.insert(result.outputs.begin(), result.outputs.end());
+      removed.insert(result.removed.begin(), result.removed.end());
+    }
+    std::erase_if(survey.differences,
+                  [&](const Difference& file) { return file.kind == Kind::deleted || !claimed.contains(file.path); });
+    // A step can remove an earlier output without ever having had it.
+    for (const ProjectPath& path : removed) {
+      if (in_project(path) && !os::is_plain_file(folder_, path.on_disk()))
+        survey.differences.push_back({path, Kind::deleted});
+    }
   }
-  return os::read_file(folder() / path);
+  std::ranges::sort(survey.differences, {}, &Difference::path);
+  if (mask.empty()) return survey;
+  for (std::string& note : survey.notes) note = mask.conceal(note);
+  for (std::string& fault : survey.faults) fault = mask.conceal(fault);
+  for (const Difference& difference : survey.differences) {
+    if (difference.kind == Kind::deleted) continue;
+    const auto in_path = mask.found_in(difference.path);
+    if (const auto name = in_path ? in_path : mask.found_in(read(difference.path))) {
+      throw Error(fmt::format("{}{} holds the secret {}, so nothing is saved", in_path ? "the path " : "",
+                              shown(mask.conceal(difference.path)), *name),
+                  "Keep secrets in files under $TMPDIR, or in none.");
+    }
+  }
+  return survey;
+}
+
+std::string Workspace::read(const ProjectPath& path) const {
+  if (!path.is_safe() || !os::is_plain_file(folder_, path.on_disk())) {
+    throw Error(fmt::format("cannot read {}: it is missing, or is not a plain file", shown(path)));
+  }
+  return os::read_file(folder_ / path);
 }
 
 }  // namespace runner::workspace

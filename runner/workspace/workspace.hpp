@@ -1,65 +1,94 @@
+// A run's folder, and what the steps changed in it.
 #pragma once
 
 #include <filesystem>
 #include <functional>
-#include <memory>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <map>
+#include <mutex>
 
-#include "actions/action.hpp"
+#include "runner/secrets/mask.hpp"
+#include "runner/steps/built_in_step.hpp"
 
 namespace runner::workspace {
 
-// A file that the steps left different from how they found it.
+using actions::ProjectPath;
+
+// A file that the steps wrote or deleted.
 struct Difference {
-  std::string path;
+  ProjectPath path;
   actions::Kind kind = actions::Kind::added;
   bool executable = false;
 };
 
 struct Survey {
-  std::vector<Difference> differences;  // In path order. Includes given files outside `write`: the caller judges those.
+  std::vector<Difference> differences;  // In path order. Includes the project's files outside `write`.
+  std::vector<ProjectPath> rewritten;   // Outputs that were written just as they were.
   std::vector<std::string> notes;       // For the log: the scratch that was dropped, in a few lines at most.
   std::vector<std::string> faults;      // Each fails the run: a link or a special file where an output should be.
-  std::vector<std::string> scratch;     // What is new and outside `write`, in path order; a new folder counts as one.
+  std::vector<ProjectPath> scratch;     // What is new and outside `write`, in path order; a new folder counts as one.
+
+  // Makes a fault of each difference that `needs.write` does not allow.
+  void refuse_unwritable(const actions::Action& action);
 };
 
 // Whether the project has a file or a folder at this path.
-using InProject = std::function<bool(std::string_view path)>;
+using InProject = std::function<bool(const ProjectPath&)>;
 
-struct Given;
-
-// The folder of one run.
 class Workspace {
  public:
-  // Creates `folder`, which the caller removes.
-  explicit Workspace(const std::filesystem::path& folder);
-  // Takes over a folder that `retire` left.
-  Workspace(const std::filesystem::path& folder, Given given);
-  Workspace(const Workspace&) = delete;
-  Workspace& operator=(const Workspace&) = delete;
-  ~Workspace();
+  // A file as the steps got it.
+  struct Given {
+    std::string stamp;
+    std::uintmax_t size = 0;
+    bool executable = false;
+    std::size_t hash = 0;  // Need not resist forgery: a step could hide only a change of its own.
+    std::string version;   // The caller's name for its content.
+  };
+  using Files = std::map<ProjectPath, Given>;
 
-  const std::filesystem::path& folder() const;
-  // Gives the steps a file, from any thread. Throws Error for a path that is absolute or has a `..` or `.git` part.
-  void add(std::string_view path, std::string_view bytes, bool executable, std::string version = {});
-  bool holds(const std::string& path) const;
-  // Drops the files that are unwanted, by the version that `add` was told, and all that is not as it was given.
-  void keep_only(const std::function<bool(const std::string& path, const std::string& version)>& is_wanted);
-  // Call after the last `add` and before the steps, if the workspace is to serve another run.
-  void seal();
+  // Creates `folder` unless it holds `given` already. The caller removes it.
+  explicit Workspace(const std::filesystem::path& folder, Files given = {});
 
-  // Call once the steps have ended. Neither follows a link.
-  // With `in_project`, a new file outside `write` that lands on one the steps were not given is a change, not scratch.
-  Survey survey(const actions::Action& action, const InProject& in_project = {}) const;
-  std::string read(std::string_view path) const;
-  // Removes all that the steps touched or left, and returns what remains. Null if that is not worth keeping.
-  const Given* retire();
+  const std::filesystem::path& folder() const { return folder_; }
+  const Files& given() const { return given_; }
+  // Gives the steps a file, from any thread and at any time. Throws Error for a path that is not safe.
+  void add(const ProjectPath& path, std::string_view bytes, bool executable, std::string version = {});
+  // Before the steps: drops the files that are unwanted, or are not as they were given.
+  void keep_only(const std::function<bool(const ProjectPath&, const Given&)>& is_wanted);
+
+  // Call these once the steps have ended. Neither follows a link.
+  // A new file outside `write` that lands on one of the project's is a change, not scratch. Without scripts, only what
+  // the good `results` claim counts. Throws Error for a file whose path or content holds a secret.
+  Survey survey(const actions::Action& action, const InProject& in_project, std::span<const steps::FileResult> results,
+                const secrets::Mask& mask) const;
+  std::string read(const ProjectPath& path) const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::filesystem::path folder_;
+  Files given_;
+  std::mutex mutex_;
+};
+
+// Keeps the files that an action's steps left untouched, so that its next workspace is not written anew. They move to
+// new folders, so nothing that a step made or changed is used again. A crash leaves them in the run's own folder.
+class Cache {
+ public:
+  // `key` names the project and the action. The caller removes `run_folder`, on the same disk as `folder`.
+  Cache(std::filesystem::path folder, std::string_view key, std::filesystem::path run_folder);
+
+  // Moves the kept files to `workspace`, if there are any.
+  Workspace::Files take(const std::filesystem::path& workspace) const;
+  // Call it once the workspace is filled, before the steps.
+  void seal(const Workspace& workspace);
+  // No process may be at work in it.
+  void put_back(const Workspace& workspace) const noexcept;
+
+ private:
+  void keep(const Workspace& workspace) const;
+  void drop_old_and_surplus() const;
+
+  std::filesystem::path folder_, place_, run_folder_;
+  bool is_worth_keeping_ = false;
 };
 
 }  // namespace runner::workspace

@@ -1,17 +1,17 @@
-#include "actions/parse.hpp"
-
 #include <regex>
 
 #include <gmock/gmock.h>
 
-#include "runner/os/files.hpp"
+#include "actions/parse.hpp"
+#include "runner/os/os.hpp"
+#include "runner/steps/built_in_step.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace {
 
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
-using actions::parse_action;
+
 using runner::os::read_file;
 using testing::AllOf;
 using testing::ElementsAre;
@@ -20,6 +20,10 @@ using testing::HasSubstr;
 const fs::path samples = SOURCE_FOLDER "/tests/schemas/action";
 const std::string on = "on: push\n";
 const std::string one_step = "steps:\n  - run: ls\n";
+
+actions::ParsedAction parse_action(const std::string& file, std::string_view text) {
+return actions::parse_action(file, text, runner::steps::built_ins());
+}
 
 std::string report(const std::string& text) {
   std::string lines;
@@ -59,8 +63,7 @@ TEST(Parse, ReadsEveryKeyAlsoAsWindowsSavesIt) {
     EXPECT_FALSE(action.network);
     EXPECT_EQ(action.env, (actions::Variables{{"QUALITY", "3"}, {"DRY", "true"}, {"EMPTY", ""}}));
     EXPECT_EQ(action.timeout, 5min);
-    EXPECT_THAT(action.steps.at(0).with, ElementsAre("--cap=4000", "--floor=100", "--levels=3", "--budget=0.1",
-                                                     "--looks=0.9", "--surface=0", "--force=true"));
+    EXPECT_THAT(options_of(action.steps.at(0).with.values), ElementsAre("--budget=0.1", "--cap=4000", "--floor=100", "--force=true", "--levels=3", "--looks=0.9", "--surface=0"));
     EXPECT_EQ(action.steps.at(1).run, "mkdir -p Reports\nls Props > Reports/props.txt\n");
     EXPECT_EQ(action.steps.at(1).timeout, 30s);
     EXPECT_EQ(action.message, "Props: {count}");
@@ -83,7 +86,7 @@ TEST(Parse, HasDefaults) {
 
 TEST(Parse, SettingsDependOnValuesAndNotOnSpelling) {
   const auto settings = [](const std::string& with) {
-    return parse_action("a.yml", on + "steps: [{uses: lod-chain, with: {" + with + "}}]").action->built_in_settings();
+    return parse_action("a.yml", on + "steps: [{uses: lod-chain, with: {" + with + "}}]").action->settings_for("a.obj");
   };
   EXPECT_EQ(settings("cap: 4000, looks: 0.80"), settings("looks: .8, force: false, cap: 4e3"));
   EXPECT_NE(settings("cap: 4000"), settings("cap: 4001"));

@@ -1,7 +1,7 @@
 // What keeps a hub on this disk, and a machine's cache, from growing with the number of runs.
 #include <fmt/core.h>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 #include "tests/support/hooks.hpp"
 #include "tests/support/studio.hpp"
 

@@ -1,7 +1,7 @@
 // Projects that keep files in Git LFS, with a hub on this disk.
 #include <fmt/core.h>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 #include "tests/support/lfs.hpp"
 #include "tests/support/studio.hpp"
 

@@ -1,4 +1,4 @@
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 #include "tests/e2e/sandbox_fixture.hpp"
 
 namespace test {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 #include <nlohmann/json.hpp>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 
 namespace test {
 

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 #include "tests/e2e/sandbox_fixture.hpp"
 #include "tests/support/studio.hpp"
 

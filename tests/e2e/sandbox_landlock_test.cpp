@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 #include "tests/e2e/sandbox_fixture.hpp"
 
 namespace test {

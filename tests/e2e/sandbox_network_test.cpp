@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 #include "tests/e2e/sandbox_fixture.hpp"
 
 namespace test {

@@ -1,4 +1,4 @@
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 #include "tests/support/studio.hpp"
 
 namespace test {

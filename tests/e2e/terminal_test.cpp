@@ -1,7 +1,7 @@
 // Help, the manual, completion, tables and colour.
 #include <sstream>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 #include "tests/support/meshes.hpp"
 #include "tests/support/studio.hpp"
 

@@ -1,8 +1,8 @@
 // Whose scripts a machine runs.
 #include <nlohmann/json.hpp>
 
-#include "runner/os/files.hpp"
-#include "runner/os/text.hpp"
+#include "runner/os/os.hpp"
+#include "runner/text.hpp"
 #include "tests/support/meshes.hpp"
 #include "tests/support/studio.hpp"
 
@@ -45,7 +45,7 @@ class Trust : public Studio {
   std::string word_on(const std::string& branch, const Folder& machine) const {
     work(machine);
     const Result word = hub.try_git({"cat-file", "blob", branch + ":word"});
-    return word.ok() ? runner::os::first_line(word.output) : "none";
+    return word.ok() ? runner::first_line(word.output) : "none";
   }
   std::string word_on(const std::string& branch) const { return word_on(branch, maker); }
 
@@ -331,7 +331,7 @@ TEST_F(Trust, TreeThatNamesTheFolderTwiceIsRefused) {
     root=$(git ls-tree HEAD | sed "s/$(git rev-parse HEAD:.interlinked)/$inner/" | git mktree)
     git commit-tree -p HEAD~ -m twice $root)sh"})
                                  .output;
-  guest.git({"push", "-q", "origin", runner::os::first_line(forged) + ":refs/heads/side"});
+  guest.git({"push", "-q", "origin", runner::first_line(forged) + ":refs/heads/side"});
   EXPECT_EQ(word_on("side"), "none");
   EXPECT_THAT(maker.try_runner({"trust", "side", "--yes"}).errors, HasSubstr("two files of one name"));
 }

@@ -1,7 +1,7 @@
 // The main job, from a mesh to its chain: with the built-in step, and with ifile's own action.
 #include <nlohmann/json.hpp>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 #include "tests/support/meshes.hpp"
 #include "tests/support/studio.hpp"
 

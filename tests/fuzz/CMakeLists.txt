@@ -2,7 +2,7 @@
 sources_under(sources .)
 list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
 add_library(fuzz_targets STATIC ${sources})
-target_link_libraries(fuzz_targets PUBLIC test_support fbx_records lodchain runner_core)
+target_link_libraries(fuzz_targets PUBLIC test_support lodchain runner_core)
 
 add_executable(fuzz_tests replay_test.cpp)
 target_link_libraries(fuzz_tests PRIVATE fuzz_targets)

@@ -1,5 +1,5 @@
 // FBX's two syntaxes, and the objects in them. What is made of those runs in a process with limits of its own.
-#include "fbx_to_glb/document.hpp"
+#include "lodchain/fbx_to_glb/document.hpp"
 #include "lodchain/loading.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/fbx_files.hpp"
@@ -7,8 +7,8 @@
 namespace fuzz {
 namespace {
 
-using fbx_to_glb::Document;
-using fbx_to_glb::Record;
+using lodchain::fbx_to_glb::Document;
+using lodchain::fbx_to_glb::Record;
 
 void decode(const Document& document, const Record& record) {
   require(record.numbers<float>().size() == record.numbers<int32_t>().size(), "an array has one length");

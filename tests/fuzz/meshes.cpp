@@ -1,7 +1,7 @@
 // Each mesh format, from a file to its levels.
 #include "lodchain/level_files.hpp"
 #include "lodchain/loading.hpp"
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 #include "tests/fuzz/cut.hpp"
 #include "tests/fuzz/mesh_seeds.hpp"
 #include "tests/support/scratch.hpp"

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace fuzz {

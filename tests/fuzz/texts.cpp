@@ -4,11 +4,12 @@
 
 #include "actions/message.hpp"
 #include "actions/parse.hpp"
+#include "runner/error.hpp"
 #include "runner/git/lfs_pointer.hpp"
-#include "runner/ledger/codec.hpp"
-#include "runner/os/error.hpp"
-#include "runner/os/files.hpp"
+#include "runner/ledger/format.hpp"
+#include "runner/os/os.hpp"
 #include "runner/sandbox/log.hpp"
+#include "runner/steps/built_in_step.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace fuzz {
@@ -22,7 +23,7 @@ bool is_control(char c) {
 }
 
 bool action(std::string_view input) {
-  const actions::ParsedAction parsed = actions::parse_action("meshes.yml", input);
+  const actions::ParsedAction parsed = actions::parse_action("meshes.yml", input, runner::steps::built_ins());
   bool has_error = false;
   for (const actions::Diagnostic& diagnostic : parsed.diagnostics) {
     require(diagnostic.line >= 1 && diagnostic.column >= 1, "a diagnostic has a place");
@@ -110,9 +111,9 @@ Inputs record_seeds() {
                                      .files = {file},
                                      .outputs = {{"a.lod0.obj", id, id}}}),
           ledger::encode(
-              ledger::Summary{7, {7}, 2, {1}, 3, {{"main", id}}, {{"m", {"m", {"a"}, 2, 5, {{"main", "a", "b"}}}}}}),
+              ledger::Summary{2, 7, {7}, 2, {1}, 3, {{"main", id}}, {{"m", {"m", {"a"}, 2, 5, {{"main", "a", "b"}}}}}}),
           ledger::encode(ledger::BranchProgress{{"a.yml", {id, {file}, true, id}}}),
-          ledger::encode(ledger::FileHistories{{"a.obj", {{{id, 1}}, {{id, 2}}, {"b.obj"}}}})};
+          ledger::encode(ledger::FileHistories{{"a.obj", {{{id, 1}}, {{id, 2}}, {{.source = id, .inputs = {{"a.mtl", id}}, .scores = {{"looks", 0.5}}}}, {"b.obj"}}}})};
 }
 
 bool pointer(std::string_view input) {

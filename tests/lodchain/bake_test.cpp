@@ -1,7 +1,6 @@
 // What a baked level shows, read back from its file, and when a level is baked.
 #include <map>
 
-#include <hwy/targets.h>
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
@@ -9,6 +8,7 @@
 #include "lodchain/formats/normals.hpp"
 #include "lodchain/repair/repair.hpp"
 #include "lodchain/roblox_rules.hpp"
+#include "tests/lodchain/instruction_sets.hpp"
 #include "tests/lodchain/props.hpp"
 
 namespace lodchain {
@@ -493,9 +493,7 @@ TEST(Baking, GivesTheSameBytesOnAnyThreadCountAndInstructionSet) {
   const auto bytes = [&] { return lod0_of(prop, small_bake(500)).bytes; };
   const std::string expected = tbb::task_arena(2).execute(bytes);
   EXPECT_TRUE(tbb::task_arena(1).execute(bytes) == expected);
-  hwy::SetSupportedTargetsForTest(hwy::SupportedAndGeneratedTargets().back());
-  EXPECT_TRUE(bytes() == expected);
-  hwy::SetSupportedTargetsForTest(0);
+  with_each_instruction_set([&] { EXPECT_TRUE(bytes() == expected); }, baseline);
 }
 
 TEST(BakeSetting, NeverKeepsTheSourcesTexture) {

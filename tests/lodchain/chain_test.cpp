@@ -1,10 +1,10 @@
 #include <random>
 
 #include <fmt/core.h>
-#include <hwy/targets.h>
 #include <tbb/task_arena.h>
 
 #include "tests/lodchain/helpers.hpp"
+#include "tests/lodchain/instruction_sets.hpp"
 
 namespace lodchain {
 namespace {
@@ -131,11 +131,7 @@ TEST(Chain, BytesDependOnNeitherThreadsNorInstructionSet) {
   };
   const std::string expected = all_bytes();
   EXPECT_TRUE(tbb::task_arena(1).execute(all_bytes) == expected);
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    EXPECT_TRUE(all_bytes() == expected) << hwy::TargetName(target);
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  with_each_instruction_set([&] { EXPECT_TRUE(all_bytes() == expected); });
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <numbers>
 
-#include "runner/os/process.hpp"
+#include "runner/os/os.hpp"
 
 namespace lodchain {
 

@@ -3,7 +3,7 @@
 
 #include "lodchain/error.hpp"
 #include "lodchain/files.hpp"
-#include "runner/os/process.hpp"
+#include "runner/os/os.hpp"
 #include "tests/lodchain/helpers.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -5,7 +5,7 @@
 #include "lodchain/image/decode.hpp"
 #include "lodchain/show/report.hpp"
 #include "lodchain/show/sheet.hpp"
-#include "runner/os/process.hpp"
+#include "runner/os/os.hpp"
 #include "tests/lodchain/helpers.hpp"
 
 namespace lodchain {

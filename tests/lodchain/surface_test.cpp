@@ -2,11 +2,11 @@
 #include <numbers>
 #include <random>
 
-#include <hwy/targets.h>
 #include <tbb/task_arena.h>
 
 #include "lodchain/image/png.hpp"
 #include "tests/lodchain/helpers.hpp"
+#include "tests/lodchain/instruction_sets.hpp"
 
 namespace lodchain {
 namespace {
@@ -161,11 +161,7 @@ TEST(Surface, IsTheSameOnEveryInstructionSetAndThreadCount) {
   const double expected = score();
   EXPECT_LT(expected, 1);
   EXPECT_EQ(tbb::task_arena(1).execute(score), expected);
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    EXPECT_EQ(score(), expected) << hwy::TargetName(target);
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  with_each_instruction_set([&] { EXPECT_EQ(score(), expected); });
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 
 #include <fmt/ranges.h>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 
 namespace test {
 

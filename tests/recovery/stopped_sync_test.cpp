@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 #include "tests/recovery/promises.hpp"
 #include "tests/support/hooks.hpp"
 #include "tests/support/seeds.hpp"

@@ -5,10 +5,10 @@
 #include <gmock/gmock.h>
 
 #include "runner/ledger/ledger.hpp"
-#include "runner/machine/identity.hpp"
-#include "runner/os/files.hpp"
-#include "runner/os/text.hpp"
-#include "runner/secrets/grants.hpp"
+#include "runner/machine/client.hpp"
+#include "runner/os/os.hpp"
+#include "runner/secrets/secrets.hpp"
+#include "runner/text.hpp"
 #include "tests/support/world.hpp"
 
 namespace runner {
@@ -30,7 +30,8 @@ std::string id(char digit) {
 }
 
 std::string from_the_future(const std::string& text) {
-  return os::replaced(os::replaced(text, R"("version": 1)", R"("version":1)"), R"("version":1)", R"("version":99)");
+  return replaced(replaced(text, R"("version": 1)", R"("version":1)"), R"("version":1)",
+                          R"("version":99)");
 }
 
 class Formats : public testing::Test {
@@ -42,7 +43,7 @@ class Formats : public testing::Test {
       if (!file.is_regular_file()) continue;
       const std::string text = os::read_file(file);
       const git::Id blob = repository.write_blob(is_newer ? from_the_future(text) : text);
-      commit.edits.push_back({file.path().lexically_relative(folder), {blob, git::Mode::file}});
+      commit.edits.push_back({git::ProjectPath::of(file.path().lexically_relative(folder)), {blob, git::Mode::file}});
     }
     return repository.write_commit(commit);
   }
@@ -90,14 +91,26 @@ TEST_F(Formats, Ledger1KeepsItsRuns) {
   EXPECT_THAT(statuses, ElementsAre(Status::failed, Status::succeeded, Status::cancelled, Status::superseded,
                                     Status::running, Status::queued));
   const ledger::Run& run = *ledger.run(101);
-  EXPECT_THAT(std::tie(run.action, run.action_file, run.settings, run.branch, run.commit, run.machine),
-              FieldsAre("Meshes", "meshes.yml", "--cap 500", "topic/hats", id('1'), "studio-pc"));
+  EXPECT_THAT(std::tie(run.action, run.action_file, run.branch, run.commit, run.machine),
+              FieldsAre("Meshes", "meshes.yml", "topic/hats", id('1'), "studio-pc"));
   EXPECT_THAT(run.lease, FieldsAre("0123456789abcdef00000000000000ff", 3, 600));
   EXPECT_THAT(std::tie(run.started, run.seconds, run.count, run.save, run.message, run.reason),
               FieldsAre(4102444000, 1.25, 2, id('2'), "LOD chain for 2 meshes", "in/hero.obj has no faces"));
   EXPECT_THAT(run.files, ElementsAre(hero));
   EXPECT_THAT(run.outputs, ElementsAre(FieldsAre("in/hero.lod0.obj", id('3'), id('4'))));
   EXPECT_EQ(ledger.log(101), "== Step 1 of 1: lod-chain\n");
+}
+
+TEST_F(Formats, Ledger2KeepsItsResults) {
+  const ledger::Ledger ledger(repository, commit_of(fixtures / "ledger/2"));
+  const auto inputs = ElementsAre(FieldsAre("in/hero.mtl", id('5')), FieldsAre("in/absent.png", ""));
+  EXPECT_THAT(ledger.history("in/hero.obj").results,
+              ElementsAre(FieldsAre("lod-chain cap=500", id('b'), inputs, ElementsAre(FieldsAre("in/hero.lod0.obj", id('4'))),
+                                    ElementsAre("in/hero.lod1.obj"), ElementsAre("in/hero.lods.png"), "meshes.yml", 1, true,
+                                    "lod0 is rough", ElementsAre(Pair("surface", 0.5)))));
+  EXPECT_THAT(ledger.users_of("in/HERO.mtl"), ElementsAre("in/hero.obj"));
+  EXPECT_THAT(ledger.run(1)->rewritten, ElementsAre(FieldsAre("in/notes.txt", id('6'), id('6'))));
+  EXPECT_TRUE(ledger.run(1)->files.at(0).is_asked);
 }
 
 TEST_F(Formats, EachVersionOfTheLedgerHasAFixtureAndANewerOneIsRefused) {

@@ -1,7 +1,7 @@
 // Telling our own trouble with a hub from other people's.
 #include <gmock/gmock.h>
 
-#include "runner/git/complaint.hpp"
+#include "runner/git/command.hpp"
 #include "runner/git/push_note.hpp"
 #include "tests/support/world.hpp"
 
@@ -10,11 +10,11 @@ namespace {
 
 TEST(Complaints, AHubThatIsNamedLikeAMirrorIsNoDamage) {
   const auto kind_for = [](const std::string& folder) {
-    return complaint_of({.status = 128, .errors = "fatal: '" + folder + "' does not appear to be a git repository\n"})
+    return failure_of({.status = 128, .errors = "fatal: '" + folder + "' does not appear to be a git repository\n"})
         .kind;
   };
-  EXPECT_EQ(kind_for("/studio/hub-game.git"), Complaint::Kind::passing);
-  EXPECT_EQ(kind_for("/cache/hub-0123456789abcdef.git"), Complaint::Kind::damage);
+  EXPECT_EQ(kind_for("/studio/hub-game.git"), Failure::Kind::passing);
+  EXPECT_EQ(kind_for("/cache/hub-0123456789abcdef.git"), Failure::Kind::damage);
 }
 
 TEST(DeadPushes, AreCompletedUnderAPersonsPushAndSpareTheirFiles) {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "runner/os/error.hpp"
+#include "runner/error.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace runner::ledger {

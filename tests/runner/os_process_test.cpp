@@ -5,9 +5,8 @@
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 
-#include "runner/os/descriptor.hpp"
-#include "runner/os/error.hpp"
-#include "runner/os/process.hpp"
+#include "runner/error.hpp"
+#include "runner/os/posix.hpp"
 
 namespace runner::os {
 namespace {

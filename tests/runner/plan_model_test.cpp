@@ -6,8 +6,8 @@
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
-#include "runner/scheduling/landing.hpp"
 #include "runner/scheduling/plan.hpp"
+#include "runner/scheduling/results.hpp"
 #include "tests/runner/toy_history.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/seeds.hpp"
@@ -18,28 +18,42 @@ namespace {
 using Files = git::ToyHistory::Files;
 
 constexpr const char* action_file = ".interlinked/actions/lod.yml";
-constexpr const char* texture = "in/texture";
-constexpr int moves = 40, meshes = 3, versions = 3, branches = 3;
+constexpr const char* texture = "in/texture.png";
+constexpr int moves = 40, meshes = 3, versions = 3, branches = 3, most_levels = 3;
 
-// Scheduling knows less about a step that has a script beside it.
-std::string action_text(int cap, bool has_script) {
-  return fmt::format(R"(on: {{push: {{paths: [in/**], kinds: [added, changed, deleted]}}}}
+// Scheduling knows the more of a run, the less of it is a script.
+enum class Steps { built_in, both, script };
+
+std::string action_text(int cap, Steps steps) {
+  const std::string built_in = fmt::format("{{uses: lod-chain, each: changed, with: {{cap: {}}}}}", cap);
+  return fmt::format(R"(on: {{push: {{paths: [in/*.obj, '!**/*.lod*'], kinds: [added, changed, deleted]}}}}
 runs-on: team
-needs: {{read: [in/**, out/**], write: [out/**]}}
-steps: [{{uses: lod-chain, each: changed, with: {{cap: {}}}}}{}]
+needs: {{read: [in/**], write: [in/*.lod*]}}
+steps: [{}{}{}]
 # {})",
-                     cap, has_script ? ", {run: ':'}" : "", cap);
+                     steps == Steps::script ? "" : built_in, steps == Steps::both ? ", " : "",
+                     steps == Steps::built_in ? "" : "{run: ':'}", cap);
+}
+
+ProjectPath mesh_path(int number) {
+  return ProjectPath(fmt::format("in/{}.obj", number));
+}
+
+ProjectPath level_path(const ProjectPath& mesh, int level) {
+  return ProjectPath(fmt::format("{}lod{}.obj", mesh.str().substr(0, mesh.str().size() - 3), level));
 }
 
 class Game {
  public:
   Game(git::Repository& repository, int seed) : repository_(repository), seed_(seed) {
-    Files first{{action_file, blob(action_text(1, has_script_))}, {"in/0", blob("v0")}, {texture, blob("t0")}};
+    Files first{{action_file, blob(action_text(1, steps_))}, {"in/0.obj", blob("v0")}, {texture, blob("t0")}};
     push("main", history_.commit(first, {}));
     claim("main");
   }
 
-  void play() {
+  int reuses = 0;
+
+void play() {
     for (int move = 1; move <= moves && !testing::Test::HasFailure(); ++move) {
       if (chance(2)) claim(any_branch());
       if (!running_.empty() && chance(2)) end_a_run(chance(4));
@@ -54,7 +68,7 @@ class Game {
   std::string any_branch() { return std::next(tips_.branches.begin(), pick(tips_.branches.size()))->first; }
   git::Id blob(const std::string& text) { return repository_.write_blob(text); }
 
-  std::string text_at(const git::Id& commit, const std::string& path) const {
+  std::string text_at(const git::Id& commit, const ProjectPath& path) const {
     const git::Entry entry = repository_.entry(commit, path);
     return entry.is_file() ? repository_.blob(entry.id) : "";
   }
@@ -77,12 +91,14 @@ class Game {
 
   git::Id edit(const git::Id& commit) {
     Files files = history_.files(commit);
-    const std::string path = fmt::format("in/{}", pick(meshes));
+    const ProjectPath path = mesh_path(pick(meshes));
     if (has_textures_ && chance(4)) {
       files[texture] = blob(fmt::format("t{}", pick(versions)));
     } else if (has_settings_ && chance(5)) {
-      files[action_file] = blob(action_text(1 + pick(2), has_script_));
-    } else if (chance(10)) {
+      files[action_file] = blob(action_text(1 + pick(2), steps_));
+    } else if (steps_ != Steps::script && chance(12)) {
+files.erase(level_path(path, pick(most_levels)));
+} else if (chance(10)) {
       files[path] = blob("bad");
     } else if (chance(5)) {
       files.erase(path);
@@ -124,8 +140,8 @@ class Game {
     }
   }
 
-  // As Site::update does.
-  bool update(const std::function<bool(const View&, ledger::Ledger&)>& change) {
+  // As Client::update does.
+  bool update(const std::function<bool(const Snapshot&, ledger::Ledger&)>& change) {
     ledger::Ledger ledger(repository_, tips_.ledger);
     if (!change({repository_, tips_, ledger}, ledger)) return false;
     ledger.prune(tips_);
@@ -134,8 +150,8 @@ class Game {
   }
 
   bool claim(const std::string& branch) {
-    return update([&](const View& view, ledger::Ledger& ledger) {
-      Plan plan(view, branch);
+    return update([&](const Snapshot& snapshot, ledger::Ledger& ledger) {
+      Plan plan(snapshot, branch);
       for (QueuedRun& queued : plan.queue([](auto&&...) { return true; })) {
         if (queued.behind != 0) continue;
         queued.run.status = ledger::Status::running;
@@ -151,24 +167,47 @@ class Game {
     });
   }
 
-  std::string output_for(const git::Id& commit, const std::string& mesh) const {
-    return fmt::format("{}+{}+{}", text_at(commit, mesh), text_at(commit, texture), cap_at(commit));
+  // Empty for a level that the mesh should not have. Chains differ in length.
+  std::string level_for(const git::Id& commit, const ProjectPath& mesh, int level) const {
+    const std::string source = text_at(commit, mesh), cap = cap_at(commit);
+    const int levels = source.empty() ? 0 : steps_ == Steps::script ? 1 : 1 + (source.back() + cap.back()) % most_levels;
+    return level < levels ? fmt::format("{}+{}+{}", source, text_at(commit, texture), cap) : "";
   }
 
-  std::vector<git::Edit> outputs_of(ledger::Run& run) {
-    std::vector<git::Edit> outputs;
+  // As machine/execution.cpp does.
+  std::vector<git::Edit> outputs_of(const ledger::Ledger& ledger, ledger::Run& run, const actions::Action& action) {
+    const auto all = git::actions_at(repository_, run.commit);
+    const Results results(repository_, ledger, run.commit, run.branch, all, action);
+    std::map<ProjectPath, git::Entry> saved;
     for (ledger::DueFile& file : run.files) {
-      if (text_at(run.commit, file.path) == "bad") file.failed_in = run.number;
-      if (file.path == texture || file.failed_in != 0) continue;
-      const std::string path = "out/" + file.path.substr(3);
-      git::Entry made;
-      if (!file.blob.empty()) {
-        file.side_files = {texture, path};
-        made = {blob(output_for(run.commit, file.path) + (is_repeatable_ ? "" : fmt::format("#{}", run.number))),
-                git::Mode::file};
+      if (steps_ != Steps::script && !file.blob.empty()) file.side_files = {texture};
+      if (text_at(run.commit, file.path) == "bad") {
+        file.failed_in = run.number;
+        continue;
       }
-      if (made != repository_.entry(run.commit, path)) outputs.push_back({path, made});
+      const Results::State state = steps_ == Steps::built_in ? results.state_of(file.path) : Results::State();
+      if (state.can_reuse()) {
+        if (const auto edits = results.edits_to_reuse(file.path, *state.result)) {
+          for (const git::Edit& edit : *edits) saved[edit.path] = edit.entry;
+          run.results[file.path] = *state.result;
+          ++reuses;
+          continue;
+        }
+      }
+      steps::FileResult made{.path = file.path, .is_deleted = file.blob.empty(), .inputs = file.side_files};
+      for (int level = 0; level < most_levels; ++level) {
+        const ProjectPath path = level_path(file.path, level);
+        if (const std::string text = level_for(run.commit, file.path, level); !text.empty()) {
+          saved[path] = {blob(text + (is_repeatable_ ? "" : fmt::format("#{}", run.number))), git::Mode::file};
+          made.outputs.push_back(path);
+        } else if (repository_.entry(run.commit, path).is_file()) {
+          saved[path] = {};
+        }
+      }
+      if (steps_ != Steps::script) (run.results[file.path] = results.record(made, saved)).run = run.number;
     }
+    std::vector<git::Edit> outputs;
+    for (const auto& [path, entry] : saved) outputs.push_back({path, entry});
     return outputs;
   }
 
@@ -177,17 +216,18 @@ class Game {
     std::swap(running_[pick(running_.size())], running_.back());
     auto [run, action, made_here, behind] = running_.back();
     running_.pop_back();
-    update([&](const View& view, ledger::Ledger& ledger) {
+    update([&](const Snapshot& snapshot, ledger::Ledger& ledger) {
       const git::Id tip = tips_.of(run.branch);
       run.status = ledger::Status::cancelled;
       if (!tip.empty()) {
-        const Landing landing = was_killed ? Landing{"killed"} : plan_landing(view, run, action, outputs_of(run));
+        const Landing landing = was_killed ? Landing{"killed"} : plan_landing(snapshot, run, action, outputs_of(ledger, run, action));
         run.status = landing.overtaken ? ledger::Status::superseded : ledger::Status::succeeded;
         run.outputs = landing.outputs;
+run.rewritten = landing.rewritten;
         const git::Person machine{"runner", "runner@example.com"};
         if (!landing.edits.empty())
           run.save = repository_.write_commit({tip, landing.edits, {tip}, "save", machine, machine});
-        Plan plan(view, run.branch);
+        Plan plan(snapshot, run.branch);
         plan.end(run);
         ledger.put_progress(run.branch, plan.progress());
       }
@@ -198,10 +238,10 @@ class Game {
     if (!run.save.empty()) push(run.branch, run.save);
   }
 
-  bool has_failed(const std::string& branch, const std::string& path) {
+  bool has_failed(const std::string& branch, const ProjectPath& path) {
     const ledger::Ledger ledger(repository_, tips_.ledger);
-    const View view{repository_, tips_, ledger};
-    return std::ranges::any_of(Plan(view, branch).progress().at("lod.yml").waiting,
+    const Snapshot snapshot{repository_, tips_, ledger};
+    return std::ranges::any_of(Plan(snapshot, branch).progress().at("lod.yml").waiting,
                                [&](const ledger::DueFile& file) { return file.path == path && file.failed_in != 0; });
   }
 
@@ -214,13 +254,13 @@ class Game {
     }
     for (const auto& [branch, tip] : tips_.branches) {
       for (int mesh = 0; mesh < meshes; ++mesh) {
-        const std::string path = fmt::format("in/{}", mesh);
-        const std::string input = text_at(tip, path), output = text_at(tip, fmt::format("out/{}", mesh));
-        ASSERT_TRUE(input.empty()    ? output.empty()
-                    : input == "bad" ? has_failed(branch, path)
-                                     : output.starts_with(output_for(tip, path)))
-            << path << " on " << branch << " has the wrong output" << story();
-      }
+        const ProjectPath path = mesh_path(mesh);
+for (int level = 0; level < most_levels; ++level) {
+const std::string wanted = level_for(tip, path, level), found = text_at(tip, level_path(path, level));
+ASSERT_TRUE(text_at(tip, path) == "bad" ? has_failed(branch, path) : found.substr(0, found.find('#')) == wanted)
+ << level_path(path, level).str() << " on " << branch << " is wrong" << story();
+}
+}
     }
   }
 
@@ -233,9 +273,10 @@ class Game {
   git::Repository& repository_;
   const int seed_;
   const bool is_repeatable_ = seed_ % 2 == 0;  // The same input gives the same bytes.
-  const bool has_textures_ = seed_ % 4 >= 2;
-  const bool has_settings_ = seed_ % 8 >= 4;
-  const bool has_script_ = seed_ % 16 >= 8;
+  const Steps steps_ = seed_ % 24 < 8 ? Steps::built_in : seed_ % 24 < 16 ? Steps::both : Steps::script;
+  // Nothing tells what else a script has read.
+  const bool has_textures_ = seed_ % 4 >= 2 && steps_ != Steps::script;
+  const bool has_settings_ = seed_ % 8 >= 4 && steps_ != Steps::script;
   std::mt19937 random_{static_cast<unsigned>(seed_)};
   git::ToyHistory history_{repository_, [this] { return chance(2); }};
   git::Tips tips_{.default_branch = "main"};
@@ -245,12 +286,16 @@ class Game {
 };
 
 TEST(PlanModel, EveryMeshEndsUpWithTheOutputOfItsContent) {
-  for (const int seed : test::seeds(0, 48)) {
+  int reuses = 0;
+for (const int seed : test::seeds(0, 48)) {
     const test::Scratch scratch;
     git::Repository repository(scratch / "hub.git");
-    Game(repository, seed).play();
+    Game game(repository, seed);
+    game.play();
+    reuses += game.reuses;
     if (HasFailure()) return;
   }
+  EXPECT_GT(reuses, 0);
 }
 
 }  // namespace

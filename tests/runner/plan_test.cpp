@@ -1,7 +1,7 @@
-#include "runner/scheduling/plan.hpp"
-
 #include <gmock/gmock.h>
 
+#include "runner/scheduling/plan.hpp"
+#include "runner/scheduling/results.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace runner::scheduling {
@@ -13,19 +13,19 @@ using testing::IsEmpty;
 constexpr const char* action_file = ".interlinked/actions/lod.yml";
 
 std::string lod_action(const std::string& settings) {
-  return "on: {push: {paths: [art/**]}}\nruns-on: team\nneeds: {read: [art/**], write: [art/*.lod*.*]}\n"
+  return "on: {push: {paths: [art/**]}}\nruns-on: team\nneeds: {read: [art/**, maps/**], write: [art/*.lod*.*]}\n"
          "steps: [{uses: lod-chain, each: changed, with: {" +
          settings + "}}]\n";
 }
 
 class PlanTest : public testing::Test {
  protected:
-  void save(const std::string& path, const std::string& text) {
+  void save(const ProjectPath& path, const std::string& text) {
     git::Id& tip = tips.branches["main"];
     tip = repository.write_commit({.base = tip,
                                    .edits = {{path, {repository.write_blob(text), git::Mode::file}}},
                                    .parents = tip.empty() ? std::vector<git::Id>{} : std::vector{tip},
-                                   .message = path,
+                                   .message = path.str(),
                                    .author = {"tester", "tester@example.com"},
                                    .committer = {"tester", "tester@example.com"}});
   }
@@ -33,11 +33,14 @@ class PlanTest : public testing::Test {
   // Records each queued run as done, and returns their files.
   std::vector<std::string> work() {
     std::vector<std::string> paths;
-    Plan plan(view, "main");
+    Plan plan(snapshot, "main");
     for (QueuedRun& queued : plan.queue([](auto&&...) { return true; })) {
-      for (ledger::DueFile& file : queued.run.files) {
-        paths.push_back(file.path);
-        if (file.path == "art/a.obj") file.side_files = {"art/a.mtl"};
+      const Results results(repository, ledger, plan.tip(), "main", plan.actions(), queued.action);
+      for (const ledger::DueFile& file : queued.run.files) {
+        paths.push_back(file.path.str());
+        steps::FileResult made{.path = file.path};
+        if (file.path == "art/a.obj") made.inputs = {"art/a.mtl", "maps/skin.png"};
+        queued.run.results[file.path] = results.record(made, {});
       }
       plan.take(queued.run);
       queued.run.status = ledger::Status::succeeded;
@@ -58,14 +61,19 @@ class PlanTest : public testing::Test {
   git::Repository repository{scratch / "hub.git"};
   git::Tips tips{.default_branch = "main"};
   ledger::Ledger ledger{repository, {}};
-  View view{repository, tips, ledger};
+  Snapshot snapshot{repository, tips, ledger};
 };
 
-TEST_F(PlanTest, NewSettingsMakeEveryFileDueEvenWhenTheyAreOldOnesAgain) {
+TEST_F(PlanTest, NewSettingsMakeEveryFileDueUnlessTheTipHasTheirResult) {
   save(action_file, lod_action("cap: 200"));
   EXPECT_THAT(work(), ElementsAre("art/a.obj", "art/b.obj"));
   save(action_file, lod_action("cap: 100"));
-  EXPECT_THAT(work(), ElementsAre("art/a.obj", "art/b.obj"));
+  EXPECT_THAT(work(), IsEmpty());
+}
+
+TEST_F(PlanTest, OverrideMakesOnlyItsFilesDue) {
+  save(action_file, lod_action("cap: 100, overrides: {art/b.obj: {cap: 50}}"));
+  EXPECT_THAT(work(), ElementsAre("art/b.obj"));
 }
 
 TEST_F(PlanTest, RewordedActionMakesNothingDue) {
@@ -75,7 +83,11 @@ TEST_F(PlanTest, RewordedActionMakesNothingDue) {
 
 TEST_F(PlanTest, SideFileMakesItsMeshDue) {
   save("art/a.mtl", "newmtl skin");
-  EXPECT_THAT(work(), ElementsAre("art/a.mtl", "art/a.obj"));
+  EXPECT_THAT(work(), ElementsAre("art/a.obj"));
+save("maps/Skin.PNG", "outside `paths`, and in another case");
+EXPECT_THAT(work(), ElementsAre("art/a.obj"));
+save("art/unused.png", "nothing asks for it");
+EXPECT_THAT(work(), IsEmpty());
 }
 
 TEST_F(PlanTest, ForgedLedgerCannotNameOtherFiles) {

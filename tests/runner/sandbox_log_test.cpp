@@ -2,24 +2,24 @@
 
 #include <gmock/gmock.h>
 
-#include "runner/os/masking.hpp"
-#include "runner/os/user_folders.hpp"
+#include "runner/os/os.hpp"
 #include "runner/sandbox/log.hpp"
+#include "runner/text.hpp"
 
 namespace runner::sandbox {
 namespace {
 
 TEST(Masks, CredentialsInUrls) {
-  EXPECT_EQ(os::masked("to https://me:p@ss@host/a@b and ssh://token@host"),
+  EXPECT_EQ(runner::masked("to https://me:p@ss@host/a@b and ssh://token@host"),
             "to https://***@host/a@b and ssh://***@host");
-  EXPECT_EQ(os::masked("http://host me@example.com"), "http://host me@example.com");
+  EXPECT_EQ(runner::masked("http://host me@example.com"), "http://host me@example.com");
 }
 
 TEST(Masks, TheHomePathButNotALongerName) {
   const std::string home = os::home_folder();
   if (home.size() < 2) GTEST_SKIP() << "no home folder";
-  EXPECT_EQ(os::masked("'" + home + "/a' " + home), "'~/a' ~");
-  EXPECT_EQ(os::masked(home + "s Props" + home), home + "s Props" + home);
+  EXPECT_EQ(runner::masked("'" + home + "/a' " + home), "'~/a' ~");
+  EXPECT_EQ(runner::masked(home + "s Props" + home), home + "s Props" + home);
 }
 
 TEST(LogFilter, GivesTheSameTextHoweverItArrives) {

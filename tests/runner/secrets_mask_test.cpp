@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "runner/sandbox/log.hpp"
-#include "runner/secrets/grants.hpp"
 #include "runner/secrets/mask.hpp"
+#include "runner/secrets/secrets.hpp"
 
 namespace runner::secrets {
 namespace {

@@ -13,7 +13,7 @@ namespace runner::git {
 // What people do with Git, on whole files and without a process.
 class ToyHistory {
  public:
-  using Files = std::map<std::string, Id>;
+  using Files = std::map<ProjectPath, Id>;
 
   // `keeps_ours` settles each conflict of two edits. A file that one side deleted and the other edited stays.
   ToyHistory(Repository& repository, std::function<bool()> keeps_ours)

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "runner/os/error.hpp"
-#include "runner/os/process.hpp"
-#include "runner/workspace/verdict.hpp"
+#include "runner/error.hpp"
+#include "runner/os/os.hpp"
+#include "runner/workspace/workspace.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace runner::workspace {
@@ -21,14 +21,19 @@ class WorkspaceTest : public testing::Test {
     workspace_.add("art/a.lod0.obj", "level", false);
   }
 
-  Survey after(const std::string& script, const InProject& in_project = {}) {
+  Survey after(const std::string& script, const InProject& in_project = [](const ProjectPath&) { return false; }) {
     EXPECT_TRUE(os::run({.arguments = {"sh", "-ec", script}, .folder = workspace_.folder()}).ok());
-    return workspace_.survey(action_, in_project);
-  }
+    return workspace_.survey(action_, in_project, {}, secrets::Mask(actions::Variables()));
+}
+
+Survey judged(Survey survey) const {
+survey.refuse_unwritable(action_);
+return survey;
+}
 
   test::Scratch scratch_;
   Workspace workspace_{scratch_ / "workspace"};
-  actions::Action action_{.write = actions::GlobList({"**/*.lod*.obj"})};
+  actions::Action action_{.write = actions::GlobList({"**/*.lod*.obj"}), .steps = {{.run = "a script"}}};
 };
 
 TEST_F(WorkspaceTest, RefusesPathsThatLeadElsewhere) {
@@ -56,14 +61,14 @@ TEST_F(WorkspaceTest, ScratchIsNamedByItsTopAndMayHoldLinks) {
 
 TEST_F(WorkspaceTest, AFolderSwappedForALinkIsOneFault) {
   const auto survey = after("mv art ../art; ln -s ../art art");
-  EXPECT_THAT(judge(survey, action_).faults, ElementsAre(HasSubstr("art is a link")));
+  EXPECT_THAT(judged(survey).faults, ElementsAre(HasSubstr("art is a link")));
   EXPECT_THROW(workspace_.read("art/a.obj"), Error);
 }
 
 TEST_F(WorkspaceTest, OnlyWhatMatchesWriteIsAnOutput) {
   const auto in_project = [](std::string_view path) { return path == "docs" || path == "docs/unread"; };
-  const auto verdict = judge(after("rm art/*; mkdir docs; touch docs/unread docs/new", in_project), action_);
-  EXPECT_THAT(verdict.outputs, ElementsAre(FieldsAre("art/a.lod0.obj", Kind::deleted, false)));
+  const auto verdict = judged(after("rm art/*; mkdir docs; touch docs/unread docs/new", in_project));
+  EXPECT_THAT(verdict.differences, ElementsAre(FieldsAre("art/a.lod0.obj", Kind::deleted, false)));
   EXPECT_THAT(verdict.faults, ElementsAre(HasSubstr("deleted art/a.obj"), HasSubstr("changed docs/unread")));
 }
 
@@ -71,7 +76,7 @@ TEST_F(WorkspaceTest, ProtectedPathsAreNeverOutputs) {
   action_.write = actions::GlobList({"**"});
   const auto survey =
       after("mkdir -p .git .github/workflows; touch .git/config .github/workflows/a.yml .gitattributes");
-  EXPECT_THAT(judge(survey, action_).outputs, IsEmpty());
+  EXPECT_THAT(judged(survey).differences, IsEmpty());
   EXPECT_THAT(survey.notes, testing::Contains(HasSubstr("No run may write")));
 }
 

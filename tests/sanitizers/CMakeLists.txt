@@ -10,7 +10,7 @@ if(NOT RUNNER_SANITIZE)
   return()
 endif()
 
-foreach(program IN ITEMS runner confine fbx-to-glb)
+foreach(program IN ITEMS runner confine)
   target_link_libraries(${program} PRIVATE defaults)
 endforeach()
 foreach(program IN ITEMS runner-project runner-ui runner_tests)

@@ -19,8 +19,8 @@ class CiExamples : public Studio {
  protected:
   // runner's source as a repository, and a warm cache for it: the build that the tests already have.
   CiExamples() {
-    for (const char* name : {"action.yml", "CMakeLists.txt", "actions", "cmake", "examples", "fbx_to_glb", "lodchain",
-                             "runner", "schemas", "scripts"}) {
+    for (const char* name :
+         {"action.yml", "CMakeLists.txt", "actions", "cmake", "examples", "lodchain", "runner", "schemas", "scripts"}) {
       fs::copy(fs::path(SOURCE_FOLDER) / name, source / name, fs::copy_options::recursive);
     }
     source.git({"init", "--quiet", "--initial-branch=main"});

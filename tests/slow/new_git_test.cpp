@@ -2,7 +2,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "runner/os/variable.hpp"
+#include "runner/os/os.hpp"
 #include "tests/support/hooks.hpp"
 #include "tests/support/lfs.hpp"
 #include "tests/support/server.hpp"

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 
 namespace test {
 

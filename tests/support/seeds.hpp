@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runner/os/variable.hpp"
+#include "runner/os/os.hpp"
 
 namespace test {
 

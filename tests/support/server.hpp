@@ -4,7 +4,7 @@
 #include <future>
 #include <string_view>
 
-#include "runner/os/process.hpp"
+#include "runner/os/os.hpp"
 
 namespace test {
 

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "runner/os/files.hpp"
+#include "runner/os/os.hpp"
 
 namespace test {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runner/os/process.hpp"
+#include "runner/os/os.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace test {

@@ -50,8 +50,12 @@ class Queue {
 class Collapser {
  public:
   Collapser(Joined& mesh, double budget, Rules rules)
-      : web_(mesh), step_(web_, rules), budget_(budget), rules_(rules), plans_(web_.nodes.size()) {
-    for (const Node& node : web_.nodes) importance_.push_back(mesh.importance_of(node.vertex));
+      : connectivity_(mesh),
+        step_(connectivity_, rules),
+        budget_(budget),
+        rules_(rules),
+        plans_(connectivity_.nodes.size()) {
+    for (const Node& node : connectivity_.nodes) importance_.push_back(mesh.importance_of(node.vertex));
   }
 
   void run(size_t triangles) && {
@@ -60,16 +64,16 @@ class Collapser {
       for (uint32_t node = range.begin(); node < range.end(); ++node) costs[node] = least_cost(node);
     });
     for (uint32_t node = 0; node < plans_.size(); ++node) {
-      if (web_.nodes[node].triangles > 0) enqueue(node, costs[node]);
+      if (connectivity_.nodes[node].triangles > 0) enqueue(node, costs[node]);
     }
-    while (web_.triangles > triangles && !queue_.empty()) {
+    while (connectivity_.triangles > triangles && !queue_.empty()) {
       const auto node = static_cast<uint32_t>(queue_.top());
       queue_.pop();
       if (!queue_.empty()) prefetch(static_cast<uint32_t>(queue_.top()));
       visit(node);
     }
     for (uint32_t node = 0; node < plans_.size(); ++node) settle(node);
-    web_.finish();
+    connectivity_.finish();
   }
 
  private:
@@ -84,26 +88,29 @@ class Collapser {
   }
 
   void enqueue(uint32_t node, double cost) {
-    if (web_.nodes[node].is_locked) return;
+    if (connectivity_.nodes[node].is_locked) return;
     queue_.push(key_of(node, cost));
     plans_[node].is_queued = true;
   }
 
   // The queue leaps about the mesh, so the node that is likely next is fetched while this one is planned.
   void prefetch(uint32_t node) const {
-    const Blade* blades = web_.blades.data() + web_.nodes[node].first;
-    __builtin_prefetch(blades);
-    __builtin_prefetch(blades + web_.nodes[node].triangles);
-    __builtin_prefetch(&web_.quadrics[node]);
-    __builtin_prefetch(&web_.quadrics[node].weight);
+    const HalfEdge* half_edges = connectivity_.half_edges.data() + connectivity_.nodes[node].first;
+    __builtin_prefetch(half_edges);
+    __builtin_prefetch(half_edges + connectivity_.nodes[node].triangles);
+    __builtin_prefetch(&connectivity_.quadrics[node]);
+    __builtin_prefetch(&connectivity_.quadrics[node].weight);
     __builtin_prefetch(&plans_[node]);
   }
 
-  double quadric_cost(uint32_t from, uint32_t to) const { return web_.quadrics[from].at(web_.point(to)); }
+  double quadric_cost(uint32_t from, uint32_t to) const {
+    return connectivity_.quadrics[from].at(connectivity_.point(to));
+  }
 
   double least_cost(uint32_t node) {
     double least = Step::forbidden;
-    for (const Blade blade : web_.fan_of(node)) least = std::min(least, quadric_cost(node, blade.next));
+    for (const HalfEdge half_edge : connectivity_.fan_of(node))
+      least = std::min(least, quadric_cost(node, half_edge.next));
     return least * importance_[node];
   }
 
@@ -111,20 +118,20 @@ class Collapser {
   double plan(uint32_t node) {
     options_.clear();
     const Fan fan = step_.fan();
-    for (const Blade blade : fan) {
-      options_.emplace_back(quadric_cost(node, blade.next), blade.next);
-      if (web_.nodes[node].is_on_border && std::ranges::count(fan, blade.last, &Blade::next) == 0) {
-        options_.emplace_back(quadric_cost(node, blade.last), blade.last);
+    for (const HalfEdge half_edge : fan) {
+      options_.emplace_back(quadric_cost(node, half_edge.next), half_edge.next);
+      if (connectivity_.nodes[node].is_on_border && std::ranges::count(fan, half_edge.last, &HalfEdge::next) == 0) {
+        options_.emplace_back(quadric_cost(node, half_edge.last), half_edge.last);
       }
     }
-    const double most = budget_ * budget_ * web_.quadrics[node].weight;
+    const double most = budget_ * budget_ * connectivity_.quadrics[node].weight;
     double best = Step::forbidden;
     // The cheapest first. Few are tried, so sorting them all would not pay.
     while (!options_.empty()) {
       const auto [cost, to] = std::ranges::min(options_);
       if (cost >= best || (cost > most && rules_ == Rules::strict)) break;
       std::erase_if(options_, [&](const auto& option) { return option.second == to; });
-      if (web_.nodes[to].triangles > widest_fan && rules_ == Rules::strict) continue;
+      if (connectivity_.nodes[to].triangles > widest_fan && rules_ == Rules::strict) continue;
       const double extra = step_.extra_cost(to, best - cost);
       if (extra == Step::forbidden) continue;
       best = cost + extra;
@@ -135,9 +142,9 @@ class Collapser {
 
   void visit(uint32_t node) {
     const uint32_t planned = std::exchange(plans_[node], {}).to;
-    if (web_.nodes[node].triangles == 0 || web_.nodes[node].triangles > widest_fan) return;
+    if (connectivity_.nodes[node].triangles == 0 || connectivity_.nodes[node].triangles > widest_fan) return;
     step_.start_at(node);
-    const auto leads_there = [&](Blade blade) { return blade.has(planned); };
+    const auto leads_there = [&](HalfEdge half_edge) { return half_edge.has(planned); };
     if (std::ranges::any_of(step_.fan(), leads_there) && step_.is_allowed(planned)) return take(node, planned);
     const double cost = plan(node);
     if (cost == Step::forbidden) return;
@@ -149,8 +156,8 @@ class Collapser {
   void take(uint32_t from, uint32_t to) {
     importance_[to] = std::max(importance_[to], importance_[from]);
     step_.take(to);
-    for (const Blade blade : step_.fan()) {
-      for (const uint32_t neighbour : {blade.next, blade.last}) {
+    for (const HalfEdge half_edge : step_.fan()) {
+      for (const uint32_t neighbour : {half_edge.next, half_edge.last}) {
         plans_[neighbour].to = no_index;
         if (!plans_[neighbour].is_queued) enqueue(neighbour, 0);
       }
@@ -159,18 +166,18 @@ class Collapser {
 
   // Collapses onto old vertices shrink whatever is round. This moves a node out to the faces that it stands for.
   void settle(uint32_t index) {
-    const Node& node = web_.nodes[index];
-    const Quadric& quadric = web_.quadrics[index];
+    const Node& node = connectivity_.nodes[index];
+    const Quadric& quadric = connectivity_.quadrics[index];
     if (!node.has_grown || node.triangles == 0 || node.triangles > widest_fan || quadric.weight < 1e-12 ||
         node.is_locked) {
       return;
     }
-    const Vec3 point = quadric.lowest_near(web_.point(index), pull);
+    const Vec3 point = quadric.lowest_near(connectivity_.point(index), pull);
     step_.start_at(index);
-    if (step_.keeps_facing(point)) web_.points[index] = point;
+    if (step_.keeps_facing(point)) connectivity_.points[index] = point;
   }
 
-  Web web_;
+  Connectivity connectivity_;
   Step step_;
   double budget_;
   Rules rules_;

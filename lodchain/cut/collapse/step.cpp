@@ -39,41 +39,42 @@ uint64_t bit_of(uint32_t node) {
 
 void Step::start_at(uint32_t from) {
   from_ = from;
-  const Fan fan = web_.fan_of(from);
+  const Fan fan = connectivity_.fan_of(from);
   fan_.assign(fan.begin(), fan.end());
   wedges_.clear();
   going_to_ = no_index;
   area_ = 0;
   neighbours_ = 0;
   for (size_t i = 0; i < fan.size(); ++i) {
-    const uint32_t vertex = web_.mesh.indices[fan[i].corner];
+    const uint32_t vertex = connectivity_.mesh.indices[fan[i].corner];
     const auto known = std::ranges::find(wedges_, vertex, &Wedge::vertex);
-    (known == wedges_.end() ? wedges_.emplace_back(vertex) : *known).blades |= Blades{1} << i;
-    before_[i] = face_of(web_.point(from), fan[i]);
+    (known == wedges_.end() ? wedges_.emplace_back(vertex) : *known).half_edges |= FanMask{1} << i;
+    before_[i] = face_of(connectivity_.point(from), fan[i]);
     area_ += before_[i].area;
     neighbours_ |= bit_of(fan[i].next) | bit_of(fan[i].last);
   }
 }
 
-inline Step::Face Step::face_of(Vec3 apex, Blade blade) const {
-  const Vec3 normal = web_.area_vector_of(apex, blade);
+inline Step::Face Step::face_of(Vec3 apex, HalfEdge half_edge) const {
+  const Vec3 normal = connectivity_.area_vector_of(apex, half_edge);
   return {normal, length(normal)};
 }
 
-inline Step::Blades Step::blades_with(uint32_t node) const {
-  Blades blades = 0;
-  for (size_t i = 0; i < fan_.size(); ++i) blades |= (Blades{fan_[i].next == node} | Blades{fan_[i].last == node}) << i;
-  return blades;
+inline Step::FanMask Step::mask_with(uint32_t node) const {
+  FanMask half_edges = 0;
+  for (size_t i = 0; i < fan_.size(); ++i)
+    half_edges |= (FanMask{fan_[i].next == node} | FanMask{fan_[i].last == node}) << i;
+  return half_edges;
 }
 
 // Returns false if that would smear a texture or tear a rig.
-bool Step::pair_wedges(uint32_t to, Blades on_edge) {
-  const Joined& mesh = web_.mesh;
+bool Step::pair_wedges(uint32_t to, FanMask on_edge) {
+  const Joined& mesh = connectivity_.mesh;
   bool is_sound = true;
   for (Wedge& wedge : wedges_) {
     wedge.becomes = wedge.guide = no_index;
-    for_each_bit(wedge.blades & on_edge, [&](size_t i) {
-      const uint32_t across = web_.vertex_at(fan_[i], to);
+    for_each_bit(wedge.half_edges & on_edge, [&](size_t i) {
+      const uint32_t across = connectivity_.vertex_at(fan_[i], to);
       if (wedge.becomes == no_index) wedge.becomes = across;
       is_sound &= mesh.is_alike(wedge.becomes, across);
     });
@@ -93,7 +94,7 @@ bool Step::pair_wedges(uint32_t to, Blades on_edge) {
 // Makes a copy of a travelling wedge's row what it is on arrival. What it shared with its guide, it still shares.
 void Step::arrive(const Wedge& wedge, float* row) const {
   if (wedge.guide == no_index) return;
-  const Joined& mesh = web_.mesh;
+  const Joined& mesh = connectivity_.mesh;
   const float *before = mesh.row(wedges_[wedge.guide].vertex), *after = mesh.row(wedges_[wedge.guide].becomes);
   const auto follow = [&](size_t start, size_t width) {
     if (start != 0 && std::equal(row + start, row + start + width, before + start)) {
@@ -107,18 +108,19 @@ void Step::arrive(const Wedge& wedge, float* row) const {
 }
 
 // How far the attributes change where the wedge stood, times the area that shows it.
-double Step::attribute_cost(const Wedge& wedge, uint32_t to, Blades off_edge) const {
-  const Joined& mesh = web_.mesh;
-  const Blade* under = nullptr;
+double Step::attribute_cost(const Wedge& wedge, uint32_t to, FanMask off_edge) const {
+  const Joined& mesh = connectivity_.mesh;
+  const HalfEdge* under = nullptr;
   std::pair<Vec3, float> best;
   float area = 0;
-  for_each_bit(wedge.blades & off_edge, [&](size_t i) {
-    const Blade& blade = fan_[i];
+  for_each_bit(wedge.half_edges & off_edge, [&](size_t i) {
+    const HalfEdge& half_edge = fan_[i];
     area += after_[i].area;
     const auto found =
-        weights_in(web_.point(from_), web_.point(to), web_.point(blade.next), web_.point(blade.last), after_[i].normal);
+        weights_in(connectivity_.point(from_), connectivity_.point(to), connectivity_.point(half_edge.next),
+                   connectivity_.point(half_edge.last), after_[i].normal);
     if (under != nullptr && found.second >= best.second) return;
-    under = &blade;
+    under = &half_edge;
     best = found;
   });
   if (under == nullptr) return 0;
@@ -130,8 +132,8 @@ double Step::attribute_cost(const Wedge& wedge, uint32_t to, Blades off_edge) co
     arrive(wedge, arrived.data());
     apex = arrived.data();
   }
-  const float *old = mesh.row(wedge.vertex), *next = mesh.row(web_.vertex_at(*under, under->next)),
-              *last = mesh.row(web_.vertex_at(*under, under->last));
+  const float *old = mesh.row(wedge.vertex), *next = mesh.row(connectivity_.vertex_at(*under, under->next)),
+              *last = mesh.row(connectivity_.vertex_at(*under, under->last));
   float sum = 0;
   for (size_t k = 3; k < stride; ++k) {
     const float change = (dot(best.first, {apex[k], next[k], last[k]}) - old[k]) * mesh.layout.attributes[k - 3].weight;
@@ -140,9 +142,9 @@ double Step::attribute_cost(const Wedge& wedge, uint32_t to, Blades off_edge) co
   return area * sum;
 }
 
-inline bool Step::keeps_facing(size_t blade, Face after) const {
-  const Vec3 first = web_.facing[fan_[blade].corner / 3];
-  const Face before = before_[blade];
+inline bool Step::keeps_facing(size_t half_edge, Face after) const {
+  const Vec3 first = connectivity_.facing[fan_[half_edge].corner / 3];
+  const Face before = before_[half_edge];
   return (dot(before.normal, after.normal) > step_turn * after.area * before.area &&
           dot(first, after.normal) > whole_turn * after.area) ||
          first == Vec3{};
@@ -160,19 +162,20 @@ bool Step::keeps_facing(Vec3 apex) const {
 bool Step::find_going(uint32_t to) {
   if (std::exchange(going_to_, to) == to) return keeps_links_;
   going_.clear();
-  const Blades on_edge = going_blades_ = blades_with(to);
+  const FanMask on_edge = going_mask_ = mask_with(to);
   for_each_bit(on_edge, [&](size_t i) { going_.push_back(fan_[i].corner / 3); });
-  bool keeps_links = going_.size() < 2 || !web_.nodes[from_].is_on_border || !web_.nodes[to].is_on_border;
-  if (web_.nodes[to].triangles > widest_fan) return keeps_links_ = false;
-  for (const Blade other : web_.fan_of(to)) {
+  bool keeps_links =
+      going_.size() < 2 || !connectivity_.nodes[from_].is_on_border || !connectivity_.nodes[to].is_on_border;
+  if (connectivity_.nodes[to].triangles > widest_fan) return keeps_links_ = false;
+  for (const HalfEdge other : connectivity_.fan_of(to)) {
     if ((neighbours_ & bit_of(other.next)) == 0 || other.has(from_)) continue;
-    const Blades beside = blades_with(other.next);
+    const FanMask beside = mask_with(other.next);
     if (beside == 0) continue;
     keeps_links &= (beside & on_edge) != 0;
     if ((neighbours_ & bit_of(other.last)) == 0) continue;
-    for (Blades alike = beside & blades_with(other.last) & ~going_blades_; alike != 0; alike &= alike - 1) {
+    for (FanMask alike = beside & mask_with(other.last) & ~going_mask_; alike != 0; alike &= alike - 1) {
       const int i = std::countr_zero(alike);
-      going_blades_ |= Blades{1} << i;
+      going_mask_ |= FanMask{1} << i;
       going_.push_back(fan_[i].corner / 3);
       if (fan_[i].next != other.last) continue;
       going_.push_back(other.corner / 3);
@@ -184,38 +187,40 @@ bool Step::find_going(uint32_t to) {
 
 bool Step::is_allowed(uint32_t to) {
   const bool keeps_links = find_going(to);
-  const auto is_locked = [&](uint32_t node) { return web_.nodes[node].is_locked; };
-  const auto part_of = [&](uint32_t triangle) { return web_.part_of[triangle]; };
+  const auto is_locked = [&](uint32_t node) { return connectivity_.nodes[node].is_locked; };
+  const auto part_of = [&](uint32_t triangle) { return connectivity_.part_of[triangle]; };
   // A piece that is open anyway may close its holes and handles, where nothing relies on its edges.
-  const bool is_careful =
-      web_.has_locks || (rules_ == Rules::strict && !web_.mesh.is_guided && web_.is_closed[part_of(going_[0])] != 0);
+  const bool is_careful = connectivity_.has_locks || (rules_ == Rules::strict && !connectivity_.mesh.is_guided &&
+                                                      connectivity_.is_closed[part_of(going_[0])] != 0);
   if (is_careful && !keeps_links) return false;
-  const auto has_locked_edge = [&](Blade blade) { return is_locked(blade.next) && is_locked(blade.last); };
+  const auto has_locked_edge = [&](HalfEdge half_edge) {
+    return is_locked(half_edge.next) && is_locked(half_edge.last);
+  };
   if (going_.size() >= fan_.size() && std::ranges::any_of(fan_, has_locked_edge)) return false;
-  if (rules_ == Rules::none) return going_.size() < web_.triangles;
+  if (rules_ == Rules::none) return going_.size() < connectivity_.triangles;
   return std::ranges::all_of(going_, [&](uint32_t triangle) {
-    const uint32_t left = web_.triangles_of_part[part_of(triangle)];
+    const uint32_t left = connectivity_.triangles_of_part[part_of(triangle)];
     return left > going_.size() || left > std::ranges::count(going_, part_of(triangle), part_of);
   });
 }
 
 double Step::extra_cost(uint32_t to, double limit) {
   const bool is_strict = rules_ == Rules::strict;
-  const Blades on_edge = blades_with(to), off_edge = ~on_edge & ~Blades{0} >> (64 - fan_.size());
+  const FanMask on_edge = mask_with(to), off_edge = ~on_edge & ~FanMask{0} >> (64 - fan_.size());
   float turned = 0;
-  Blades flipped = 0;
+  FanMask flipped = 0;
   for_each_bit(off_edge, [&](size_t i) {
-    const Face after = after_[i] = face_of(web_.point(to), fan_[i]);
-    turned += std::abs(after.area - dot(after.normal, web_.facing[fan_[i].corner / 3]));
-    flipped |= Blades{!keeps_facing(i, after)} << i;
+    const Face after = after_[i] = face_of(connectivity_.point(to), fan_[i]);
+    turned += std::abs(after.area - dot(after.normal, connectivity_.facing[fan_[i].corner / 3]));
+    flipped |= FanMask{!keeps_facing(i, after)} << i;
   });
   double cost = turn_weight * turned * std::sqrt(area_);
-  if (cost >= limit || !is_allowed(to) || (is_strict && (flipped & ~going_blades_) != 0)) return forbidden;
+  if (cost >= limit || !is_allowed(to) || (is_strict && (flipped & ~going_mask_) != 0)) return forbidden;
   float lost = area_;
-  for_each_bit(off_edge, [&](size_t i) { lost += (going_blades_ >> i & 1) != 0 ? after_[i].area : -after_[i].area; });
+  for_each_bit(off_edge, [&](size_t i) { lost += (going_mask_ >> i & 1) != 0 ? after_[i].area : -after_[i].area; });
   cost += std::abs(lost) * (lost_area_weight * std::sqrt(std::abs(lost)) + least_lost_area_weight);
   if (cost >= limit || (!pair_wedges(to, on_edge) && is_strict)) return forbidden;
-  if (web_.mesh.layout.attributes.empty()) return cost;
+  if (connectivity_.mesh.layout.attributes.empty()) return cost;
   for (const Wedge& wedge : wedges_) {
     cost += attribute_weight * std::sqrt(area_) * attribute_cost(wedge, to, off_edge);
     if (cost >= limit) return forbidden;
@@ -224,9 +229,9 @@ double Step::extra_cost(uint32_t to, double limit) {
 }
 
 void Step::take(uint32_t to) {
-  Joined& mesh = web_.mesh;
+  Joined& mesh = connectivity_.mesh;
   find_going(to);
-  pair_wedges(to, blades_with(to));
+  pair_wedges(to, mask_with(to));
   for (const Wedge& wedge : wedges_) {
     arrive(wedge, mesh.row(wedge.vertex));
     // A level finds a vertex's bones and morphs through its origin.
@@ -236,10 +241,10 @@ void Step::take(uint32_t to) {
   }
   for (const Wedge& wedge : wedges_) {
     if (wedge.becomes == no_index) continue;
-    for_each_bit(wedge.blades, [&](size_t i) { mesh.indices[fan_[i].corner] = wedge.becomes; });
+    for_each_bit(wedge.half_edges, [&](size_t i) { mesh.indices[fan_[i].corner] = wedge.becomes; });
   }
-  for (const uint32_t triangle : going_) web_.remove(triangle);
-  web_.attach(from_, to);
+  for (const uint32_t triangle : going_) connectivity_.remove(triangle);
+  connectivity_.attach(from_, to);
 }
 
 }  // namespace lodchain

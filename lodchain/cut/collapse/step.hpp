@@ -1,7 +1,7 @@
 // One collapse of an edge: whether it is allowed, what it costs, and what becomes of the vertices.
 #pragma once
 
-#include "lodchain/cut/collapse/web.hpp"
+#include "lodchain/cut/collapse/connectivity.hpp"
 
 namespace lodchain {
 
@@ -12,7 +12,7 @@ class Step {
  public:
   static constexpr double forbidden = std::numeric_limits<double>::infinity();
 
-  Step(Web& web, Rules rules) : web_(web), rules_(rules) {}
+  Step(Connectivity& connectivity, Rules rules) : connectivity_(connectivity), rules_(rules) {}
 
   // Its fan must be no wider than `widest_fan`.
   void start_at(uint32_t from);
@@ -26,14 +26,14 @@ class Step {
   bool keeps_facing(Vec3 apex) const;
 
  private:
-  using Blades = uint64_t;  // Some of the fan, with a bit for each.
+  using FanMask = uint64_t;  // Some of the fan, with a bit for each.
   static_assert(widest_fan <= 64);
 
   // A vertex of the node that moves. It becomes the vertex across the edge, if one of its triangles has that edge.
   // Otherwise it travels there with its own attributes, so that no triangle ever spans two islands or parts.
   struct Wedge {
     uint32_t vertex;
-    Blades blades = 0;
+    FanMask half_edges = 0;
     uint32_t becomes = no_index;
     uint32_t guide = no_index;  // For one that travels, a wedge of its part and tag that has `becomes`.
   };
@@ -44,25 +44,25 @@ class Step {
     float area;
   };
 
-  Face face_of(Vec3 apex, Blade blade) const;
-  bool keeps_facing(size_t blade, Face after) const;
-  bool pair_wedges(uint32_t to, Blades on_edge);
+  Face face_of(Vec3 apex, HalfEdge half_edge) const;
+  bool keeps_facing(size_t half_edge, Face after) const;
+  bool pair_wedges(uint32_t to, FanMask on_edge);
   bool find_going(uint32_t to);
-  Blades blades_with(uint32_t node) const;
+  FanMask mask_with(uint32_t node) const;
   void arrive(const Wedge& wedge, float* row) const;
-  double attribute_cost(const Wedge& wedge, uint32_t to, Blades off_edge) const;
+  double attribute_cost(const Wedge& wedge, uint32_t to, FanMask off_edge) const;
 
-  Web& web_;
+  Connectivity& connectivity_;
   Rules rules_;
   uint32_t from_ = 0;
   float area_ = 0;  // Twice the fan's.
-  std::vector<Blade> fan_;
+  std::vector<HalfEdge> fan_;
   uint64_t neighbours_ = 0;                      // A Bloom filter of the fan's nodes.
-  std::array<Face, widest_fan> before_, after_;  // For each blade: now, and after the step that was last costed.
+  std::array<Face, widest_fan> before_, after_;  // For each half-edge: now, and after the step that was last costed.
   std::vector<Wedge> wedges_;
   std::vector<uint32_t> going_;   // Triangles.
   uint32_t going_to_ = no_index;  // The step that `going_` is for.
-  Blades going_blades_ = 0;
+  FanMask going_mask_ = 0;
   bool keeps_links_ = false;
 };
 

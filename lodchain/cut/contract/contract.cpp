@@ -9,7 +9,7 @@
 #include "lodchain/cut/contract/fans.hpp"
 #include "lodchain/cut/contract/merger.hpp"
 #include "lodchain/cut/contract/weighing.hpp"
-#include "lodchain/simd/lanes.hpp"
+#include "lodchain/simd/dispatch.hpp"
 
 namespace lodchain {
 
@@ -29,14 +29,14 @@ class Contraction {
       : mesh_(mesh),
         size_(mesh.size()),
         centre_(mesh.position(0)),
-        patches_(mesh.vertices()),
+        quadrics_(mesh.vertices()),
         points_(mesh.vertices()),
         becomes_(mesh.vertices()),
         merged_in_pass_(mesh.vertices()) {
     std::iota(becomes_.begin(), becomes_.end(), 0);
-    for (size_t i = 0; i < patches_.size(); ++i) {
-      points_[i] = patches_[i].point = (mesh.position(i) - centre_) * (1 / size_);
-      patches_[i].freedom = mesh.holds[i] == Hold::locked ? 0 : 1;
+    for (size_t i = 0; i < quadrics_.size(); ++i) {
+      points_[i] = quadrics_[i].point = (mesh.position(i) - centre_) * (1 / size_);
+      quadrics_[i].freedom = mesh.holds[i] == Hold::locked ? 0 : 1;
     }
     if (mesh.is_bare()) {
       is_open_ = find_open(mesh.indices, becomes_);
@@ -45,12 +45,12 @@ class Contraction {
       gather_wedges();
     }
     list_fans();
-    weigh_faces(patches_, indices_, wedges_ ? &*wedges_ : nullptr);
-    weigh_borders(patches_, fans_, is_open_);
-    if (wedges_) weigh_seams(patches_, fans_, *wedges_);
-    if (mesh.is_guided || mesh.topology.has_backs) weigh_folds(patches_, fans_);
-    if (mesh.importance) weigh_importance(patches_, mesh);
-    if (outline) favour_outline(patches_, fans_, mesh, outline);
+    weigh_faces(quadrics_, indices_, wedges_ ? &*wedges_ : nullptr);
+    weigh_borders(quadrics_, fans_, is_open_);
+    if (wedges_) weigh_seams(quadrics_, fans_, *wedges_);
+    if (mesh.is_guided || mesh.topology.has_backs) weigh_folds(quadrics_, fans_);
+    if (mesh.importance) weigh_importance(quadrics_, mesh);
+    if (outline) favour_outline(quadrics_, fans_, mesh, outline);
   }
 
   void run(size_t target, double budget) && {
@@ -63,11 +63,11 @@ class Contraction {
   }
 
  private:
-  using Blade = Fans::Blade;
+  using HalfEdge = Fans::HalfEdge;
 
-  std::span<const Blade> fan(uint32_t node) const { return fans_.of(node); }
+  std::span<const HalfEdge> fan(uint32_t node) const { return fans_.of(node); }
   Vec3 point(uint32_t vertex) const { return points_[vertex]; }
-  bool is_free(uint32_t node) const { return patches_[node].freedom != 0; }
+  bool is_free(uint32_t node) const { return quadrics_[node].freedom != 0; }
 
   size_t triangles() const { return indices_.size() / 3; }
 
@@ -79,7 +79,7 @@ class Contraction {
   }
 
   void move_vertices() {
-    std::vector<bool> is_done(patches_.size());
+    std::vector<bool> is_done(quadrics_.size());
     for (size_t corner = 0; corner < indices_.size(); ++corner) {
       const uint32_t node = indices_[corner], vertex = mesh_.indices[corner];
       if (is_done[vertex] || merged_in_pass_[node] == 0) continue;
@@ -105,7 +105,7 @@ class Contraction {
     drop_flat_triangles();
   }
 
-  void list_fans() { fans_.list(indices_, patches_.size(), wedges_.has_value()); }
+  void list_fans() { fans_.list(indices_, quadrics_.size(), wedges_.has_value()); }
 
   bool is_open(uint32_t from, uint32_t to) const { return is_open_[from] && !fans_.has_twin(from, to); }
 
@@ -113,19 +113,19 @@ class Contraction {
   void list_edges() {
     edges_.resize(indices_.size() + 1);
     Edge* end = edges_.data();
-    for (uint32_t from = 0; from < patches_.size(); ++from) {
+    for (uint32_t from = 0; from < quadrics_.size(); ++from) {
       if (!is_free(from)) {
-        for (const Blade blade : fan(from)) {
-          if (is_free(blade.next)) *end++ = {from, blade.next};
+        for (const HalfEdge half_edge : fan(from)) {
+          if (is_free(half_edge.next)) *end++ = {from, half_edge.next};
         }
       } else if (is_open_[from] || has_locks_) {
         for (const auto [to, last] : fan(from)) {
           if (is_free(to) && (from < to || is_open(from, to))) *end++ = {from, to};
         }
       } else {
-        for (const Blade blade : fan(from)) {
-          *end = {from, blade.next};
-          end += from < blade.next ? 1 : 0;
+        for (const HalfEdge half_edge : fan(from)) {
+          *end = {from, half_edge.next};
+          end += from < half_edge.next ? 1 : 0;
         }
       }
     }
@@ -138,7 +138,7 @@ class Contraction {
     const size_t stretches = (edges_.size() + edges_per_task - 1) / edges_per_task;
     tbb::parallel_for(size_t{0}, stretches, [&](size_t i) {
       const size_t first = i * edges_per_task;
-      plan_mergers(patches_, std::span(edges_).subspan(first, std::min(edges_per_task, edges_.size() - first)),
+      plan_mergers(quadrics_, std::span(edges_).subspan(first, std::min(edges_per_task, edges_.size() - first)),
                    &mergers_[first]);
     });
     const auto bin = [&](size_t edge) { return std::min(std::bit_cast<uint32_t>(mergers_[edge].cost) >> 20, 1023U); };
@@ -154,8 +154,8 @@ class Contraction {
     if (fan(vertex).size() > widest_fan) return false;
     const Vec3 from = point(vertex);
     bool turns = false;
-    for (const Blade blade : fan(vertex)) {
-      const uint32_t next = becomes_[blade.next], last = becomes_[blade.last];
+    for (const HalfEdge half_edge : fan(vertex)) {
+      const uint32_t next = becomes_[half_edge.next], last = becomes_[half_edge.last];
       const bool goes = (next == other) != (last == other);
       const Vec3 side = point(last) - point(next);
       const Vec3 before = cross(side, from - point(next)), after = cross(side, to - point(next));
@@ -170,14 +170,14 @@ class Contraction {
   size_t merge(Edge edge, Vec3 to, float most_error) {
     size_t going = 0, ignored = 0;
     if (!keeps_facing(edge.lost, edge.kept, to, going) || !keeps_facing(edge.kept, edge.lost, to, ignored)) return 0;
-    Patch merged = patches_[edge.kept], lost = patches_[edge.lost];
+    VertexQuadric merged = quadrics_[edge.kept], lost = quadrics_[edge.lost];
     merged.move_to(to);
     lost.move_to(to);
     merged.absorb(lost);
     const float weight = merged.squares.x + merged.squares.y + merged.squares.z;
     if (going == 0 || !(merged.error <= most_error * weight)) return 0;
     if (wedges_ && !wedges_->merge(fans_, edge, merged)) return 0;
-    patches_[edge.kept] = merged;
+    quadrics_[edge.kept] = merged;
     points_[edge.kept] = to;
     becomes_[edge.lost] = edge.kept;
     merged_in_pass_[edge.kept] = merged_in_pass_[edge.lost] = pass_;
@@ -196,7 +196,7 @@ class Contraction {
       const Edge edge = edges_[order_[i]], soon = edges_[order_[std::min(i + 8, order_.size() - 1)]];
       for (const uint32_t vertex : {soon.kept, soon.lost}) {
         __builtin_prefetch(fan(vertex).data());
-        __builtin_prefetch(&patches_[vertex]);
+        __builtin_prefetch(&quadrics_[vertex]);
       }
       if (merged_in_pass_[edge.kept] == pass_ || merged_in_pass_[edge.lost] == pass_) continue;
       const size_t going = merge(edge, mergers_[order_[i]].point, most_error);
@@ -232,8 +232,8 @@ class Contraction {
   float size_;
   Vec3 centre_;  // Any point of the mesh: floats are finest near it.
   bool has_locks_ = mesh_.has(Hold::locked);
-  std::vector<Patch> patches_;
-  std::vector<Vec3> points_;  // The patches' again, close together for the cache.
+  std::vector<VertexQuadric> quadrics_;
+  std::vector<Vec3> points_;  // The quadrics' again, close together for the cache.
   std::vector<uint32_t> becomes_;
   std::vector<uint16_t> merged_in_pass_;  // The latest, counting from 1.
   uint16_t pass_ = 0;

@@ -14,7 +14,7 @@ namespace lodchain {
 class Fans {
  public:
   // The other two corners of a triangle, in order.
-  struct Blade {
+  struct HalfEdge {
     uint32_t next, last;
   };
 
@@ -22,11 +22,11 @@ class Fans {
     starts_.assign(nodes + 2, 0);
     for (const uint32_t node : indices) ++starts_[node + 2];
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    blades_.resize(indices.size());
+    half_edges_.resize(indices.size());
     corners_.resize(with_corners ? indices.size() : 0);
-    const auto add = [&](uint32_t node, uint32_t corner, Blade blade) {
+    const auto add = [&](uint32_t node, uint32_t corner, HalfEdge half_edge) {
       const uint32_t place = starts_[node + 1]++;
-      blades_[place] = blade;
+      half_edges_[place] = half_edge;
       if (with_corners) corners_[place] = corner;
     };
     for (uint32_t i = 0; i < indices.size(); i += 3) {
@@ -37,21 +37,21 @@ class Fans {
     }
   }
 
-  std::span<const Blade> of(uint32_t node) const {
-    return {blades_.data() + starts_[node], blades_.data() + starts_[node + 1]};
+  std::span<const HalfEdge> of(uint32_t node) const {
+    return {half_edges_.data() + starts_[node], half_edges_.data() + starts_[node + 1]};
   }
-  // `blade` is an element of a fan, not a copy.
-  uint32_t corner_of(const Blade& blade) const { return corners_[&blade - blades_.data()]; }
+  // `half_edge` is an element of a fan, not a copy.
+  uint32_t corner_of(const HalfEdge& half_edge) const { return corners_[&half_edge - half_edges_.data()]; }
   // Whether a triangle has the edge the other way round. Between two hubs, which stay anyway, it does not look.
   bool has_twin(uint32_t from, uint32_t to) const {
     if (std::min(of(from).size(), of(to).size()) > widest_fan) return true;
-    return of(to).size() < of(from).size() ? std::ranges::count(of(to), from, &Blade::next) > 0
-                                           : std::ranges::count(of(from), to, &Blade::last) > 0;
+    return of(to).size() < of(from).size() ? std::ranges::count(of(to), from, &HalfEdge::next) > 0
+                                           : std::ranges::count(of(from), to, &HalfEdge::last) > 0;
   }
 
  private:
   std::vector<uint32_t> starts_, corners_;
-  std::vector<Blade> blades_;
+  std::vector<HalfEdge> half_edges_;
 };
 
 }  // namespace lodchain

@@ -18,22 +18,23 @@ constexpr float pull = 1e-4F;
 // Where all is flat, short edges go first, so that no vertex gathers hundreds of slivers.
 constexpr float length_weight = 1e-7F;
 
-// Three numbers of a patch and the one after them, for each lane.
+// Three numbers of a quadric and the one after them, for each lane.
 struct Quarter {
   Floats x, y, z, w;
 };
 
-struct Patches {
+struct VertexQuadrics {
   Quarter point, squares, products, slope;
 };
 
-// The patches of a vector of edges' ends, with like quarters side by side. Copying these is faster than gathering.
+// The quadrics of a vector of edges' ends, with like quarters side by side. Copying these is faster than gathering.
 struct alignas(64) Staged {
   std::array<std::array<std::array<float, 4>, most_lanes>, 4> quarters;
 
-  HWY_INLINE void put(size_t lane, const Patch& patch) {
+  HWY_INLINE void put(size_t lane, const VertexQuadric& quadric) {
 #pragma GCC unroll 4
-    for (size_t i = 0; i < 4; ++i) std::memcpy(&quarters[i][lane], reinterpret_cast<const char*>(&patch) + 16 * i, 16);
+    for (size_t i = 0; i < 4; ++i)
+      std::memcpy(&quarters[i][lane], reinterpret_cast<const char*>(&quadric) + 16 * i, 16);
   }
 
   HWY_INLINE Quarter load(size_t i) const {
@@ -41,7 +42,7 @@ struct alignas(64) Staged {
     hn::LoadInterleaved4(floats, quarters[i][0].data(), quarter.x, quarter.y, quarter.z, quarter.w);
     return quarter;
   }
-  HWY_INLINE Patches load() const { return {load(0), load(1), load(2), load(3)}; }
+  HWY_INLINE VertexQuadrics load() const { return {load(0), load(1), load(2), load(3)}; }
 };
 
 HWY_INLINE Quarter operator+(const Quarter& a, const Quarter& b) {
@@ -68,7 +69,7 @@ HWY_INLINE Quarter solve(const Quarter& squares, const Quarter& products, Floats
   return {r.x * per_x - yx * y - zx * z, y, z, r.w};
 }
 
-HWY_INLINE void plan(const Patches& kept, const Patches& lost, Merger* mergers) {
+HWY_INLINE void plan(const VertexQuadrics& kept, const VertexQuadrics& lost, Merger* mergers) {
   const Quarter back = kept.point + lost.point * all(-1), bend = times(lost.squares, lost.products, back);
   const Quarter squares = kept.squares + lost.squares, products = kept.products + lost.products;
   const Quarter slope = kept.slope + lost.slope + bend;
@@ -87,15 +88,15 @@ HWY_INLINE void plan(const Patches& kept, const Patches& lost, Merger* mergers) 
 
 }  // namespace
 
-void plan_all(std::span<const Patch> patches, std::span<const Edge> edges, Merger* mergers) {
+void plan_all(std::span<const VertexQuadric> quadrics, std::span<const Edge> edges, Merger* mergers) {
   const size_t lanes = hn::Lanes(floats);
   // Staged one vector ahead, as a wide load must wait for narrow stores that are still on their way.
   std::array<std::array<Staged, 2>, 2> stages;
   const auto stage = [&](size_t first, std::array<Staged, 2>& ends) HWY_ATTR {
     for (size_t lane = 0; lane < lanes; ++lane) {
       const Edge edge = edges[std::min(first + lane, edges.size() - 1)];
-      ends[0].put(lane, patches[edge.kept]);
-      ends[1].put(lane, patches[edge.lost]);
+      ends[0].put(lane, quadrics[edge.kept]);
+      ends[1].put(lane, quadrics[edge.lost]);
     }
   };
   stage(0, stages[0]);
@@ -111,10 +112,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace lodchain {
 
-HWY_EXPORT(plan_all);
-
-void plan_mergers(std::span<const Patch> patches, std::span<const Edge> edges, Merger* mergers) {
-  if (!edges.empty()) HWY_DYNAMIC_DISPATCH(plan_all)(patches, edges, mergers);
+void plan_mergers(std::span<const VertexQuadric> quadrics, std::span<const Edge> edges, Merger* mergers) {
+  if (!edges.empty()) LODCHAIN_DISPATCH(plan_all)(quadrics, edges, mergers);
 }
 
 }  // namespace lodchain

@@ -11,7 +11,7 @@ namespace lodchain {
 
 // A vertex with the planes that it stands for. Their summed squared distance from `point + d` is
 // d.Ad + 2 slope.d + error: taken from the vertex itself, it keeps its precision in floats.
-struct alignas(64) Patch {
+struct alignas(64) VertexQuadric {
   Vec3 point{};
   float area = 0;
   Vec3 squares{};  // The diagonal of A.
@@ -47,7 +47,7 @@ struct alignas(64) Patch {
   }
 
   // `other` must be at the same point.
-  void absorb(const Patch& other) {
+  void absorb(const VertexQuadric& other) {
     area += other.area;
     squares = squares + other.squares;
     products = products + other.products;
@@ -67,6 +67,6 @@ struct alignas(16) Merger {
 };
 
 // One for each edge. `mergers` has room for their number rounded up to a multiple of `most_lanes`.
-void plan_mergers(std::span<const Patch> patches, std::span<const Edge> edges, Merger* mergers);
+void plan_mergers(std::span<const VertexQuadric> quadrics, std::span<const Edge> edges, Merger* mergers);
 
 }  // namespace lodchain

@@ -28,8 +28,8 @@ Wedges::Wedges(Joined& mesh, std::span<const Vec3> points, std::span<const uint3
   }
 }
 
-void Wedges::add_face(size_t corner, const std::array<Patch*, 3>& patches) {
-  const Vec3 first = patches[1]->point - patches[0]->point, second = patches[2]->point - patches[0]->point;
+void Wedges::add_face(size_t corner, const std::array<VertexQuadric*, 3>& quadrics) {
+  const Vec3 first = quadrics[1]->point - quadrics[0]->point, second = quadrics[2]->point - quadrics[0]->point;
   const Vec3 normal = cross(first, second);
   const float square = dot(normal, normal), area = std::sqrt(square);
   // A sliver's gradients are rounding noise.
@@ -48,7 +48,7 @@ void Wedges::add_face(size_t corner, const std::array<Patch*, 3>& patches) {
 #pragma GCC unroll 3
     for (size_t i = 0; i < 3; ++i) {
       const Vec3 apart = gradient - fits[i][k].vector;
-      patches[i]->add_plane(apart, weights_[k - 1] * area * (1 - shares[i]));
+      quadrics[i]->add_plane(apart, weights_[k - 1] * area * (1 - shares[i]));
       fits[i][k].vector = fits[i][k].vector + apart * shares[i];
     }
   }
@@ -56,11 +56,11 @@ void Wedges::add_face(size_t corner, const std::array<Patch*, 3>& patches) {
 
 Wedges::Sides Wedges::sides_of(const Fans& fans, Edge edge) const {
   Sides sides{};
-  for (const Fans::Blade& blade : fans.of(edge.kept)) {
-    if ((blade.next != edge.lost && blade.last != edge.lost) || sides.count == sides.wedges.size()) continue;
-    const size_t corner = fans.corner_of(blade), next = next_corner(corner);
+  for (const Fans::HalfEdge& half_edge : fans.of(edge.kept)) {
+    if ((half_edge.next != edge.lost && half_edge.last != edge.lost) || sides.count == sides.wedges.size()) continue;
+    const size_t corner = fans.corner_of(half_edge), next = next_corner(corner);
     sides.wedges[sides.count++] = {mesh_.indices[corner],
-                                   mesh_.indices[blade.next == edge.lost ? next : next_corner(next)]};
+                                   mesh_.indices[half_edge.next == edge.lost ? next : next_corner(next)]};
   }
   return sides;
 }
@@ -71,35 +71,35 @@ bool Wedges::is_seam(const Fans& fans, uint32_t from, uint32_t to) const {
   return count == 2 && !mesh_.is_alike(wedges[0].kept, wedges[1].kept);
 }
 
-bool Wedges::merge(const Fans& fans, Edge edge, Patch& patch) {
+bool Wedges::merge(const Fans& fans, Edge edge, VertexQuadric& quadric) {
   if (!is_split_[edge.kept] && !is_split_[edge.lost]) {
-    merge_fits(edge, patch);
+    merge_fits(edge, quadric);
     return true;
   }
   const auto [wedges, count] = sides_of(fans, edge);
   const bool are_two = count == 2 && wedges[0].kept != wedges[1].kept;
   if (count > 2 || (count == 2 && are_two != (wedges[0].lost != wedges[1].lost))) return false;
-  merge_fits(wedges[0], patch);
-  if (are_two) merge_fits(wedges[1], patch);
+  merge_fits(wedges[0], quadric);
+  if (are_two) merge_fits(wedges[1], quadric);
   is_split_[edge.kept] = true;
   mesh_.holds[edge.kept] = std::max(mesh_.holds[edge.kept], mesh_.holds[edge.lost]);
   return true;
 }
 
-void Wedges::merge_fits(Edge wedges, Patch& patch) {
+void Wedges::merge_fits(Edge wedges, VertexQuadric& quadric) {
   becomes_[wedges.lost] = wedges.kept;
   Term* own = fit_of(wedges.kept);
   const Term* other = fit_of(wedges.lost);
-  const Vec3 own_step = patch.point - own->vector, other_step = patch.point - other->vector;
+  const Vec3 own_step = quadric.point - own->vector, other_step = quadric.point - other->vector;
   const float share = other->scalar / (own->scalar + other->scalar + 1e-30F);
   for (size_t k = 1; k <= weights_.size(); ++k) {
     const float value = own[k].scalar + dot(own[k].vector, own_step);
     const float gap = other[k].scalar + dot(other[k].vector, other_step) - value;
     const Vec3 apart = other[k].vector - own[k].vector;
-    patch.add_plane(apart, gap, weights_[k - 1] * own->scalar * share);
+    quadric.add_plane(apart, gap, weights_[k - 1] * own->scalar * share);
     own[k] = {own[k].vector + apart * share, value + gap * share};
   }
-  *own = {patch.point, own->scalar + other->scalar};
+  *own = {quadric.point, own->scalar + other->scalar};
 }
 
 void Wedges::settle(uint32_t wedge, Vec3 point) {

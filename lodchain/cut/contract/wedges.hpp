@@ -9,20 +9,20 @@
 namespace lodchain {
 
 // Each wedge holds the linear function that best fits the attributes of the faces that it stands for. What no linear
-// function fits goes into its position's patch, so the planning of mergers need not know of attributes.
+// function fits goes into its position's quadric, so the planning of mergers need not know of attributes.
 class Wedges {
  public:
   // `points` has each vertex's position in a mesh of size 1.
   Wedges(Joined& mesh, std::span<const Vec3> points, std::span<const uint32_t> nodes);
 
-  // The face at `corner`, whose corners have the patches `patches`.
-  void add_face(size_t corner, const std::array<Patch*, 3>& patches);
+  // The face at `corner`, whose corners have the quadrics `quadrics`.
+  void add_face(size_t corner, const std::array<VertexQuadric*, 3>& quadrics);
   // Whether a node may have other wedges than itself.
   bool is_split(uint32_t node) const { return is_split_[node]; }
   bool is_seam(const Fans& fans, uint32_t from, uint32_t to) const;
-  // Wedges that share a triangle on the edge become one. The others travel along, each in its own island. `patch` is
+  // Wedges that share a triangle on the edge become one. The others travel along, each in its own island. `quadric` is
   // at the point where the ends meet. False, with nothing changed, if that would join two islands.
-  bool merge(const Fans& fans, Edge edge, Patch& patch);
+  bool merge(const Fans& fans, Edge edge, VertexQuadric& quadric);
   uint32_t present(uint32_t wedge) const { return becomes_[wedge]; }
   // Writes the attributes that the wedge has at `point` into the mesh.
   void settle(uint32_t wedge, Vec3 point);
@@ -41,7 +41,7 @@ class Wedges {
   };
 
   Sides sides_of(const Fans& fans, Edge edge) const;
-  void merge_fits(Edge wedges, Patch& patch);
+  void merge_fits(Edge wedges, VertexQuadric& quadric);
   Term* fit_of(uint32_t wedge) { return &terms_[wedge * (weights_.size() + 1)]; }
 
   Joined& mesh_;

@@ -1,10 +1,13 @@
 #include "lodchain/formats/gltf/container.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <vector>
 
 #include <fmt/core.h>
-#include <boost/beast/core/detail/base64.hpp>
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/binary_from_base64.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 
 #include "lodchain/error.hpp"
 #include "lodchain/formats/marks.hpp"
@@ -14,7 +17,9 @@ namespace lodchain::gltf {
 
 namespace {
 
-namespace base64 = boost::beast::detail::base64;
+namespace iterators = boost::archive::iterators;
+using ToBase64 = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+using FromBase64 = iterators::transform_width<iterators::binary_from_base64<const char*>, 8, 6>;
 
 constexpr std::string_view magic = "glTF", json_tag = "JSON", binary_tag{"BIN\0", 4};
 constexpr size_t file_header_size = 12, chunk_header_size = 8, json_start = file_header_size + chunk_header_size;
@@ -41,11 +46,12 @@ std::string json_file(Pieces json, Pieces buffer) {
   std::string file;
   for (const std::string_view piece : json) file += piece;
   file += R"(,"uri":"data:application/octet-stream;base64,)";
-  size_t at = file.size();
-  file.resize(at + base64::encoded_size(size_of(buffer)) + end.size());
-  for (const std::string_view piece : buffer) at += base64::encode(file.data() + at, piece.data(), piece.size());
-  file.replace(at, end.size(), end);
-  return file;
+  std::string bytes;
+  for (const std::string_view piece : buffer) bytes += piece;
+  const size_t at = file.size(), letters = (bytes.size() * 4 + 2) / 3;
+  file.resize(at + (letters + 3) / 4 * 4, '=');
+  std::copy_n(ToBase64(bytes.c_str()), letters, file.data() + at);
+  return file += end;
 }
 
 }  // namespace
@@ -103,10 +109,12 @@ std::optional<std::string> data_of(std::string_view uri) {
   if (comma == std::string_view::npos) fail("a data URI has no comma");
   const std::string_view text = uri.substr(comma + 1);
   if (!uri.substr(0, comma).ends_with(";base64")) return percent_decoded(text);
-  std::string data(base64::decoded_size(text.size() + 3), '\0');
-  const auto [written, read] = base64::decode(data.data(), text.data(), text.size());
-  if (text.find_first_not_of('=', read) != std::string_view::npos) fail("a data URI is not valid base 64");
-  data.resize(written);
+  std::string data((text.find_last_not_of('=') + 1) * 3 / 4, '\0');
+  try {
+    std::copy_n(FromBase64(text.data()), data.size(), data.data());
+  } catch (const iterators::dataflow_exception&) {
+    fail("a data URI is not valid base 64");
+  }
   return data;
 }
 

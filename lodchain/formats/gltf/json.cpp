@@ -1,7 +1,6 @@
 #include "lodchain/formats/gltf/json.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include "lodchain/error.hpp"
 #include "lodchain/formats/gltf/container.hpp"
@@ -14,51 +13,10 @@ namespace {
 // Copying and printing JSON recurse.
 constexpr int deepest = 200;
 
-struct Outline {
-  std::vector<std::string_view> members;  // The inside of the outermost brackets, cut at their commas.
-  int depth = 0;
-};
-
-// Right for valid JSON, and harmless on any other text.
-Outline outline_of(std::string_view text) {
-  Outline outline;
-  int depth = 0;
-  for (size_t at = 0, start = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '"') {
-      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
-    } else if (letter == '{' || letter == '[') {
-      if (++depth == 1) start = at + 1;
-      outline.depth = std::max(outline.depth, depth);
-    } else if (letter == ',' || letter == '}' || letter == ']') {
-      if (depth == 1) {
-        outline.members.push_back(text.substr(start, at - start));
-        start = at + 1;
-      }
-      if (letter != ',') --depth;
-    }
-  }
-  return outline;
-}
-
-// A model with many animations has megabytes in each of three lists. Absent unless the text is one valid object.
-std::optional<Json> parse_in_parallel(std::string_view text, std::span<const std::string_view> members) {
-  const size_t end = text.find_last_not_of(" \t\r\n");
-  if (members.empty() || !text.starts_with('{') || text[end] != '}') return std::nullopt;
-  size_t covered = 0;
-  for (const std::string_view one : members) covered += one.size() + 1;
-  if (covered != end) return std::nullopt;
-  std::vector<Json> parts(members.size());
-  tbb::parallel_for(
-      size_t{0}, parts.size(),
-      [&](size_t i) { parts[i] = Json::parse(fmt::format("{{{}}}", members[i]), nullptr, false); },
-      tbb::simple_partitioner());
-  Json all;
-  for (Json& part : parts) {
-    if (part.empty() || !part.is_object()) return std::nullopt;
-    all[part.begin().key()] = std::move(part.front());
-  }
-  return all;
+bool is_too_deep(const Json& value, int room) {
+  if (!value.is_structured()) return false;
+  return room == 0 ||
+         std::any_of(value.begin(), value.end(), [&](const Json& inner) { return is_too_deep(inner, room - 1); });
 }
 
 }  // namespace
@@ -119,11 +77,9 @@ Json parse_json(std::string_view text) {
     throw MeshError("the file is in UTF-16, and glTF must be UTF-8; save it as UTF-8");
   }
   try {
-    const Outline outline = outline_of(text);
-    std::optional<Json> json = parse_in_parallel(text, outline.members);
-    if (!json) json = Json::parse(text);
-    if (outline.depth > deepest) fail(fmt::format("its JSON is nested more than {} deep", deepest));
-    return std::move(*json);
+    Json json = Json::parse(text);
+    if (is_too_deep(json, deepest)) fail(fmt::format("its JSON is nested more than {} deep", deepest));
+    return json;
   } catch (const Json::parse_error& error) {
     const std::string_view before = text.substr(0, error.byte);
     const std::string_view cause = error.byte > text.size()                           ? "its JSON is cut off"

@@ -192,8 +192,8 @@ std::unique_ptr<LevelWriter> writer_for(const Model& model, Reading& reading) {
 }
 
 void revise_notes_for_remade(const Model& model, Reading& reading) {
-  const auto tells_losses = [](const std::string& note) { return note.starts_with("OBJ levels are without"); };
-  if (std::erase_if(reading.notes, tells_losses) > 0) note_what_is_lost(model, may_write_library(reading), reading);
+  if (std::erase(reading.notes, reading.note_of_losses) > 0)
+    note_what_is_lost(model, may_write_library(reading), reading);
 }
 
 }  // namespace lodchain::obj

@@ -118,7 +118,9 @@ std::string encode_level(const Model& model, const Inheritance& inheritance, con
 std::unique_ptr<LevelWriter> writer_for(const Model& model, Reading& reading) {
   const size_t helpers = std::ranges::count(model.objects, true, &Object::is_helper);
   const size_t drawn = model.objects.size() - helpers;
-  if (drawn > 1) reading.notes.push_back(fmt::format("a .mesh file is one mesh, so levels join its {} objects", drawn));
+  if (drawn > 1)
+    reading.note_of_joining =
+        reading.notes.emplace_back(fmt::format("a .mesh file is one mesh, so levels join its {} objects", drawn));
   note_losses(".mesh",
               {{!model.materials.empty(), "materials"},
                {!model.images.empty(), "textures"},
