@@ -207,9 +207,10 @@ std::string save_message(const actions::Action& action, const Outcome& outcome, 
       results.push_back(result);
   }
   const std::vector<const actions::Step*> built_in = action.built_in_steps();
-  if (!built_in.empty() || !results.empty()) {
+  const auto named = std::ranges::find_if(results, [](const auto& result) { return !result.step.empty(); });
+  if (!built_in.empty() || named != results.end()) {
     const steps::BuiltInStep& step =
-        steps::built_in_named(built_in.empty() ? results.front().step : built_in.front()->uses->name());
+        steps::built_in_named(built_in.empty() ? named->step : built_in.front()->uses->name());
     // Results that were reused never reached IFILE_OUTPUT.
     if (!action.has_script()) step.add_scores(results, values);
     values.try_emplace("verdict", step.verdict(results));

@@ -94,7 +94,8 @@ class DueFiles {
     const git::Entry entry = at_tip(file.path);
     if (waiting_.contains(file.path) || is_unheeded(file.path)) return;
     if (entry.is_file() ? file.kind == Kind::deleted && !wants_present_files() : file.kind != Kind::deleted) return;
-    if (action_.has_script() && script_runs_.is_done(file.path, entry.id)) return;
+    const bool is_stale = action_.has_source(file.path) && !results_.state_of(file.path).is_up_to_date();
+    if (!is_stale && action_.has_script() && script_runs_.is_done(file.path, entry.id)) return;
     add(file.path, entry.is_file() && file.kind == Kind::deleted ? Kind::added : file.kind, {tip_, file.maker});
   }
 

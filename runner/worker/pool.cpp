@@ -187,7 +187,7 @@ class Pool::Run {
   }
 
   void accept(Item& item, steps::FileResult result) {
-    if (!item.lack.empty()) return fail(item, item.lack);
+    if (!item.lack.empty()) return fail(item, std::exchange(item.lack, {}));
     if (std::exchange(item.awaits_download, false)) return later_.push_back(&item);
     result.step = setup_.step.uses->name();
     result.path = item.file.path;

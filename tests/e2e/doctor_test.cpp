@@ -20,7 +20,7 @@ class Doctor : public Studio {
 TEST_F(Doctor, PassesASoundProjectAndChangesNothing) {
   push("in/a", "a");
   const std::string refs = hub.git({"for-each-ref"});
-  EXPECT_THAT(maker.runner({"doctor"}), AllOf(HasSubstr("ran a trial step"), HasSubstr("lets you push"),
+  EXPECT_THAT(maker.runner({"doctor"}), AllOf(HasSubstr("a trial step ran"), HasSubstr("lets you push"),
                                               HasSubstr("Action copy.yml"), HasSubstr("runner start --in")));
   EXPECT_EQ(hub.git({"for-each-ref"}), refs);
   EXPECT_EQ(maker.git({"status", "--porcelain"}), "");
@@ -56,6 +56,7 @@ TEST_F(Doctor, NamesAMissingPartAndAMissingGit) {
                 maker / "lib/runner/runner-project");
   auto command = maker.command({maker / "lib/runner/runner-project", "doctor"});
   command.environment["PATH"] = maker / "empty";
+  command.environment["LD_LIBRARY_PATH"] = fs::path(RUNNER_PROGRAM).parent_path() / "../lib/runner";
   const auto examined = runner::os::run(command);
   EXPECT_EQ(examined.status, 1);
   EXPECT_THAT(examined.output, AllOf(HasSubstr("bin/runner is missing"), HasSubstr("apt install git")));

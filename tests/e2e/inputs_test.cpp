@@ -5,23 +5,23 @@
 namespace test {
 namespace {
 
-using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
 using Inputs = Studio;
 
-TEST_F(Inputs, BuiltInStepGetsSideFilesWhetherOrNotTheirNamesCanBeGuessed) {
+TEST_F(Inputs, BuiltInStepGetsSideFilesWhateverTheirNames) {
   maker.remove(copy_file);
   maker.write(".interlinked/actions/meshes.yml", lfs_mesh_action);
   maker.write("Shared/My Paint.mtl", "newmtl red\nKd 1 0 0\nmap_Kd -s 1 1 1 skin.png\n");
   maker.write("Shared/skin.png", "no image");
   settle("art/hero.obj", "mtllib ..\\shared\\my paint.MTL\nusemtl red\n" + hill(3));
-  EXPECT_THAT(maker.runner({"runs", "log", "1"}), AllOf(HasSubstr("skin.png"), Not(HasSubstr("Starting again"))));
+  EXPECT_THAT(maker.runner({"runs", "log", "1"}), HasSubstr("skin.png"));
 
   maker.write("art/odd.materials", "newmtl red\nKd 1 0 0\n");
   settle("art/odd.obj", "mtllib odd.materials\nusemtl red\n" + hill(3));
-  EXPECT_THAT(maker.runner({"runs", "log", "2"}), HasSubstr("Starting again with art/odd.materials"));
+  EXPECT_THAT(maker.runner({"runs", "log", "2"}), Not(HasSubstr("odd.materials")));
+  EXPECT_THAT(hub.saved("art/odd.lod0.obj"), HasSubstr("mtllib odd."));
   EXPECT_EQ(hub.saved("art/odd.materials"), "newmtl red\nKd 1 0 0\n");
   EXPECT_THAT(statuses_of(maker), testing::ElementsAre("succeeded", "succeeded"));
 }

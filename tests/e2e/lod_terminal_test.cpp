@@ -38,15 +38,14 @@ class Descriptor {
   int number_;
 };
 
-// Work that lasts until it is stopped: a copy of the program, whose FBX converter never answers.
+// Work that lasts until it is stopped: a copy of the program, beside a `runner` that never converts its FBX.
 class StuckLod : public testing::Test {
  protected:
   StuckLod() {
     desk.write("stuck.fbx", "never read");
-    desk.write("lib/runner/fbx-to-glb", "#!/bin/sh\nexec cat >/dev/null\n");
-    fs::permissions(desk / "lib/runner/fbx-to-glb", fs::perms::owner_all);
-    fs::create_directory(desk / "bin");
-    fs::copy_file(RUNNER_PROGRAM, desk / "bin/runner");
+    desk.write("bin/runner", "#!/bin/sh\nexec cat >/dev/null\n");
+    fs::permissions(desk / "bin/runner", fs::perms::owner_all);
+    fs::copy_file(RUNNER_PROGRAM, desk / "bin/copy");
   }
 
   runner::os::Command command(Words arguments) const {
@@ -64,9 +63,8 @@ TEST_F(StuckLod, ShowsProgressOnATerminalAndErasesItOnCtrlC) {
   const Descriptor terminal(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
   ASSERT_EQ(unlockpt(terminal.number()), 0);
   // The first terminal that a session's leader opens becomes its own.
-  auto on_terminal =
-      command({"sh", "-c", "exec env --default-signal bin/runner lod stuck.fbx gone.obj <>\"$0\" >&0 2>&0",
-               ptsname(terminal.number())});
+  auto on_terminal = command({"sh", "-c", "exec env --default-signal bin/copy lod stuck.fbx gone.obj <>\"$0\" >&0 2>&0",
+                              ptsname(terminal.number())});
   on_terminal.detached = true;
   Child lod(on_terminal);
   EXPECT_THAT(terminal.read_until("stuck.fbx"), testing::ContainsRegex("[0-9]+ s, [01] of 2 done, reading stuck.fbx"));
@@ -76,7 +74,7 @@ TEST_F(StuckLod, ShowsProgressOnATerminalAndErasesItOnCtrlC) {
 }
 
 TEST_F(StuckLod, ShowsNoProgressInALog) {
-  auto logged = command({desk / "bin/runner", "lod", "stuck.fbx"});
+  auto logged = command({desk / "bin/copy", "lod", "stuck.fbx"});
   logged.time_limit = std::chrono::milliseconds(800);
   const auto finished = runner::os::run(logged);
   EXPECT_EQ(finished.status, 143);

@@ -180,7 +180,7 @@ TEST_F(Verdict, ATextureOutsideReadFailsItsMeshAloneUntilThePatternIsAdded) {
 TEST_F(Verdict, AMeshWhoseLevelsAreNotSavedIsNotCountedAsGood) {
   edit_action("write: [Characters/**", "write: [Props/**");
   settle("README", "words");
-  EXPECT_THAT(runs_of(maker).back().reason, HasSubstr("hero.obj needs attention: its levels are not saved"));
+  EXPECT_THAT(runs_of(maker).back().reason, HasSubstr("hero.obj needs attention: its outputs are not saved"));
 }
 
 TEST_F(Verdict, NoScriptsWorkOnLevelsWithoutTheirTextureIsSaved) {

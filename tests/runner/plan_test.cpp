@@ -36,10 +36,10 @@ class PlanTest : public testing::Test {
     Plan plan(snapshot, "main");
     for (QueuedRun& queued : plan.queue([](auto&&...) { return true; })) {
       const Results results(repository, ledger, plan.tip(), "main", plan.actions(), queued.action);
-      for (const ledger::DueFile& file : queued.run.files) {
+      for (ledger::DueFile& file : queued.run.files) {
         paths.push_back(file.path.str());
         steps::FileResult made{.path = file.path};
-        if (file.path == "art/a.obj") made.inputs = {"art/a.mtl", "maps/skin.png"};
+        if (file.path == "art/a.obj") made.inputs = file.side_files = {"art/a.mtl", "maps/skin.png"};
         queued.run.results[file.path] = results.record(made, {});
       }
       plan.take(queued.run);
@@ -84,10 +84,10 @@ TEST_F(PlanTest, RewordedActionMakesNothingDue) {
 TEST_F(PlanTest, SideFileMakesItsMeshDue) {
   save("art/a.mtl", "newmtl skin");
   EXPECT_THAT(work(), ElementsAre("art/a.obj"));
-save("maps/Skin.PNG", "outside `paths`, and in another case");
-EXPECT_THAT(work(), ElementsAre("art/a.obj"));
-save("art/unused.png", "nothing asks for it");
-EXPECT_THAT(work(), IsEmpty());
+  save("maps/Skin.PNG", "outside `paths`, and in another case");
+  EXPECT_THAT(work(), ElementsAre("art/a.obj"));
+  save("art/unused.png", "nothing asks for it");
+  EXPECT_THAT(work(), IsEmpty());
 }
 
 TEST_F(PlanTest, ForgedLedgerCannotNameOtherFiles) {
