@@ -62,7 +62,8 @@ def add_runs(project: Project, count: int) -> None:
             yield f"runs/{number // 100}/{number}.log", f"{log}\n{number}\n".encode()
         older = [{"blob": os.urandom(20).hex(), "run": number} for number in range(count - 199, count)]
         for name in in_hub(project, "ls-tree", "-r", "--name-only", LEDGER, "files").splitlines():
-            yield name, json.dumps([[path, {key: older + versions for key, versions in history.items()}]
+            yield name, json.dumps([[path, {key: older + items if key in ("taken", "written") else items
+                                            for key, items in history.items()}]
                                     for path, history in json.loads(stored(name))]).encode()
 
     import_commits(project, LEDGER, [(LEDGER, files())])

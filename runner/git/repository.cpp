@@ -281,7 +281,6 @@ std::string line_diff(std::string_view before, std::string_view after) {
 }
 
 std::optional<Tips> tips_on_disk(const std::filesystem::path& folder) {
-  if (std::getenv("NO_REFS")) return std::nullopt;
   const std::string config = lower_case(os::try_read_file(folder / "config").value_or(""));
   if (config.contains("hiderefs") || config.contains("[include") || config.contains("[extensions") ||
       !os::is_ours(folder))

@@ -96,8 +96,7 @@ class Execution {
         fail_file(file.path,
                   fmt::format("{} also writes {}, with other settings than {}: take {} out of the `paths` of one",
                               state.rival->file, shown(state.file), action_.file, shown(file.path)));
-      } else if (state.can_reuse() && !file.is_asked &&
-                 !action_.has_script()) {
+      } else if (state.can_reuse() && !file.is_asked && !action_.has_script()) {
         known[file.path] = state.result;
       }
     }
@@ -175,7 +174,7 @@ class Execution {
   std::map<ProjectPath, git::Id> store(const std::vector<workspace::Difference>& differences) {
     constexpr std::size_t fewest_for_a_pack = 16;
     std::optional<git::PackWriter> pack;
-    if (differences.size() >= fewest_for_a_pack && !std::getenv("NO_PACK")) pack.emplace(repository_.folder());
+    if (differences.size() >= fewest_for_a_pack) pack.emplace(repository_.folder());
     std::map<ProjectPath, git::Id> blobs;
     for (const workspace::Difference& difference : differences) blobs[difference.path];
     git::in_parallel(repository_, differences, [&](git::Repository& repository, const workspace::Difference& file) {

@@ -55,8 +55,7 @@ class DueFiles {
     ledger::Progress progress{.handled = tip_, .owes_older_files = baseline_.owes_older_files && older_files_wait_};
     for (DueFile& file : waiting_ | std::views::values) {
       if (!can_take(snapshot_, tip_, action_, file)) continue;
-      if (action_.has_script() || file.is_asked || file.failed_in != 0 ||
-          !results_.state_of(file.path).is_up_to_date()) {
+      if (action_.has_script() || file.is_asked || file.failed_in != 0 || is_stale(file.path)) {
         progress.waiting.push_back(std::move(file));
       }
     }
@@ -69,6 +68,9 @@ class DueFiles {
   bool wants_present_files() const { return wants(Kind::added) || wants(Kind::changed); }
   bool takes(const ProjectPath& path) const {
     return action_.has_script() ? action_.watches(path) : action_.has_source(path);
+  }
+  bool is_stale(const ProjectPath& path) const {
+    return action_.has_source(path) && !results_.state_of(path).is_up_to_date();
   }
   // Whether the tip's file is an output that cannot set this action off.
   bool is_unheeded(const ProjectPath& path) const {
@@ -94,8 +96,11 @@ class DueFiles {
     const git::Entry entry = at_tip(file.path);
     if (waiting_.contains(file.path) || is_unheeded(file.path)) return;
     if (entry.is_file() ? file.kind == Kind::deleted && !wants_present_files() : file.kind != Kind::deleted) return;
-    const bool is_stale = action_.has_source(file.path) && !results_.state_of(file.path).is_up_to_date();
-    if (!is_stale && action_.has_script() && script_runs_.is_done(file.path, entry.id)) return;
+    // A file that was added anew lacks its outputs by nobody's choice.
+    const bool is_new = edits_of(file.path, tip_).kinds.contains(Kind::added);
+    if (action_.has_script() && !is_stale(file.path) &&
+        (is_new ? script_runs_.has_outputs(file.path, entry.id) : script_runs_.is_done(file.path, entry.id)))
+      return;
     add(file.path, entry.is_file() && file.kind == Kind::deleted ? Kind::added : file.kind, {tip_, file.maker});
   }
 
@@ -133,7 +138,7 @@ class DueFiles {
         woken_runs_.emplace(old->second.failed_in, edits.cause);
       const std::optional<Kind> kind = wanted_kind(change, edits);
       const auto came_with_outputs = [&] {
-        return script_runs_.has_outputs(path, is_ignored ? edits.blob : change.after.id, since);
+        return !is_stale(path) && script_runs_.has_outputs(path, is_ignored ? edits.blob : change.after.id, since);
       };
       if (kind && (!action_.has_script() || waiting_.contains(path) || !came_with_outputs())) add(path, *kind, edits);
     }
@@ -149,8 +154,11 @@ class DueFiles {
       }
     }
     for (const auto& [path, before, after] : differences) {
-      const bool is_inherited = after.is_file() && snapshot_.repository.entry(baseline_.fork, path).id == after.id;
-      if (is_inherited && takes(path) && wants_present_files()) add_unless_done({.path = path});
+      if (!takes(path) || snapshot_.repository.entry(baseline_.fork, path).id != after.id) continue;
+      if (after.is_file() && wants_present_files()) add_unless_done({.path = path});
+      if (!after.is_file() && wants(Kind::deleted) &&
+          (is_stale(path) || (action_.has_script() && script_runs_.has_orphans(path))))
+        add_unless_done({.path = path, .kind = Kind::deleted});
     }
   }
 
@@ -194,9 +202,8 @@ class DueFiles {
   void add_if_stale(const ProjectPath& source, Edits edits) {
     const auto old = waiting_.find(source);
     const bool has_failed = old != waiting_.end() && old->second.failed_in != 0, is_here = at_tip(source).is_file();
-    if ((old != waiting_.end() && !has_failed) || !action_.has_source(source) ||
-        !(is_here ? wants_present_files() : wants(Kind::deleted)))
-      return;
+    const bool is_due = old != waiting_.end() && !has_failed && can_take(snapshot_, tip_, action_, old->second);
+    if (is_due || !action_.has_source(source) || !(is_here ? wants_present_files() : wants(Kind::deleted))) return;
     const Results::State state = results_.state_of(source);
     if ((state.is_up_to_date() && !has_failed) ||
         (is_unheeded(source) && state.cause > Results::State::Cause::settings_changed))
@@ -217,7 +224,10 @@ class DueFiles {
       if (writer != nullptr && !script_runs_.is_ours(writer) && !action_.heeds(writer->action_file)) continue;
       for (const ProjectPath& source : users) {
         // Outputs that come from elsewhere do nothing to mend a failure.
-        const bool is_futile = writer != nullptr && waiting_.contains(source) && action_.may_make(source, change.path);
+        const auto old = waiting_.find(source);
+        const bool has_failed =
+            old != waiting_.end() && old->second.failed_in != 0 && can_take(snapshot_, tip_, action_, old->second);
+        const bool is_futile = writer != nullptr && has_failed && action_.may_make(source, change.path);
         if (!is_futile) add_if_stale(source, edits_of(change.path, tip_));
       }
     }

@@ -70,17 +70,36 @@ bool ScriptRuns::holds(const Run& run, const git::Id& commit, const ProjectPath&
 }
 
 bool ScriptRuns::has_outputs(const ProjectPath& path, const git::Id& blob, const std::optional<git::Id>& before) {
+  if (blob.empty() && has_orphans(path)) return false;
   return std::ranges::any_of(takers_of(path, blob), [&](const Run* run) {
     return holds(*run, tip_, path) && !(before && holds(*run, *before, path));
   });
 }
 
 bool ScriptRuns::is_done(const ProjectPath& path, const git::Id& blob) {
-  return has_outputs(path, blob) || std::ranges::any_of(takers_of(path, blob), [&](const Run* run) {
-           const auto took_it = [&](const Run* later) { return later->file(path) != nullptr; };
-           return snapshot_.repository.is_behind(run->outputs.empty() ? run->commit : run->save, tip_) &&
-                  std::ranges::none_of(standing_of(*run, tip_).later, took_it);
-         });
+  if (blob.empty() && has_orphans(path)) return false;
+  if (has_outputs(path, blob)) return true;
+  const git::Repository& repository = snapshot_.repository;
+  for (const Run* run : takers_of(path, blob)) {
+    if (!repository.is_behind(run->commit, tip_)) continue;
+    const auto took_it = [&](const Run* later) { return later->file(path) != nullptr; };
+    return (run->outputs.empty() || repository.is_behind(run->save, tip_)) &&
+           std::ranges::none_of(standing_of(*run, tip_).later, took_it);
+  }
+  return false;
+}
+
+bool ScriptRuns::has_orphans(const ProjectPath& path) {
+  return std::ranges::any_of(snapshot_.ledger.history(path).taken, [&](const ledger::BlobOfRun& version) {
+    const Run* run = version.blob.empty() ? nullptr : snapshot_.ledger.run(version.run);
+    if (!is_ours(run)) return false;
+    std::vector<ProjectPath> outputs;
+    for (const ledger::Output& output : run->outputs) {
+      if (!output.after.empty() && snapshot_.repository.entry(tip_, output.path).id == output.after)
+        outputs.push_back(output.path);
+    }
+    return !outputs.empty() && !has_disowned(path, *run, outputs);
+  });
 }
 
 bool ScriptRuns::has_disowned(const ProjectPath& path, const Run& writer, const std::vector<ProjectPath>& outputs) {

@@ -14,8 +14,10 @@ class ScriptRuns {
   bool is_ours(const ledger::Run* run) const;
   // A run took this content, and the tip has its outputs. With `before`, that commit must have lacked some.
   bool has_outputs(const ProjectPath& path, const git::Id& blob, const std::optional<git::Id>& before = {});
-  // That, or the run's result is behind the tip and only people have changed it since.
+  // That, or the last such run behind the tip has its save there too, and only people have changed that since.
   bool is_done(const ProjectPath& path, const git::Id& blob);
+  // The tip lacks the file, but has outputs that may have come of it.
+  bool has_orphans(const ProjectPath& path);
   // Whether a run took the file as deleted, had all these outputs before it, and left them there.
   bool has_disowned(const ProjectPath& path, const ledger::Run& writer, const std::vector<ProjectPath>& outputs);
 

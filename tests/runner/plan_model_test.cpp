@@ -53,7 +53,7 @@ class Game {
 
   int reuses = 0;
 
-void play() {
+  void play() {
     for (int move = 1; move <= moves && !testing::Test::HasFailure(); ++move) {
       if (chance(2)) claim(any_branch());
       if (!running_.empty() && chance(2)) end_a_run(chance(4));
@@ -97,8 +97,8 @@ void play() {
     } else if (has_settings_ && chance(5)) {
       files[action_file] = blob(action_text(1 + pick(2), steps_));
     } else if (steps_ != Steps::script && chance(12)) {
-files.erase(level_path(path, pick(most_levels)));
-} else if (chance(10)) {
+      files.erase(level_path(path, pick(most_levels)));
+    } else if (chance(10)) {
       files[path] = blob("bad");
     } else if (chance(5)) {
       files.erase(path);
@@ -106,6 +106,17 @@ files.erase(level_path(path, pick(most_levels)));
       files[path] = blob(fmt::format("v{}", pick(versions)));
     }
     return history_.commit(files, {commit});
+  }
+
+  // A merge that takes a script's output away and leaves its file is a person's deletion, which stands.
+  git::Id joined(const git::Id& before, git::Id after) {
+    for (int mesh = 0; mesh < meshes && steps_ == Steps::script; ++mesh) {
+      const ProjectPath path = mesh_path(mesh), level = level_path(path, 0);
+      if (!text_at(before, level).empty() && text_at(after, level).empty() &&
+          text_at(before, path) == text_at(after, path))
+        deleted_.insert(level_for(after, path, 0) + level.str());
+    }
+    return after;
   }
 
   void let_a_person_work() {
@@ -128,12 +139,12 @@ files.erase(level_path(path, pick(most_levels)));
         return push(branch, chance(2) ? edit(other) : other);
       case 4:
         tell("rebase onto");
-        return push(branch, history_.rebase(tip, other));
+        return push(branch, joined(tip, history_.rebase(tip, other)));
       case 5:
       case 6: {
         const bool squashes = chance(2);
         tell(squashes ? "squash" : "merge");
-        return push(branch, history_.merge(tip, other, squashes));
+        return push(branch, joined(tip, history_.merge(tip, other, squashes)));
       }
       default:
         return push(branch, edit(tip));
@@ -170,7 +181,9 @@ files.erase(level_path(path, pick(most_levels)));
   // Empty for a level that the mesh should not have. Chains differ in length.
   std::string level_for(const git::Id& commit, const ProjectPath& mesh, int level) const {
     const std::string source = text_at(commit, mesh), cap = cap_at(commit);
-    const int levels = source.empty() ? 0 : steps_ == Steps::script ? 1 : 1 + (source.back() + cap.back()) % most_levels;
+    const int levels = source.empty()            ? 0
+                       : steps_ == Steps::script ? 1
+                                                 : 1 + (source.back() + cap.back()) % most_levels;
     return level < levels ? fmt::format("{}+{}+{}", source, text_at(commit, texture), cap) : "";
   }
 
@@ -220,10 +233,11 @@ files.erase(level_path(path, pick(most_levels)));
       const git::Id tip = tips_.of(run.branch);
       run.status = ledger::Status::cancelled;
       if (!tip.empty()) {
-        const Landing landing = was_killed ? Landing{"killed"} : plan_landing(snapshot, run, action, outputs_of(ledger, run, action));
+        const Landing landing =
+            was_killed ? Landing{"killed"} : plan_landing(snapshot, run, action, outputs_of(ledger, run, action));
         run.status = landing.overtaken ? ledger::Status::superseded : ledger::Status::succeeded;
         run.outputs = landing.outputs;
-run.rewritten = landing.rewritten;
+        run.rewritten = landing.rewritten;
         const git::Person machine{"runner", "runner@example.com"};
         if (!landing.edits.empty())
           run.save = repository_.write_commit({tip, landing.edits, {tip}, "save", machine, machine});
@@ -255,12 +269,14 @@ run.rewritten = landing.rewritten;
     for (const auto& [branch, tip] : tips_.branches) {
       for (int mesh = 0; mesh < meshes; ++mesh) {
         const ProjectPath path = mesh_path(mesh);
-for (int level = 0; level < most_levels; ++level) {
-const std::string wanted = level_for(tip, path, level), found = text_at(tip, level_path(path, level));
-ASSERT_TRUE(text_at(tip, path) == "bad" ? has_failed(branch, path) : found.substr(0, found.find('#')) == wanted)
- << level_path(path, level).str() << " on " << branch << " is wrong" << story();
-}
-}
+        for (int level = 0; level < most_levels; ++level) {
+          const std::string wanted = level_for(tip, path, level), found = text_at(tip, level_path(path, level));
+          if (found.empty() && deleted_.contains(wanted + level_path(path, level).str())) continue;
+          ASSERT_TRUE(text_at(tip, path) == "bad" ? has_failed(branch, path)
+                                                  : found.substr(0, found.find('#')) == wanted)
+              << level_path(path, level).str() << " on " << branch << " is wrong" << story();
+        }
+      }
     }
   }
 
@@ -281,13 +297,14 @@ ASSERT_TRUE(text_at(tip, path) == "bad" ? has_failed(branch, path) : found.subst
   git::ToyHistory history_{repository_, [this] { return chance(2); }};
   git::Tips tips_{.default_branch = "main"};
   std::vector<git::Id> ever_pushed_;
+  std::set<std::string> deleted_;
   std::vector<QueuedRun> running_;
   std::vector<std::pair<std::string, git::Id>> story_;
 };
 
 TEST(PlanModel, EveryMeshEndsUpWithTheOutputOfItsContent) {
   int reuses = 0;
-for (const int seed : test::seeds(0, 48)) {
+  for (const int seed : test::seeds(0, 48)) {
     const test::Scratch scratch;
     git::Repository repository(scratch / "hub.git");
     Game game(repository, seed);

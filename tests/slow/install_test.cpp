@@ -94,7 +94,7 @@ class Installed : public testing::Test {
                  {"env", "-i", "-C", home.path(), "HOME=" + home.path().string(),
                   "PATH=" + (prefix / "bin:/usr/bin:/bin").string(), "sh", "-exc", walkthrough, "sh", SOURCE_FOLDER});
     EXPECT_THAT(run(words), AllOf(HasSubstr("Characters/hero.obj: 3200 triangles -> lod0 3200"), HasSubstr("odd.fbx: "),
-                                  Not(HasSubstr("fbx-to-glb"))));
+                                  HasSubstr("no FBX header")));
   }
 
   Scratch scratch;
@@ -138,10 +138,7 @@ TEST_F(Installed, LibraryIsFoundAndCuts) {
   EXPECT_TRUE(desk.has("hero.lod1.obj"));
 
   desk.write("odd.fbx", "not a mesh");
-  EXPECT_THAT(desk.run({"app/bin/cut", "odd.fbx"}).errors, HasSubstr("app/lib/runner/fbx-to-glb"));
-  fs::create_directory(desk / "app/lib");
-  fs::create_directory_symlink(prefix / "lib/runner", desk / "app/lib/runner");
-  EXPECT_THAT(desk.run({"app/bin/cut", "odd.fbx"}).errors, AllOf(HasSubstr("odd.fbx: "), Not(HasSubstr("fbx-to-glb"))));
+  EXPECT_THAT(desk.run({"app/bin/cut", "odd.fbx"}).errors, AllOf(HasSubstr("odd.fbx: "), HasSubstr("no FBX header")));
 }
 
 TEST_F(Installed, SubprojectIsTheLibraryAloneAndLeaksNoFlags) {

@@ -17,7 +17,6 @@ env:
   ROBLOX_API: https://apis.roblox.com/assets/v1
   ROBLOX_CREATOR: "" # whose assets they become: user:ID or group:ID
 steps:
-  # An action's output sets off no action, so the cut and the upload are steps of one.
   - uses: lod-chain
     with: {preset: mesh, format: glb, levels: 1}
   - name: Upload
