@@ -30,7 +30,6 @@ on:
   push:
     paths:
       - Characters/**/*.{obj,fbx,glb,gltf,mesh}
-      - Characters/**/*.{mtl,bin,png,jpg,jpeg,tga,bmp,psd,webp,ktx2,dds,tif,tiff,exr} # a change cuts their meshes again
     kinds: [added, changed, deleted]
 runs-on: team # any machine that is on; or maker, the one that pushed, or a machine's name
 needs:

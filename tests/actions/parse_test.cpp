@@ -22,7 +22,7 @@ const std::string on = "on: push\n";
 const std::string one_step = "steps:\n  - run: ls\n";
 
 actions::ParsedAction parse_action(const std::string& file, std::string_view text) {
-return actions::parse_action(file, text, runner::steps::built_ins());
+  return actions::parse_action(file, text, runner::steps::built_ins());
 }
 
 std::string report(const std::string& text) {
@@ -58,12 +58,15 @@ TEST(Parse, ReadsEveryKeyAlsoAsWindowsSavesIt) {
     EXPECT_TRUE(action.watches("Props/a.glb") && !action.watches("Props/Drafts/a.glb"));
     EXPECT_TRUE(action.runs_on_branch("release/1") && !action.runs_on_branch("topic"));
     EXPECT_EQ(action.kinds.size(), 3);
+    EXPECT_THAT(action.outputs_of, ElementsAre("export"));
     EXPECT_EQ(action.runs_on, "team");
     EXPECT_THAT(action.tools, ElementsAre("python3"));
     EXPECT_FALSE(action.network);
     EXPECT_EQ(action.env, (actions::Variables{{"QUALITY", "3"}, {"DRY", "true"}, {"EMPTY", ""}}));
     EXPECT_EQ(action.timeout, 5min);
-    EXPECT_THAT(options_of(action.steps.at(0).with.values), ElementsAre("--budget=0.1", "--cap=4000", "--floor=100", "--force=true", "--levels=3", "--looks=0.9", "--surface=0"));
+    EXPECT_THAT(options_of(action.steps.at(0).with.values),
+                ElementsAre("--budget=0.1", "--cap=4000", "--floor=100", "--force=true", "--levels=3", "--looks=0.9",
+                            "--surface=0"));
     EXPECT_EQ(action.steps.at(1).run, "mkdir -p Reports\nls Props > Reports/props.txt\n");
     EXPECT_EQ(action.steps.at(1).timeout, 30s);
     EXPECT_EQ(action.message, "Props: {count}");

@@ -94,7 +94,14 @@ TEST(GltfRead, Draco) {
   draco::Encoder encoder;
   encoder.SetAttributeQuantization(draco::GeometryAttribute::POSITION, 14);
   draco::EncoderBuffer data;
-  ASSERT_TRUE(encoder.EncodeMeshToBuffer(*builder.Finalize(), &data).ok());
+  // Metadata comes before the count of faces.
+  const auto made = builder.Finalize();
+  auto metadata = std::make_unique<draco::AttributeMetadata>();
+  auto nested = std::make_unique<draco::Metadata>();
+  nested->AddEntryString("unit", std::string(200, '\xFF'));
+  metadata->AddSubMetadata("scale", std::move(nested));
+  made->AddAttributeMetadata(id, std::move(metadata));
+  ASSERT_TRUE(encoder.EncodeMeshToBuffer(*made, &data).ok());
   Glb glb;
   glb.document["accessors"][0] = {{"type", "VEC3"}, {"componentType", 5126}, {"count", 64}};
   glb.primitive()["attributes"]["POSITION"] = 0;
@@ -108,6 +115,11 @@ TEST(GltfRead, Draco) {
   // Version 2.2 of a mesh, by Edgebreaker, with 3 vertices and 2^28 faces.
   const std::string boast("DRACO\2\2\1\1\0\0\0\3\x80\x80\x80\x80\1", 18);
   glb.primitive()["extensions"]["KHR_draco_mesh_compression"]["bufferView"] = glb.view(boast);
+  EXPECT_THAT([&] { read(glb); }, ThrowsMessage<MeshError>(HasSubstr("268435456 triangles, and the limit is")));
+  // The same after that metadata.
+  std::string with_metadata(data.data(), data.size());
+  with_metadata.replace(with_metadata.rfind(std::string(200, '\xFF')) + 200 + 3, std::string::npos, boast.substr(11));
+  glb.primitive()["extensions"]["KHR_draco_mesh_compression"]["bufferView"] = glb.view(with_metadata);
   EXPECT_THAT([&] { read(glb); }, ThrowsMessage<MeshError>(HasSubstr("268435456 triangles, and the limit is")));
 }
 

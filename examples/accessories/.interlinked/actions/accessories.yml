@@ -5,7 +5,6 @@ on:
   push:
     paths:
       - Accessories/**/*.{obj,fbx,glb,gltf}
-      - Accessories/**/*.{mtl,bin,png,jpg,jpeg,tga,bmp} # a change to one cuts its meshes again
     kinds: [added, changed, deleted]
 runs-on: team
 needs:

@@ -3,6 +3,7 @@ on:
   push:
     paths: ["Props/**/*.{obj,glb}", "!Props/Drafts/**"]
     kinds: [added, changed, deleted]
+    outputs-of: [export]
     branches: [main, release/*]
 runs-on: team
 needs:
