@@ -79,7 +79,15 @@ class Review {
         outputs, [&](const std::string& path) { return path.contains(".lod") && !action_.may_read(path); });
     if (!cuts_chains() && !strays) return;
     const Step step = cuts_chains() ? *action_.built_in_steps().front() : Step{.uses = built_ins_.front()};
-    for (const ProjectPath& mesh : example_files(action_.paths)) {
+    const std::vector<ProjectPath> files = example_files(action_.paths);
+    if (cuts_chains() && !files.empty() &&
+        std::ranges::none_of(files, [&](const ProjectPath& file) { return step.uses->takes(file); })) {
+      warn({"on", "push", "paths"},
+           fmt::format("`{}` cuts only the meshes that set its action off, and a file such as {} is none",
+                       step.uses->name(), files.front()),
+           "To cut what a script writes, move the step to a second action, whose `paths` matches those meshes.");
+    }
+    for (const ProjectPath& mesh : files) {
       if (!step.uses->takes(mesh) || !action_.watches(mesh)) continue;
       const ProjectPath level = step.uses->sure_outputs(mesh, step.values_for(mesh)).front();
       if (!action_.may_write(level)) {

@@ -27,22 +27,39 @@ class Explainer {
         at_tip(path).is_file() ? snapshot_.writer_at(plan_.tip(), {path, {}, at_tip(path)}) : nullptr;
     if (writer != nullptr)
       lines.push_back(fmt::format("It is an output of {}, from run {}.", writer->action_file, writer->number));
+    if (writer != nullptr && plan_.action(writer->action_file) != nullptr &&
+        plan_.action(writer->action_file)->has_script()) {
+      for (const ledger::DueFile& file : writer->files) {
+        const std::string prospect = prospect_of(file.path, *plan_.action(writer->action_file));
+        if (!prospect.empty())
+          lines.push_back(fmt::format("It may be out of date, since that run took {}. {}", file.path, prospect));
+      }
+    }
     for (const actions::ParsedAction& parsed : plan_.actions()) {
       const actions::Action* action = plan_.action(parsed.file);
       if (!parsed.action) lines.push_back(parsed.file + " has mistakes, and does not run: `runner check` shows them.");
       if (action == nullptr) continue;
-      const bool is_taken = action->has_script()
-                                ? action->watches(path) && (writer == nullptr || writer->action_file != parsed.file)
-                                : action->has_source(path);
-      if (is_taken && writer != nullptr && !action->heeds(writer->action_file)) {
+      const bool is_own = writer != nullptr && writer->action_file == parsed.file;
+      const bool is_taken = action->has_script() ? action->watches(path) && (!is_own || action->has_source(path))
+                                                 : action->has_source(path);
+      if (is_taken && writer != nullptr && !is_own && !action->heeds(writer->action_file)) {
         lines.push_back(fmt::format("{}: the outputs of {} do not set it off; `runner check` says more.", parsed.file,
                                     writer->action_file));
       } else if (is_taken) {
         lines.push_back(fmt::format("{}: {}", parsed.file, standing_of(path, *action)));
       }
       for (const ProjectPath& user : ledger_.users_of(path)) {
-        if (action->has_source(user) && at_tip(user).is_file())
+        if (!action->has_source(user) || !at_tip(user).is_file()) continue;
+        const State state = state_of(user, *action);
+        if (state.is_up_to_date() && at_tip(path).is_file() && action->may_make(user, path) &&
+            !state.result->has_output({path, at_tip(path).id})) {
+          lines.push_back(
+              fmt::format("{}: it is left as it is, and does not follow {}: a person made or edited it, or it has a "
+                          "format that is no longer asked for. Delete it if you do not need it.",
+                          parsed.file, user));
+        } else {
           lines.push_back(fmt::format("{}, for {}: {}", parsed.file, user, standing_of(user, *action)));
+        }
       }
     }
     return lines;
@@ -51,6 +68,11 @@ class Explainer {
   git::Entry at_tip(const ProjectPath& path) const { return snapshot_.repository.entry(plan_.tip(), path); }
 
  private:
+  State state_of(const ProjectPath& source, const actions::Action& action) const {
+    return scheduling::Results(snapshot_.repository, ledger_, plan_.tip(), plan_.branch(), plan_.actions(), action)
+        .state_of(source);
+  }
+
   static std::string in_words(const State& state, const ProjectPath& source, bool is_there,
                               const actions::Action& action) {
     const int run = state.result != nullptr ? state.result->run : 0;
@@ -62,7 +84,10 @@ class Explainer {
                            counted(state.result->outputs.size(), "output"),
                            state.result->warning.empty() ? "" : " It needs attention: " + state.result->warning);
       case output_lacking:
-        return fmt::format("out of date: {} is missing, or is not what run {} made.", state.file, run);
+        return fmt::format(
+            "out of date: {} is not what run {} made of this version. A run brings that back, unless a person edited "
+            "it.",
+            state.file, run);
       case output_left:
         return fmt::format("out of date: {} is left over{}.", state.file,
                            is_there ? "" : ", and the file itself is gone");
@@ -78,7 +103,7 @@ class Explainer {
       case conflict:
         return fmt::format("in conflict: {} also writes {}, with other settings.", state.rival->file, state.file);
       default:
-        return "out of date: no run has made its outputs yet.";
+        return "out of date: no run has made its outputs from this version.";
     }
   }
 
@@ -105,10 +130,9 @@ class Explainer {
     const std::string by_hand =
         fmt::format("Nothing is queued: `runner runs add {}` runs it.", shell_word(action.file));
     if (action.has_source(path)) {
-      const State state =
-          scheduling::Results(snapshot_.repository, ledger_, plan_.tip(), plan_.branch(), plan_.actions(), action)
-              .state_of(path);
-      const std::string next = prospect.empty() && !state.is_up_to_date() ? by_hand : prospect;
+      const State state = state_of(path, action);
+      const std::string next =
+          prospect.empty() && !state.is_up_to_date() && state.rival == nullptr ? by_hand : prospect;
       return in_words(state, path, at_tip(path).is_file(), action) + (next.empty() ? "" : " " + next);
     }
     if (!prospect.empty()) return "out of date. " + prospect;

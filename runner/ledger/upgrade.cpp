@@ -9,7 +9,9 @@
 namespace runner::ledger {
 namespace {
 
-Result result_at(const git::Files& files, const actions::Action& action, const Run& run, const DueFile& source) {
+// `read` is the commit whose side files went into those of `files`.
+Result result_at(const git::Files& files, const git::Files& read, const actions::Action& action, const Run& run,
+                 const DueFile& source) {
   Result result{.settings = action.settings_for(source.path),
                 .source = source.blob,
                 .action_file = action.file,
@@ -24,7 +26,7 @@ Result result_at(const git::Files& files, const actions::Action& action, const R
     }
   }
   for (const ProjectPath& path : source.side_files) {
-    if (!action.may_make(source.path, path)) result.inputs.push_back({path, files.at(files.spelled(path)).id});
+    if (!action.may_make(source.path, path)) result.inputs.push_back({path, read.at(read.spelled(path)).id});
   }
   return result;
 }
@@ -58,17 +60,30 @@ FileHistories& Ledger::load_histories(const std::string& file) const {
 void Ledger::add_results(FileHistories& histories) const {
   for (const auto& [commit, action, unfinished] : handled_) {
     const git::Files files(repository_, commit);
+    const auto is_ours = [&](const Run& one) {
+      return actions::stem_of(one.action_file) == actions::stem_of(action.file);
+    };
     for (auto& [path, history] : histories) {
       if (history.taken.empty() || unfinished.contains(path) || !action.has_source(path)) continue;
       const git::Id blob = files.at(path).id;
       const auto made_it =
           std::ranges::find_if(history.taken.rbegin(), history.taken.rend(), [&](const BlobOfRun& version) {
-            const Run* taker = !blob.empty() && version.blob == blob ? run(version.run) : nullptr;
-            return taker != nullptr && actions::stem_of(taker->action_file) == actions::stem_of(action.file) &&
-                   taker->file(path) != nullptr;
+            const Run* one = !blob.empty() && version.blob == blob ? run(version.run) : nullptr;
+            return one != nullptr && is_ours(*one) && one->file(path) != nullptr;
           });
       if (made_it == history.taken.rend()) continue;
-      Result result = result_at(files, action, *run(made_it->run), *run(made_it->run)->file(path));
+      const Run& taker = *run(made_it->run);
+      // Format 1 missed a change to a side file outside `paths`, and let a second action overwrite the outputs.
+      const git::Files read(repository_, repository_.is_behind(taker.save, commit) ? taker.commit : commit);
+      Result result = result_at(files, read, action, taker, *taker.file(path));
+      const auto is_overwritten = [&](const FileVersion& output) {
+        const Output* own = taker.output(output.path);
+        if (own == nullptr || own->after == output.blob || !histories.contains(output.path)) return false;
+        return std::ranges::any_of(histories.at(output.path).written, [&](const BlobOfRun& version) {
+          return version.blob == output.blob && run(version.run) != nullptr && !is_ours(*run(version.run));
+        });
+      };
+      if (std::ranges::any_of(result.outputs, is_overwritten)) continue;
       const auto is_same = [&](const Result& other) {
         return std::tie(other.settings, other.source, other.inputs, other.outputs) ==
                std::tie(result.settings, result.source, result.inputs, result.outputs);

@@ -67,7 +67,8 @@ class Supervisor {
     if (request_.action.has_script()) command.time_limit = request_.action.timeout + patience;
     command.on_errors = [this](std::string_view bytes) { log_.write(bytes); };
     command.on_message = [this](std::string_view bytes) {
-      std::visit([this](auto&& message) { hear(std::forward<decltype(message)>(message)); }, worker::decode(bytes));
+      std::visit([this](auto&& message) { this->hear(std::forward<decltype(message)>(message)); },
+                 worker::decode(bytes));
     };
     worker_.emplace(command);
     const std::stop_callback on_stop(stop, [this] { worker_->hang_up(); });

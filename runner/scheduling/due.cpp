@@ -205,9 +205,10 @@ class DueFiles {
     const bool is_due = old != waiting_.end() && !has_failed && can_take(snapshot_, tip_, action_, old->second);
     if (is_due || !action_.has_source(source) || !(is_here ? wants_present_files() : wants(Kind::deleted))) return;
     const Results::State state = results_.state_of(source);
-    if ((state.is_up_to_date() && !has_failed) ||
-        (is_unheeded(source) && state.cause > Results::State::Cause::settings_changed))
-      return;
+    // A script that rewrote the file would do so again, on top of its own work.
+    const bool is_barred =
+        is_unheeded(source) && (action_.has_script() || state.cause > Results::State::Cause::settings_changed);
+    if ((state.is_up_to_date() && !has_failed) || is_barred) return;
     // A rewind or a merge may leave no trace of whose the file is.
     const ledger::Run* last =
         state.result != nullptr && edits.cause == tip_ ? snapshot_.ledger.run(state.result->run) : nullptr;

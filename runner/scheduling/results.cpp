@@ -94,9 +94,20 @@ bool Results::is_anothers(const ProjectPath& source, const ProjectPath& file) co
 std::optional<std::vector<git::Edit>> Results::edits_to_reuse(const ProjectPath& source, const Result& result) const {
   std::vector<git::Edit> edits;
   for (const auto& [path, blob] : result.outputs) {
-    if (action_.may_write(path)) edits.push_back({path, {blob, git::Mode::file}});
+    if (action_.may_write(path)) {
+      edits.push_back({path, {blob, git::Mode::file}});
+    } else if (files_.at(path).id != blob) {
+      return std::nullopt;
+    }
   }
-  for (const ProjectPath& path : leftovers(source, result)) edits.push_back({path, {}});
+  for (const ProjectPath& path : leftovers(source, result)) {
+    // One of another format may be meant to stay.
+    const auto is_alike = [&](const FileVersion& output) {
+      return output.path.on_disk().extension() == path.on_disk().extension();
+    };
+    if (std::ranges::none_of(result.outputs, is_alike)) return std::nullopt;
+    edits.push_back({path, {}});
+  }
   const auto is_ours_to_make = [&](const git::Edit& edit) {
     const git::Entry present = files_.at(edit.path);
     const auto made_it = [&](const Result& earlier) { return earlier.has_output({edit.path, present.id}); };

@@ -49,7 +49,8 @@ template <>
 struct nlohmann::adl_serializer<const actions::BuiltIn*> {
   static void to_json(Json& value, const actions::BuiltIn* step) { value = step != nullptr ? step->name() : ""; }
   static void from_json(const Json& value, const actions::BuiltIn*& step) {
-    step = value == "" ? nullptr : &runner::steps::built_in_named(value.get<std::string>());
+    const auto name = value.get<std::string>();
+    step = name.empty() ? nullptr : &runner::steps::built_in_named(name);
   }
 };
 
@@ -154,6 +155,7 @@ std::vector<steps::FileResult> results_in(std::string_view bytes) {
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a script's own doing
   }
   std::vector<steps::FileResult> results;
+  results.reserve(latest.size());
   for (auto& [path, result] : latest) results.push_back(std::move(result));
   return results;
 }

@@ -132,6 +132,7 @@ class Worker {
     const Clock::duration time = is_last || step_end_ < run_end_ ? time_left() : time_left() * 4 / 5;
     Pool::Done done =
         pool_.run({instructions_, step, time, past_time(step), std::bind_front(&Worker::ask_machine, this)});
+    if (done.results.empty()) os::write_log("None of the files that set this run off is one that the step takes.\n");
     run_end_ += done.downloading;
     os::write_file(values_file_, with_scores(read_values(), steps::built_in_named(step.uses->name()), done.results));
     for (steps::FileResult& result : done.results) merge(results_[result.path], result);

@@ -198,6 +198,7 @@ TEST(Parse, WarnsOfPatternsThatCannotWorkTogether) {
   EXPECT_THAT(chain("B/*.obj", "A/**", "B/**"), HasSubstr(":3:3: warning: a file such as B/name.obj"));
   EXPECT_THAT(chain("A/**/*.obj", "A/**", "A/*.lod*.obj"), HasSubstr("A/folder/name.lod0.obj would not be saved"));
   EXPECT_THAT(chain("A/hero.obj", "A/hero.obj", "A/**"), HasSubstr("stale"));
+  EXPECT_THAT(chain("A/*.blend", "A/**", "A/**"), HasSubstr("A/name.blend is none"));
   EXPECT_THAT(chain("!A/**", "A/**", "A/**"), HasSubstr("excludes everything"));
   EXPECT_THAT(chain("A/*.obj", "A/**", ".github/**"), HasSubstr("no run may write"));
   EXPECT_THAT(report(on + "runs-on: teams\n" + one_step), HasSubstr("Did you mean `team`?"));

@@ -1,4 +1,5 @@
 // What the ledger records of each mesh: when it is cut, reused, or fails alone.
+#include "runner/text.hpp"
 #include "tests/support/lfs.hpp"
 #include "tests/support/meshes.hpp"
 #include "tests/support/studio.hpp"
@@ -74,7 +75,36 @@ TEST_F(Results, DeletedLevelComesBackAndAnEditedOneStays) {
   settle("art/a.lod2.obj", hill(2));
   EXPECT_TRUE(maker.has("art/a.lod1.obj"));
   EXPECT_EQ(hub.saved("art/a.lod2.obj"), hill(2));
+  EXPECT_THAT(why("art/a.lod2.obj"), AllOf(HasSubstr("does not follow art/a.obj"), Not(HasSubstr("up to date"))));
   expect_settled();
+}
+
+TEST_F(Results, ScriptThatRewritesItsMeshIsNotRunOnItsOwnWork) {
+  maker.write(".interlinked/actions/meshes.yml", R"(on: {push: {paths: [art/a.obj]}}
+needs: {read: [art/**], write: [art/**]}
+steps: [{run: 'echo "# scaled" >>art/a.obj'}, {uses: lod-chain}]
+)");
+  settle("art/a.obj", hill(1));
+  maker.remove("art/a.lod1.obj");
+  settle("art/a.lod0.obj", hill(2));
+  EXPECT_EQ(hub.saved("art/a.obj"), hill(1) + "# scaled\n");
+  EXPECT_THAT(why("art/a.obj"), AllOf(HasSubstr("out of date"), HasSubstr("runs add")));
+}
+
+TEST_F(Results, ReuseDoesNoMoreThanACutWould) {
+  settle("art/a.obj", hill(1));
+  set("format: glb");
+  settle("README", "words");
+  set("");
+  settle("README", "other words");
+  EXPECT_THAT(hub.saved_files(), IsSupersetOf({"art/a.lod0.obj", "art/a.lod0.glb"}));
+
+  settle("art/a.obj", hill(2));
+  const std::string file = ".interlinked/actions/meshes.yml";
+  maker.write(file, runner::replaced(maker.read(file), "lod*.*", "lod0.obj"));
+  push("art/a.obj", hill(1));
+  work(maker, 1);
+  EXPECT_THAT(runs_of(maker).back().reason, HasSubstr("outside `needs.write`"));
 }
 
 TEST_F(Results, RunThatAPersonAsksForCutsAnew) {
@@ -87,7 +117,7 @@ TEST_F(Results, RunThatAPersonAsksForCutsAnew) {
 TEST_F(Results, WhyNamesEachCause) {
   maker.write("art/a.mtl", "newmtl red\nKd 1 0 0\n");
   push("art/a.obj", "mtllib a.mtl\nusemtl red\n" + hill(1));
-  EXPECT_THAT(why("art/a.obj"), AllOf(HasSubstr("no run has made its outputs yet"), HasSubstr("Its run waits")));
+  EXPECT_THAT(why("art/a.obj"), AllOf(HasSubstr("no run has made its outputs"), HasSubstr("Its run waits")));
   settle("README", "words");
   EXPECT_THAT(why("art/a.obj"), HasSubstr("up to date: run 1 made"));
   EXPECT_THAT(why("art/a.lod1.obj"), HasSubstr("output of meshes.yml, from run 1"));

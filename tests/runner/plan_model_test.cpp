@@ -220,6 +220,7 @@ class Game {
       if (steps_ != Steps::script) (run.results[file.path] = results.record(made, saved)).run = run.number;
     }
     std::vector<git::Edit> outputs;
+    outputs.reserve(saved.size());
     for (const auto& [path, entry] : saved) outputs.push_back({path, entry});
     return outputs;
   }

@@ -85,7 +85,7 @@ void serve_fbx() {
   // Several times what a sound file of this size needs. A sanitizer has already reserved terabytes.
   os::limit_self(std::chrono::seconds(10 + 2 * (file.size() >> 20)),
                  RUNNER_SANITIZED ? 0 : (std::uint64_t{2} << 30) + 200 * file.size());
-  const auto tell = [](Tag tag, std::string text) { os::send_to_parent(text += tag); };
+  const auto tell = [](Tag tag, std::string text) { os::send_to_parent(text += static_cast<char>(tag)); };
   try {
     fbx::Conversion conversion = fbx::convert(file, in_studs, [&](const std::string& name) {
       tell(wanted, name);

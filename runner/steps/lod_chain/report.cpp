@@ -118,7 +118,7 @@ Report report_of(const Outcome& outcome, bool is_brief) {
   for (const std::string& repair : outcome.repairs) remark(Tone::busy, "repair:", mesh, repair);
   for (const std::string& note : outcome.notes) remark(Tone::busy, "note:", mesh, note);
   for (const auto& file : outcome.left_alone) {
-    remark(Tone::busy, "note:", file, "left alone, as a person made or edited it; delete it or use --force");
+    remark(Tone::busy, "note:", file, "left alone, as a person made or edited it; delete it, or set `force`");
   }
   for (const std::string& warning : warnings) remark(Tone::warning, "warning:", mesh, warning);
   if (!is_brief && has_verdict(outcome)) {
