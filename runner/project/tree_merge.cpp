@@ -127,7 +127,7 @@ std::set<ProjectPath> giving_way(const std::set<ProjectPath>& changed_here, cons
       formats_on_hub[chain_of(path).value_or("")].insert(path.on_disk().extension());
   }
   std::set<ProjectPath> paths;
-std::set<std::string> chains_with_level_left;
+  std::set<std::string> chains_with_level_left;
   for (const ProjectPath& path : changed_here) {
     if (!lodchain::is_level(path.on_disk())) continue;
     const std::string chain = chain_of(path).value_or("");

@@ -85,10 +85,7 @@ ledger::Run Plan::run_of(const actions::Action& action, std::vector<DueFile> fil
   std::ranges::sort(files, {}, &DueFile::path);
   files.erase(std::ranges::unique(files, {}, &DueFile::path).begin(), files.end());
 
-  ledger::Run run{.action = action.name,
-                  .action_file = action.file,
-                  .branch = branch_,
-                  .commit = tip_};
+  ledger::Run run{.action = action.name, .action_file = action.file, .branch = branch_, .commit = tip_};
   for (DueFile& file : files) {
     const bool present = file.kind != actions::Kind::deleted;
     run.count += action.counts({file.path, file.kind}) ? 1 : 0;

@@ -101,19 +101,24 @@ bool record(std::string_view input) {
 Inputs record_seeds() {
   const std::string id(40, 'a');
   const ledger::DueFile file{"a\xff.obj", actions::Kind::changed, id, "m", 1, 2, id, {"a.mtl"}};
-  return {ledger::encode(ledger::Run{.number = 7,
-                                     .status = ledger::Status::failed,
-                                     .commit = id,
-                                     .lease = {"n", 1, 60},
-                                     .started = 1'700'000'000,
-                                     .seconds = 1.5,
-                                     .count = 1,
-                                     .files = {file},
-                                     .outputs = {{"a.lod0.obj", id, id}}}),
-          ledger::encode(
-              ledger::Summary{2, 7, {7}, 2, {1}, 3, {{"main", id}}, {{"m", {"m", {"a"}, 2, 5, {{"main", "a", "b"}}}}}}),
-          ledger::encode(ledger::BranchProgress{{"a.yml", {id, {file}, true, id}}}),
-          ledger::encode(ledger::FileHistories{{"a.obj", {{{id, 1}}, {{id, 2}}, {{.source = id, .inputs = {{"a.mtl", id}}, .scores = {{"looks", 0.5}}}}, {"b.obj"}}}})};
+  return {
+      ledger::encode(ledger::Run{.number = 7,
+                                 .status = ledger::Status::failed,
+                                 .commit = id,
+                                 .lease = {"n", 1, 60},
+                                 .started = 1'700'000'000,
+                                 .seconds = 1.5,
+                                 .count = 1,
+                                 .files = {file},
+                                 .outputs = {{"a.lod0.obj", id, id}}}),
+      ledger::encode(
+          ledger::Summary{2, 7, {7}, 2, {1}, 3, {{"main", id}}, {{"m", {"m", {"a"}, 2, 5, {{"main", "a", "b"}}}}}}),
+      ledger::encode(ledger::BranchProgress{{"a.yml", {id, {file}, true, id}}}),
+      ledger::encode(ledger::FileHistories{{"a.obj",
+                                            {{{id, 1}},
+                                             {{id, 2}},
+                                             {{.source = id, .inputs = {{"a.mtl", id}}, .scores = {{"looks", 0.5}}}},
+                                             {"b.obj"}}}})};
 }
 
 bool pointer(std::string_view input) {

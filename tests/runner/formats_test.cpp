@@ -30,8 +30,7 @@ std::string id(char digit) {
 }
 
 std::string from_the_future(const std::string& text) {
-  return replaced(replaced(text, R"("version": 1)", R"("version":1)"), R"("version":1)",
-                          R"("version":99)");
+  return replaced(replaced(text, R"("version": 1)", R"("version":1)"), R"("version":1)", R"("version":99)");
 }
 
 class Formats : public testing::Test {
@@ -104,10 +103,11 @@ TEST_F(Formats, Ledger1KeepsItsRuns) {
 TEST_F(Formats, Ledger2KeepsItsResults) {
   const ledger::Ledger ledger(repository, commit_of(fixtures / "ledger/2"));
   const auto inputs = ElementsAre(FieldsAre("in/hero.mtl", id('5')), FieldsAre("in/absent.png", ""));
-  EXPECT_THAT(ledger.history("in/hero.obj").results,
-              ElementsAre(FieldsAre("lod-chain cap=500", id('b'), inputs, ElementsAre(FieldsAre("in/hero.lod0.obj", id('4'))),
-                                    ElementsAre("in/hero.lod1.obj"), ElementsAre("in/hero.lods.png"), "meshes.yml", 1, true,
-                                    "lod0 is rough", ElementsAre(Pair("surface", 0.5)))));
+  EXPECT_THAT(
+      ledger.history("in/hero.obj").results,
+      ElementsAre(FieldsAre("lod-chain cap=500", id('b'), inputs, ElementsAre(FieldsAre("in/hero.lod0.obj", id('4'))),
+                            ElementsAre("in/hero.lod1.obj"), ElementsAre("in/hero.lods.png"), "meshes.yml", 1, true,
+                            "lod0 is rough", ElementsAre(Pair("surface", 0.5)))));
   EXPECT_THAT(ledger.users_of("in/HERO.mtl"), ElementsAre("in/hero.obj"));
   EXPECT_THAT(ledger.run(1)->rewritten, ElementsAre(FieldsAre("in/notes.txt", id('6'), id('6'))));
   EXPECT_TRUE(ledger.run(1)->files.at(0).is_asked);
