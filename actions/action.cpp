@@ -80,6 +80,10 @@ bool Action::has_source(const ProjectPath& path) const {
          watches(path);
 }
 
+bool Action::takes(const ProjectPath& path) const {
+  return has_script() ? watches(path) : has_source(path);
+}
+
 bool Action::counts(const ChangedFile& changed) const {
   return changed.kind != Kind::deleted && (built_in_steps().empty() || has_source(changed.path));
 }

@@ -78,6 +78,8 @@ struct Action {
   std::vector<const Step*> built_in_steps() const;
   // Whether it watches the file, and a built-in step takes it.
   bool has_source(const ProjectPath& path) const;
+  // Whether a run can be given the file: with a script any that it watches, and otherwise only a source.
+  bool takes(const ProjectPath& path) const;
   // For `{count}`: not a deleted file, nor one that its built-in steps pass over.
   bool counts(const ChangedFile& changed) const;
   // Whether `path` is named like an output of such a file.

@@ -83,9 +83,8 @@ std::optional<ProjectPath> output_for(const Action& writer, const Action& taker)
       }
     }
   }
-  const auto found = std::ranges::find_if(files, [&](const ProjectPath& file) {
-    return writer.may_write(file) && (taker.has_script() ? taker.watches(file) : taker.has_source(file));
-  });
+  const auto found =
+      std::ranges::find_if(files, [&](const ProjectPath& file) { return writer.may_write(file) && taker.takes(file); });
   return found != files.end() ? std::optional(*found) : std::nullopt;
 }
 

@@ -40,8 +40,7 @@ class Explainer {
       if (!parsed.action) lines.push_back(parsed.file + " has mistakes, and does not run: `runner check` shows them.");
       if (action == nullptr) continue;
       const bool is_own = writer != nullptr && writer->action_file == parsed.file;
-      const bool is_taken = action->has_script() ? action->watches(path) && (!is_own || action->has_source(path))
-                                                 : action->has_source(path);
+      const bool is_taken = action->takes(path) && (!is_own || action->has_source(path));
       if (is_taken && writer != nullptr && !is_own && !action->heeds(writer->action_file)) {
         lines.push_back(fmt::format("{}: the outputs of {} do not set it off; `runner check` says more.", parsed.file,
                                     writer->action_file));

@@ -66,9 +66,7 @@ class DueFiles {
   git::Entry at_tip(const ProjectPath& path) const { return snapshot_.repository.entry(tip_, path); }
   bool wants(Kind kind) const { return action_.kinds.contains(kind); }
   bool wants_present_files() const { return wants(Kind::added) || wants(Kind::changed); }
-  bool takes(const ProjectPath& path) const {
-    return action_.has_script() ? action_.watches(path) : action_.has_source(path);
-  }
+
   bool is_stale(const ProjectPath& path) const {
     return action_.has_source(path) && !results_.state_of(path).is_up_to_date();
   }
@@ -126,7 +124,7 @@ class DueFiles {
       if (!is_rewritten || edits.on_both_sides) changes.try_emplace(path, git::Change{path, entry, entry});
     }
     for (const auto& [path, change] : changes) {
-      if (!takes(path)) continue;
+      if (!action_.takes(path)) continue;
       const Edits edits = edits_of(path, tip_);
       // The commits tell whose a deletion is even after its cause has been changed again.
       const bool is_deletion = change.before.is_file() && !change.after.is_file();
@@ -154,7 +152,7 @@ class DueFiles {
       }
     }
     for (const auto& [path, before, after] : differences) {
-      if (!takes(path) || snapshot_.repository.entry(baseline_.fork, path).id != after.id) continue;
+      if (!action_.takes(path) || snapshot_.repository.entry(baseline_.fork, path).id != after.id) continue;
       if (after.is_file() && wants_present_files()) add_unless_done({.path = path});
       if (!after.is_file() && wants(Kind::deleted) &&
           (is_stale(path) || (action_.has_script() && script_runs_.has_orphans(path))))
@@ -293,7 +291,7 @@ ledger::Progress advance(const Snapshot& snapshot, const std::string& branch,
 }
 
 bool can_take(const Snapshot& snapshot, const git::Id& tip, const actions::Action& action, const DueFile& file) {
-  return file.path.is_safe() && (action.has_script() ? action.watches(file.path) : action.has_source(file.path)) &&
+  return file.path.is_safe() && action.takes(file.path) &&
          snapshot.repository.entry(tip, file.path).is_file() == (file.kind != Kind::deleted);
 }
 

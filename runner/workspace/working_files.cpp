@@ -25,9 +25,7 @@ WorkingFiles::WorkingFiles(const project::Project& project) : project_(project) 
 std::vector<actions::ChangedFile> WorkingFiles::choose(const actions::Action& action,
                                                        const std::vector<std::string>& names) {
   std::map<ProjectPath, Kind> chosen;
-  const auto sets_it_off = [&](const ProjectPath& path) {
-    return action.has_script() ? action.watches(path) : action.has_source(path);
-  };
+  const auto sets_it_off = [&](const ProjectPath& path) { return action.takes(path); };
   const auto take = [&](const ProjectPath& path) {
     if (!sets_it_off(path)) return false;
     if (is_plain(path)) {
